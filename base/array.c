@@ -1,0 +1,72 @@
+#include "base/array.h"
+
+#include <xxhash.h>
+
+#include "base/memory.h"
+
+static size_t width_for(Kind kind, uint64_t largest) {
+  if (kind == KIND_SIGNED) return largest <= INT32_MAX ? 4 : 8;
+  return largest <= UINT8_MAX ? 1 : largest <= UINT16_MAX ? 2 : largest <= UINT32_MAX ? 4 : 8;
+}
+
+bool array_new(Array *array, Kind kind, size_t width, size_t count) {
+  *array = (Array){.width = width, .kind = kind};
+  size_t size;
+  if (__builtin_mul_overflow(MAX(count, 1), width, &size) || !(array->data = pages_new(size)))
+    return false;
+  array->count = count;
+  array->owned = size;
+  return true;
+}
+
+bool array_new_integers(Array *array, Kind kind, uint64_t largest, size_t count) {
+  return array_new(array, kind, width_for(kind, largest), count);
+}
+
+bool array_extend(Array *array, uint64_t largest, size_t count) {
+  Array narrow = *array;
+  size_t width = MAX(array->width, width_for(array->kind, largest));
+  if (count * width > array->owned) {
+    size_t size = MAX(count * width, array->owned + array->owned / 4);
+    if (!(narrow.data = pages_resize(array->data, array->owned, size))) return false;
+    array->data = narrow.data;
+    array->owned = size;
+  }
+  array->count = count;
+  array->width = width;
+  if (width > narrow.width)
+    for (size_t i = narrow.count; i-- > 0;) array_set(array, i, array_peek(&narrow, i));
+  return true;
+}
+
+bool array_copy(Array *array, Kind kind, size_t width, const void *data, size_t count) {
+  size_t copied = 0;
+  return array_new(array, kind, width, count) &&
+         list_copy(array->data, &copied, data, count, width);
+}
+
+void array_free(Array *array) {
+  if (array->owned) pages_free(array->data, array->owned);
+  free(array->guard);
+  *array = (Array){0};
+}
+
+size_t array_block_count(const Array *array) {
+  return (array->count * array->width + GUARDED_BLOCK - 1) / GUARDED_BLOCK;
+}
+
+uint64_t array_checksum(const Array *array, size_t block) {
+  size_t start = block * GUARDED_BLOCK, left = array->count * array->width - start;
+  return XXH3_64bits((const char *)array->data + start, MIN(left, (size_t)GUARDED_BLOCK));
+}
+
+void array_check_block(const Array *array, size_t block) {
+  Guard *guard = array->guard;
+  if (array_checksum(array, block) != guard->checksums[block]) *guard->damaged = true;
+  if (!atomic_exchange(&guard->checked[block], true)) guard->unchecked--;
+}
+
+const char *array_text(const Array *array, size_t at) {
+  const char *text = array_span(array, at, 1);
+  return text[array->width - 1] ? "" : text;
+}

@@ -1,0 +1,106 @@
+// Typed arrays that live in memory or in a mapped file. Integers take as few bytes as they need.
+#pragma once
+
+#include <stdatomic.h>
+#include <stdint.h>
+
+#include "base/job.h"
+
+typedef enum { KIND_UNSIGNED, KIND_SIGNED, KIND_REAL, KIND_TEXT, KIND_FEATURE } Kind;
+
+// A mapped array has a checksum for each block, checked when the block is first touched.
+enum { GUARDED_BLOCK = 1 << 14 };
+
+typedef struct {
+  const uint64_t *checksums;
+  atomic_bool *damaged;
+  atomic_size_t unchecked;
+  atomic_bool checked[];
+} Guard;
+
+// All zeros is empty.
+typedef struct {
+  void *data;
+  size_t count;
+  size_t width;  // bytes of an element
+  Kind kind;
+  size_t owned;  // bytes to free; 0 if the array is mapped
+  Guard *guard;
+} Array;
+
+// These fail only for lack of memory. New elements are zeros.
+bool array_new(Array *array, Kind kind, size_t width, size_t count);
+// As narrow as `largest` allows. Signed arrays are indices for SciPy, which wants 32 bits or 64.
+bool array_new_integers(Array *array, Kind kind, uint64_t largest, size_t count);
+// Makes room in an array of integers for more, or larger, ones.
+bool array_extend(Array *array, uint64_t largest, size_t count);
+bool array_copy(Array *array, Kind kind, size_t width, const void *data, size_t count);
+void array_free(Array *array);
+
+size_t array_block_count(const Array *array);
+uint64_t array_checksum(const Array *array, size_t block);
+void array_check_block(const Array *array, size_t block);
+
+static inline bool array_is_unchecked(const Array *array) {
+  return array->guard && atomic_load_explicit(&array->guard->unchecked, memory_order_acquire);
+}
+
+static inline void array_touch_block(const Array *array, size_t block) {
+  if (RARELY(!atomic_load_explicit(&array->guard->checked[block], memory_order_acquire)))
+    array_check_block(array, block);
+}
+
+// The way to read several elements: checks their blocks, and points to the first.
+static inline const void *array_span(const Array *array, size_t first, size_t count) {
+  size_t start = first * array->width, end = start + count * array->width;
+  if (array_is_unchecked(array))
+    for (size_t block = start / GUARDED_BLOCK; block * GUARDED_BLOCK < end; block++)
+      array_touch_block(array, block);
+  return start ? (const char *)array->data + start : array->data;
+}
+
+static inline const void *array_whole(const Array *array) {
+  return array_span(array, 0, array->count);
+}
+
+// For integers whose block has been checked.
+static inline uint64_t array_peek(const Array *array, size_t at) {
+  switch (array->width) {
+    case 1: return ((const uint8_t *)array->data)[at];
+    case 2: return ((const uint16_t *)array->data)[at];
+    case 4: return ((const uint32_t *)array->data)[at];
+    default: return ((const uint64_t *)array->data)[at];
+  }
+}
+
+static inline uint64_t array_get(const Array *array, size_t at) {
+  if (array_is_unchecked(array)) array_touch_block(array, at * array->width / GUARDED_BLOCK);
+  return array_peek(array, at);
+}
+
+static inline void array_set(Array *array, size_t at, uint64_t value) {
+  switch (array->width) {
+    case 1: ((uint8_t *)array->data)[at] = (uint8_t)value; break;
+    case 2: ((uint16_t *)array->data)[at] = (uint16_t)value; break;
+    case 4: ((uint32_t *)array->data)[at] = (uint32_t)value; break;
+    default: ((uint64_t *)array->data)[at] = value;
+  }
+}
+
+static inline void array_prefetch(const Array *array, size_t at) {
+  __builtin_prefetch((const char *)array->data + at * array->width);
+}
+
+typedef struct {
+  size_t first, end;
+} Span;
+
+// The elements from starts[at] up to starts[at + 1]. Whatever a file holds, they are below `limit`.
+static inline Span array_row(const Array *starts, size_t at, size_t limit) {
+  array_span(starts, at, 2);
+  size_t first = array_peek(starts, at), end = array_peek(starts, at + 1);
+  return first <= end && end <= limit ? (Span){first, end} : (Span){0, 0};
+}
+
+// A string of a text array, whose elements are padded with at least one zero.
+const char *array_text(const Array *array, size_t at);

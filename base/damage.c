@@ -1,0 +1,50 @@
+#include "base/damage.h"
+
+#include "base/compiler.h"
+#include "base/random.h"
+
+static int compare_ids(const void *a, const void *b) {
+  uint64_t first = *(const uint64_t *)a, second = *(const uint64_t *)b;
+  return (first > second) - (first < second);
+}
+
+static bool lesion_takes(const Lesion *lesion, uint64_t id) {
+  if (bits_to_unit(scramble_pair(lesion->seed, id)) >= lesion->fraction) return false;
+  return lesion->extent != EXTENT_LISTED ||
+         (lesion->ids.count &&
+          bsearch(&id, lesion->ids.at, lesion->ids.count, sizeof id, compare_ids));
+}
+
+bool damage_takes(const Damage *damage, uint64_t id) {
+  for (size_t i = 0; i < damage->count; i++)
+    if (lesion_takes(&damage->at[i], id)) return true;
+  return false;
+}
+
+static bool is_between(double value, double a, double b) {
+  return value >= MIN(a, b) && value <= MAX(a, b);
+}
+
+// From 1 where the lesion is at its worst to 0 outside it.
+static double depth_at(const Lesion *lesion, double x, double y) {
+  const double *corners = lesion->corners;
+  if (lesion->extent == EXTENT_REGION)
+    return is_between(x, corners[0], corners[2]) && is_between(y, corners[1], corners[3]);
+  if (lesion->extent != EXTENT_GRADIENT) return 1;
+  double dx = corners[2] - corners[0], dy = corners[3] - corners[1];
+  double along = ((x - corners[0]) * dx + (y - corners[1]) * dy) / (dx * dx + dy * dy);
+  return 1 - CLAMP(along, 0, 1);
+}
+
+double damage_spares(const Damage *damage, double x, double y) {
+  double spared = 1;
+  for (size_t i = 0; i < damage->count; i++)
+    spared *= 1 - damage->at[i].fraction * depth_at(&damage->at[i], x, y);
+  return spared;
+}
+
+void damage_free(Damage *damage) {
+  for (size_t i = 0; i < damage->count; i++) free(damage->at[i].ids.at);
+  free(damage->at);
+  *damage = (Damage){0};
+}

@@ -1,0 +1,61 @@
+// Features, and plane geometry on them.
+#pragma once
+
+#include <dendex.h>
+#include <math.h>
+
+#include "base/compiler.h"
+
+typedef DendexFeature Feature;
+
+// Fixations name features in 16 bits.
+enum { MOST_FEATURES = 50000 };
+// Coordinates stay far from where their squares would overflow a float.
+static const double LARGEST_COORDINATE = 1e15;
+
+typedef struct {
+  const Feature *at;
+  int count;
+} FeatureMap;
+
+static inline Feature feature_at(double x, double y) {
+  return (Feature){.x = x, .y = y, .angle = NAN, .strength = 1};
+}
+
+// The mean and the covariance of features' positions.
+typedef struct {
+  double x, y, xx, xy, yy;
+} Spread;
+
+Spread spread_of(FeatureMap map);
+
+// The root of the mean squared distance from the mean.
+static inline double spread_radius(Spread spread) { return sqrt(spread.xx + spread.yy); }
+
+// Turns and scales about the origin by the complex number (cos, sin), and then moves by (x, y).
+typedef struct {
+  double cos, sin, x, y;
+} Similarity;
+
+static inline Feature similarity_move(Similarity by, Feature feature) {
+  double x = feature.x, y = feature.y;
+  feature.x = by.cos * x - by.sin * y + by.x;
+  feature.y = by.sin * x + by.cos * y + by.y;
+  return feature;
+}
+
+static inline double radians(double degrees) { return degrees * (M_PI / 180); }
+static inline double degrees(double radians) { return radians * (180 / M_PI); }
+
+// The direction of (x, y) in turns, from -1/2 to 1/2 and within 2e-6 of a turn. The polynomial is
+// Abramowitz and Stegun's 4.4.47; unlike atan2, it is quick and the same on every processor.
+static ALWAYS_INLINE float direction_of(float x, float y) {
+  float across = fabsf(x), up = fabsf(y);
+  float z = MIN(across, up) / (MAX(across, up) + 1e-30f), zz = z * z;
+  float angle = z * (0.9998660f +
+                     zz * (-0.3302995f + zz * (0.1801410f + zz * (-0.0851330f + zz * 0.0208351f))));
+  float turns = angle * (float)(0.5 / M_PI);
+  turns = 0.125f + copysignf(0.125f - turns, up - across);
+  turns = 0.25f - copysignf(0.25f - turns, x);
+  return copysignf(turns, y);
+}

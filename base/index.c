@@ -1,0 +1,142 @@
+#include "base/index.h"
+
+#include <string.h>
+
+enum { IDS_PER_WORD = 2, ROOMY_WORDS = 1 << 18, IDS_PER_RUN = 8, PARTS = 64 };
+
+// The least shift that brings every id below `slots`.
+static int shift_for(uint64_t space, size_t slots) {
+  int shift = 0;
+  while ((space - 1) >> shift >= slots) shift++;
+  return shift;
+}
+
+static ALWAYS_INLINE uint32_t filter_bits(uint64_t id) {
+  uint32_t low = (uint32_t)id;
+  return 1U << (low & 31) | 1U << (low >> 5 & 31) | 1U << (low >> 10 & 31);
+}
+
+// The first position in a span whose id is not below `id`, by a bisection without branches.
+static ALWAYS_INLINE size_t bisect(const Array *ids, Span span, uint64_t id) {
+  size_t at = span.first, count = span.end - span.first;
+  for (; count > 1; count -= count / 2)
+    at += array_peek(ids, at + count / 2 - 1) < id ? count / 2 : 0;
+  return at + (count && array_peek(ids, at) < id);
+}
+
+// Parts begin where both a word and a run begin, so no two threads write to one place.
+static bool build_part(void *context, size_t part, int thread, Job *job) {
+  (void)thread, (void)job;
+  Index *index = context;
+  int coarser = MAX(index->filter_shift, index->directory_shift);
+  size_t runs = index->directory.count - 1;
+  uint64_t steps = (((uint64_t)runs << index->directory_shift) >> coarser) + 1;
+  uint64_t low = steps * part / PARTS << coarser, high = steps * (part + 1) / PARTS << coarser;
+  Span all = {0, index->ids.count};
+  size_t run = low >> index->directory_shift, end = bisect(&index->ids, all, high);
+  uint32_t *words = index->filter.data;
+  for (size_t at = bisect(&index->ids, all, low); at < end; at++) {
+    uint64_t id = array_peek(&index->ids, at);
+    words[id >> index->filter_shift] |= filter_bits(id);
+    while (run <= id >> index->directory_shift) array_set(&index->directory, run++, at);
+  }
+  while (run < high >> index->directory_shift && run <= runs)
+    array_set(&index->directory, run++, end);
+  return true;
+}
+
+bool index_build(Index *index, uint64_t space, Job *job) {
+  size_t count = index->ids.count;
+  // A small filter can afford to be sparse, and then errs less.
+  size_t words = MAX(count / IDS_PER_WORD, CLAMP(8 * count, 1 << 16, (size_t)ROOMY_WORDS));
+  index->filter_shift = shift_for(space, words);
+  index->directory_shift = shift_for(space, 2 * count / IDS_PER_RUN + 1);
+  if (!array_new(&index->filter, KIND_UNSIGNED, 4, ((space - 1) >> index->filter_shift) + 1) ||
+      !array_new_integers(&index->directory, KIND_UNSIGNED, count,
+                          ((space - 1) >> index->directory_shift) + 2))
+    return fail_memory(job);
+  return job_spread(job, NULL, PARTS, build_part, index);
+}
+
+bool index_restore(Index *index, uint64_t space) {
+  if (index->filter.width != 4 || index->filter.count < 1 || index->directory.count < 2)
+    return false;
+  index->filter_shift = shift_for(space, index->filter.count);
+  index->directory_shift = shift_for(space, index->directory.count - 1);
+  return true;
+}
+
+void index_free(Index *index) {
+  array_free(&index->ids);
+  array_free(&index->filter);
+  array_free(&index->directory);
+}
+
+// No branch depends on a word of the filter until all have been read, so the reads overlap.
+VECTORISED static size_t filter_ids(const uint32_t *restrict words, int shift,
+                                    const uint64_t *restrict ids, size_t count,
+                                    uint16_t *restrict passed) {
+  enum { BLOCK = 1024 };
+  size_t found = 0;
+  for (size_t first = 0; first < count; first += BLOCK) {
+    uint8_t passes[BLOCK + LANES];
+    size_t size = MIN(count - first, (size_t)BLOCK);
+    for (size_t start = 0; start < size; start += LANES)
+#pragma omp simd
+      for (size_t i = start; i < start + LANES; i++)
+        passes[i] = (filter_bits(ids[first + i]) & ~words[ids[first + i] >> shift]) == 0;
+    memset(passes + size, 0, 8);
+    for (size_t start = 0; start < size; start += 8) {
+      uint64_t eight;
+      memcpy(&eight, passes + start, 8);
+      for (; eight; eight &= eight - 1)
+        passed[found++] = (uint16_t)(first + start + (size_t)__builtin_ctzll(eight) / 8);
+    }
+  }
+  return found;
+}
+
+size_t index_filter(const Index *index, uint64_t *ids, size_t count, uint16_t *passed) {
+  if (array_is_unchecked(&index->filter))
+    for (size_t i = 0; i < count; i++)
+      array_touch_block(&index->filter, (ids[i] >> index->filter_shift) * 4 / GUARDED_BLOCK);
+  memset(ids + count, 0, LANES * sizeof *ids);
+  return filter_ids(index->filter.data, index->filter_shift, ids, count, passed);
+}
+
+static ALWAYS_INLINE Span run_of(const Index *index, uint64_t id) {
+  return array_row(&index->directory, id >> index->directory_shift, index->ids.count);
+}
+
+static ALWAYS_INLINE size_t find_in_run(const Index *index, Span run, uint64_t id) {
+  array_span(&index->ids, run.first, run.end - run.first);
+  size_t at = bisect(&index->ids, run, id);
+  return at < run.end && array_peek(&index->ids, at) == id ? at : NOT_FOUND;
+}
+
+static bool is_beyond(const Index *index, uint64_t id) {
+  return (id >> index->directory_shift) + 1 >= index->directory.count;
+}
+
+size_t index_find(const Index *index, uint64_t id) {
+  return is_beyond(index, id) ? NOT_FOUND : find_in_run(index, run_of(index, id), id);
+}
+
+void index_find_all(const Index *index, const uint64_t *ids, size_t count, size_t *positions) {
+  for (size_t i = 0; i < count; i++)
+    array_prefetch(&index->directory, ids[i] >> index->directory_shift);
+  for (size_t i = 0; i < count; i++) {
+    Span run = run_of(index, ids[i]);
+    array_prefetch(&index->ids, run.first);
+    array_prefetch(&index->ids, run.end);
+  }
+  for (size_t i = 0; i < count; i++)
+    positions[i] = find_in_run(index, run_of(index, ids[i]), ids[i]);
+}
+
+size_t index_lower_bound(const Index *index, uint64_t id) {
+  if (is_beyond(index, id)) return index->ids.count;
+  Span run = run_of(index, id);
+  array_span(&index->ids, run.first, run.end - run.first);
+  return bisect(&index->ids, run, id);
+}

@@ -1,0 +1,32 @@
+// A sorted set of evenly spread ids, with two aids to finding them.
+//
+// The filter is the paper's hashed bit vector. Each id sets three bits of one word, so a single
+// read turns away nearly every absent id, and never a present one. The directory gives the first
+// position for each run of ids that share their high bits.
+#pragma once
+
+#include "base/array.h"
+
+typedef struct {
+  Array ids, filter, directory;
+  int filter_shift, directory_shift;
+} Index;
+
+static const size_t NOT_FOUND = SIZE_MAX;
+
+// Builds the aids for `index->ids`, which are sorted and below `space`.
+bool index_build(Index *index, uint64_t space, Job *job);
+// Makes an index whose arrays came from a file ready for use; false if they do not fit together.
+bool index_restore(Index *index, uint64_t space);
+void index_free(Index *index);
+
+// Lists the places in `ids` of those that pass the filter, and returns their number. Both arrays
+// have room for LANES more than `count`.
+size_t index_filter(const Index *index, uint64_t *ids, size_t count, uint16_t *passed);
+
+// The first position of an id, or NOT_FOUND.
+size_t index_find(const Index *index, uint64_t id);
+// The same for many ids, whose waits for memory overlap.
+void index_find_all(const Index *index, const uint64_t *ids, size_t count, size_t *positions);
+// The first position whose id is not below `id`.
+size_t index_lower_bound(const Index *index, uint64_t id);

@@ -1,0 +1,43 @@
+#include "base/memory.h"
+
+#include <string.h>
+#include <sys/mman.h>
+
+#include "base/compiler.h"
+
+bool list_grow(void *at, size_t *room, size_t wanted, size_t size) {
+  void *items;
+  memcpy(&items, at, sizeof items);
+  size_t grown = MAX(wanted, *room + *room / 2 + 16);
+  items = reallocarray(items, grown, size);
+  if (!items) return false;
+  memcpy(at, &items, sizeof items);
+  *room = grown;
+  return true;
+}
+
+bool list_copy(void *at, size_t *count, const void *items, size_t added, size_t size) {
+  if (added) memcpy((char *)at + *count * size, items, added * size);
+  *count += added;
+  return true;
+}
+
+// Huge pages spare random reads most of their address translation.
+static void *prefer_huge(void *pages, size_t size) {
+  if (pages == MAP_FAILED) return NULL;
+  madvise(pages, size, MADV_HUGEPAGE);
+  return pages;
+}
+
+void *pages_new(size_t size) {
+  int flags = MAP_PRIVATE | MAP_ANONYMOUS;
+  return prefer_huge(mmap(NULL, size, PROT_READ | PROT_WRITE, flags, -1, 0), size);
+}
+
+void *pages_resize(void *pages, size_t old_size, size_t size) {
+  return pages ? prefer_huge(mremap(pages, old_size, size, MREMAP_MAYMOVE), size) : pages_new(size);
+}
+
+void pages_free(void *pages, size_t size) {
+  if (pages) munmap(pages, size);
+}

@@ -1,0 +1,48 @@
+// Random numbers keyed by what they are for, so that neither threads nor the order of calls can
+// change them.
+#pragma once
+
+#include <stdint.h>
+
+typedef enum {
+  FOR_OBJECTS,
+  FOR_SCHEDULE,
+  FOR_EXPOSURE,
+  FOR_TRIAL,
+  FOR_WIRING,
+  FOR_LESION,
+  FOR_SHIFTER_NOISE,
+  FOR_TILE_NOISE,
+  FOR_RELEASE,
+  FOR_FORGETTING,
+  FOR_POPULATION,
+  FOR_VALIDATION,
+} Purpose;
+
+typedef struct {
+  uint64_t key[2], counter[4], drawn[4];
+  int left;
+} Random;
+
+// The stream of one purpose for the thing that `major` and `minor` name.
+Random random_stream(uint64_t seed, Purpose purpose, uint64_t major, uint64_t minor);
+
+uint64_t random_bits(Random *random);
+uint64_t random_below(Random *random, uint64_t limit);
+double random_unit(Random *random);  // from 0 up to 1
+double random_between(Random *random, double low, double high);
+double random_normal(Random *random);
+void random_in_disc(Random *random, double radius, double *x, double *y);
+
+// A bijection that spreads every bit over all the others.
+static inline uint64_t scramble(uint64_t bits) {
+  bits = (bits ^ bits >> 32) * 0xd6e8feb86659fd93;
+  bits = (bits ^ bits >> 32) * 0xd6e8feb86659fd93;
+  return bits ^ bits >> 32;
+}
+
+static inline uint64_t scramble_pair(uint64_t first, uint64_t second) {
+  return scramble(scramble(first + 0x9e3779b97f4a7c15) + second);
+}
+
+static inline double bits_to_unit(uint64_t bits) { return (double)(bits >> 11) * 0x1p-53; }

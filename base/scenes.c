@@ -1,0 +1,94 @@
+#include "base/scenes.h"
+
+#include <string.h>
+#include <xxhash.h>
+
+#include "base/text.h"
+
+static bool check_name(const char *name, Job *job) {
+  if (!is_utf8(name)) return fail(job, "a name is not UTF-8 text; save the file as UTF-8");
+  return strlen(name) <= LONGEST_NAME ||
+         fail(job, "a name is over the limit of %d bytes", LONGEST_NAME);
+}
+
+bool scenes_label(Scenes *scenes, const char *object, Job *job) {
+  if (!*object) return fail(job, "an object needs a name");
+  if (!check_name(object, job)) return false;
+  uint32_t label;
+  if (!names_intern(&scenes->objects, object, &label)) return fail_memory(job);
+  size_t count = scenes->label_ends.count;
+  for (size_t i = count ? scenes->label_ends.at[count - 1] : 0; i < scenes->labels.count; i++)
+    if (scenes->labels.at[i] == label) return true;
+  return list_push(&scenes->labels, label) || fail_memory(job);
+}
+
+bool scenes_finish(Scenes *scenes, const char *name, Job *job) {
+  size_t count = scenes_count(scenes);
+  size_t features = scenes->features.count - (count ? scenes->feature_ends.at[count - 1] : 0);
+  if (!check_name(name, job)) return false;
+  if (features > MOST_FEATURES)
+    return fail(job, "scene '%s' has %zu features, over the limit of %d; split it or thin it", name,
+                features, MOST_FEATURES);
+  return (names_append(&scenes->names, name) &&
+          list_push(&scenes->label_ends, scenes->labels.count) &&
+          list_push(&scenes->cell_ends, names_count(&scenes->cells)) &&
+          list_push(&scenes->feature_ends, scenes->features.count)) ||
+         fail_memory(job);
+}
+
+ScenesMark scenes_mark(const Scenes *scenes) {
+  return (ScenesMark){scenes_count(scenes), names_count(&scenes->objects)};
+}
+
+void scenes_rewind(Scenes *scenes, ScenesMark mark) {
+  size_t count = scenes->feature_ends.count = scenes->label_ends.count = scenes->cell_ends.count =
+      mark.scenes;
+  scenes->features.count = count ? scenes->feature_ends.at[count - 1] : 0;
+  scenes->labels.count = count ? scenes->label_ends.at[count - 1] : 0;
+  names_truncate(&scenes->cells, count ? scenes->cell_ends.at[count - 1] : 0);
+  names_truncate(&scenes->names, count);
+  names_truncate(&scenes->objects, mark.objects);
+}
+
+const char *scenes_cell(const Scenes *scenes, size_t scene, size_t column) {
+  size_t cell = (scene ? scenes->cell_ends.at[scene - 1] : 0) + column;
+  return cell < scenes->cell_ends.at[scene] ? names_at(&scenes->cells, cell) : "";
+}
+
+uint64_t scenes_checksum(const Scenes *scenes) {
+  uint64_t sum = XXH3_64bits(scenes->features.at, scenes->features.count * sizeof(Feature));
+  sum = XXH3_64bits_withSeed(scenes->labels.at, scenes->labels.count * sizeof(uint32_t), sum);
+  return XXH3_64bits_withSeed(scenes->objects.bytes.at, scenes->objects.bytes.count, sum);
+}
+
+bool feature_check(const Feature *feature, Job *job) {
+  if (!(fabs(feature->x) <= LARGEST_COORDINATE && fabs(feature->y) <= LARGEST_COORDINATE))
+    return fail(job, "x and y must be numbers within %g of zero", LARGEST_COORDINATE);
+  if (isinf(feature->angle)) return fail(job, "angle must be finite");
+  if (!(feature->length >= 0 && isfinite(feature->length)))
+    return fail(job, "length must be finite, and 0 or more");
+  return (feature->strength >= 0 && isfinite(feature->strength)) ||
+         fail(job, "strength must be finite, and 0 or more");
+}
+
+// Whole numbers keep the lower half of the range, and names hash into the upper.
+uint32_t feature_type(const char *name) {
+  double number;
+  if (!*name) return 0;
+  if (number_parse(name, &number) && number >= 0 && number <= INT32_MAX && number == floor(number))
+    return (uint32_t)number;
+  return (uint32_t)XXH3_64bits(name, strlen(name)) | 0x80000000;
+}
+
+void scenes_free(Scenes *scenes) {
+  free(scenes->features.at);
+  free(scenes->feature_ends.at);
+  free(scenes->labels.at);
+  free(scenes->cell_ends.at);
+  free(scenes->label_ends.at);
+  names_free(&scenes->names);
+  names_free(&scenes->objects);
+  names_free(&scenes->columns);
+  names_free(&scenes->cells);
+  *scenes = (Scenes){0};
+}

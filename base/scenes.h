@@ -1,0 +1,66 @@
+// A sequence of named scenes, each with its features and its list of labels.
+#pragma once
+
+#include "base/geometry.h"
+#include "base/job.h"
+#include "base/names.h"
+
+typedef LIST(Feature) Features;
+
+// All zeros is empty.
+typedef struct DendexScenes {
+  Features features;
+  LIST(size_t) feature_ends;
+  LIST(uint32_t) labels;  // numbers in `objects`
+  LIST(size_t) label_ends;
+  Names names, objects;
+  bool typed;  // types were given, even if all are 0
+  // A table's other columns, and each scene's cells in them.
+  Names columns, cells;
+  LIST(size_t) cell_ends;
+} Scenes;
+
+typedef struct {
+  const uint32_t *at;
+  size_t count;
+} Labels;
+
+static inline size_t scenes_count(const Scenes *scenes) { return scenes->feature_ends.count; }
+
+static inline FeatureMap scenes_map(const Scenes *scenes, size_t scene) {
+  size_t first = scene ? scenes->feature_ends.at[scene - 1] : 0;
+  size_t count = scenes->feature_ends.at[scene] - first;
+  return (FeatureMap){count ? scenes->features.at + first : NULL, (int)count};
+}
+
+static inline Labels scenes_labels(const Scenes *scenes, size_t scene) {
+  size_t first = scene ? scenes->label_ends.at[scene - 1] : 0;
+  size_t count = scenes->label_ends.at[scene] - first;
+  return (Labels){count ? scenes->labels.at + first : NULL, count};
+}
+
+// Empty if the scene's table had no such column.
+const char *scenes_cell(const Scenes *scenes, size_t scene, size_t column);
+
+// A scene is built by adding to `features` and `cells` and calling scenes_label, and then
+// scenes_finish.
+bool scenes_label(Scenes *scenes, const char *object, Job *job);
+bool scenes_finish(Scenes *scenes, const char *name, Job *job);
+
+// Where the scenes end, so that a reader that fails can take back what it added.
+typedef struct {
+  size_t scenes, objects;
+} ScenesMark;
+
+ScenesMark scenes_mark(const Scenes *scenes);
+void scenes_rewind(Scenes *scenes, ScenesMark mark);
+
+// Changes if the features or their labels do.
+uint64_t scenes_checksum(const Scenes *scenes);
+
+// Says what is wrong with a feature, if anything.
+bool feature_check(const Feature *feature, Job *job);
+// The number that stands for a type's name.
+uint32_t feature_type(const char *name);
+
+void scenes_free(Scenes *scenes);

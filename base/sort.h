@@ -1,0 +1,17 @@
+// Sorting 64-bit keys. Callers pack what they sort by into the high bits.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+// `spare` has room for `count` keys.
+void sort_keys(uint64_t *keys, size_t count, uint64_t *spare);
+
+// A key that orders by `value`, and carries `payload` in its low half.
+static inline uint64_t sort_key(float value, uint32_t payload) {
+  uint32_t bits;
+  memcpy(&bits, &value, sizeof bits);
+  bits ^= -(bits >> 31) | 0x80000000;
+  return (uint64_t)bits << 32 | payload;
+}

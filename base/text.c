@@ -1,0 +1,187 @@
+#include "base/text.h"
+
+#include <ctype.h>
+#include <locale.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+// Every one of these is exact as a double.
+static const double POWERS_OF_TEN[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                       1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                       1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+enum { EXACT_DIGITS = 15 };
+
+void text_add_bytes(Text *text, const char *bytes, size_t count) {
+  if (!list_append(&text->bytes, bytes, count)) text->failed = true;
+}
+
+void text_add(Text *text, const char *string) { text_add_bytes(text, string, strlen(string)); }
+
+void text_format(Text *text, const char *format, ...) {
+  locale_t plain = newlocale(LC_ALL_MASK, "C", NULL), hosts = uselocale(plain);
+  char *formatted;
+  va_list arguments;
+  va_start(arguments, format);
+  int count = vasprintf(&formatted, format, arguments);
+  va_end(arguments);
+  uselocale(hosts);
+  freelocale(plain);
+  if (count < 0) {
+    text->failed = true;
+    return;
+  }
+  text_add_bytes(text, formatted, (size_t)count);
+  free(formatted);
+}
+
+// Adds digits / 10^decimals.
+static void add_decimal(Text *text, bool negative, uint64_t digits, int decimals) {
+  enum { LONGEST = 32 };
+  if (!list_reserve(&text->bytes, text->bytes.count + LONGEST)) {
+    text->failed = true;
+    return;
+  }
+  for (; decimals > 0 && digits % 10 == 0; decimals--) digits /= 10;
+  char spelt[2 * LONGEST], *end = spelt + LONGEST, *at = end;
+  for (int place = 0; place < decimals; place++, digits /= 10) *--at = (char)('0' + digits % 10);
+  if (decimals) *--at = '.';
+  do *--at = (char)('0' + digits % 10);
+  while (digits /= 10);
+  if (negative) *--at = '-';
+  memcpy(text->bytes.at + text->bytes.count, at, LONGEST);
+  text->bytes.count += (size_t)(end - at);
+}
+
+void text_add_integer(Text *text, int64_t value) {
+  add_decimal(text, value < 0, value < 0 ? -(uint64_t)value : (uint64_t)value, 0);
+}
+
+// printf takes as long over an answer's numbers as a search takes to find them.
+void text_add_number(Text *text, double value, int digits) {
+  double size = fabs(value);
+  if (isnan(value)) return;
+  if (size >= POWERS_OF_TEN[EXACT_DIGITS] || (size < 1e-6 && size > 0)) {
+    text_format(text, "%.*g", digits, value);
+    return;
+  }
+  int decimals = 0;
+  while (size > 0 && size * POWERS_OF_TEN[decimals] < POWERS_OF_TEN[digits - 1]) decimals++;
+  add_decimal(text, value < 0, (uint64_t)llrint(size * POWERS_OF_TEN[decimals]), decimals);
+}
+
+void text_add_exact(Text *text, double value) {
+  size_t start = text->bytes.count;
+  for (int digits = EXACT_DIGITS; digits <= 17; digits++) {
+    text->bytes.count = start;
+    text_format(text, "%.*g", digits, value);
+    const char *spelt = text_string(text);
+    double read;
+    if (text->failed || (number_parse(spelt + start, &read) && read == value)) return;
+  }
+}
+
+void text_add_cell(Text *text, const char *string) {
+  double number;
+  bool formula =
+      *string && strchr("=+-@\t\r", *string) && string[1] && !number_parse(string, &number);
+  bool quoted = strpbrk(string, ",\"\r\n");
+  if (quoted) text_add_char(text, '"');
+  if (formula) text_add_char(text, '\'');
+  for (const char *at = string; *at; at++) {
+    if (*at == '"') text_add_char(text, '"');
+    text_add_char(text, *at);
+  }
+  if (quoted) text_add_char(text, '"');
+}
+
+const char *text_string(Text *text) {
+  text_add_char(text, '\0');
+  if (text->failed) return "";
+  text->bytes.count--;
+  return text->bytes.at;
+}
+
+char *text_release(Text *text, Job *job) {
+  text_string(text);
+  char *string = text->bytes.at;
+  if (text->failed) {
+    free(string);
+    string = NULL;
+    (void)fail_memory(job);
+  }
+  *text = (Text){0};
+  return string;
+}
+
+void text_free(Text *text) {
+  free(text->bytes.at);
+  *text = (Text){0};
+}
+
+// A short decimal is one exact integer over another, so one division rounds it as strtod would.
+static bool parse_short_decimal(const char *string, double *value) {
+  const char *start = string + (*string == '-'), *at = start;
+  uint64_t digits = 0;
+  for (; (unsigned)(*at - '0') < 10; at++) digits = digits * 10 + (unsigned)(*at - '0');
+  const char *point = at, *fraction = at += *at == '.';
+  for (; (unsigned)(*at - '0') < 10; at++) digits = digits * 10 + (unsigned)(*at - '0');
+  ptrdiff_t count = (point - start) + (at - fraction);
+  if (*at || count == 0 || count > EXACT_DIGITS) return false;
+  *value =
+      copysign((double)(int64_t)digits / POWERS_OF_TEN[at - fraction], (double)(string - start));
+  return true;
+}
+
+bool number_parse(const char *string, double *value) {
+  if (parse_short_decimal(string, value)) return true;
+  locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
+  char *end;
+  *value = strtod_l(string, &end, plain);
+  freelocale(plain);
+  return end > string && !*end && !strpbrk(string, "xX");
+}
+
+bool is_utf8(const char *string) {
+  static const unsigned least[] = {0, 0x80, 0x800, 0x10000};
+  for (const unsigned char *at = (const unsigned char *)string; *at;) {
+    unsigned code = *at++;
+    if (code < 0x80) continue;
+    if (code < 0xc0 || code > 0xf4) return false;
+    int more = 1 + (code >= 0xe0) + (code >= 0xf0);
+    code &= 0x3fU >> more;
+    for (int i = 0; i < more; i++, at++) {
+      if ((*at & 0xc0) != 0x80) return false;
+      code = code << 6 | (*at & 0x3f);
+    }
+    if (code < least[more] || code > 0x10ffff || (code >= 0xd800 && code < 0xe000)) return false;
+  }
+  return true;
+}
+
+// Levenshtein's distance, blind to letter case, between the names' first 63 bytes.
+static size_t edit_distance(const char *a, const char *b) {
+  size_t row[64], a_count = strnlen(a, 63), b_count = strnlen(b, 63);
+  for (size_t j = 0; j <= b_count; j++) row[j] = j;
+  for (size_t i = 1; i <= a_count; i++) {
+    size_t diagonal = row[0]++;
+    for (size_t j = 1; j <= b_count; j++) {
+      bool differ = tolower((unsigned char)a[i - 1]) != tolower((unsigned char)b[j - 1]);
+      size_t replaced = diagonal + differ, inserted = MIN(row[j], row[j - 1]) + 1;
+      diagonal = row[j];
+      row[j] = MIN(replaced, inserted);
+    }
+  }
+  return row[b_count];
+}
+
+void nearest_offer(Nearest *nearest, const char *name) {
+  // A name that holds the other, as "tile" in "tile_size", is nearer than its length suggests.
+  bool held = strlen(name) > 2 && strlen(nearest->wanted) > 2 &&
+              (strcasestr(name, nearest->wanted) || strcasestr(nearest->wanted, name));
+  size_t distance = edit_distance(nearest->wanted, name) * (held ? 1 : 4);
+  if (nearest->best && distance >= nearest->distance) return;
+  nearest->best = name;
+  nearest->distance = distance;
+}

@@ -1,0 +1,47 @@
+// Building text, and reading numbers from it whatever the host program's locale.
+#pragma once
+
+#include <stdint.h>
+
+#include "base/job.h"
+#include "base/memory.h"
+
+// All zeros is empty. After memory runs out, additions do nothing and `failed` stays set.
+typedef struct {
+  LIST(char) bytes;
+  bool failed;
+} Text;
+
+void text_add_bytes(Text *text, const char *bytes, size_t count);
+void text_add(Text *text, const char *string);
+PRINTF_LIKE(2) void text_format(Text *text, const char *format, ...);
+void text_add_integer(Text *text, int64_t value);
+// Rounds to at most 15 significant digits. NaN adds nothing.
+void text_add_number(Text *text, double value, int digits);
+// The shortest spelling that reads back as the same double.
+void text_add_exact(Text *text, double value);
+// A CSV cell that neither a parser nor a spreadsheet takes for anything but text.
+void text_add_cell(Text *text, const char *string);
+
+static inline void text_add_char(Text *text, char character) {
+  if (!list_push(&text->bytes, character)) text->failed = true;
+}
+
+// The text so far, which the Text still owns; empty if it failed.
+const char *text_string(Text *text);
+// Hands the string to the caller, or fails with NULL.
+char *text_release(Text *text, Job *job);
+void text_free(Text *text);
+
+// Reads a whole string as a decimal number, infinity or NaN.
+bool number_parse(const char *string, double *value);
+
+bool is_utf8(const char *string);
+
+// Finds, among names offered one by one, the nearest to a misspelt one.
+typedef struct {
+  const char *wanted, *best;
+  size_t distance;
+} Nearest;
+
+void nearest_offer(Nearest *nearest, const char *name);

@@ -1,0 +1,187 @@
+// dendex: a simulator of Breuel's object-indexing network.
+//
+// A call that can fail takes a DendexJob, returns false or NULL, and leaves the reason in
+// job->error. Finding no object is not a failure. The library never exits, prints or keeps global
+// state. Threads may share a network as long as none of them changes it.
+#ifndef DENDEX_H
+#define DENDEX_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define DENDEX_VERSION "0.1.0"
+
+// ---- Jobs
+
+// How a call runs, and why it failed. Start from all zeros.
+typedef struct DendexJob {
+  int threads;  // 0: as many as OpenMP offers
+  // Called now and then on the calling thread. Returning false stops the call.
+  bool (*progress)(void *user, const char *task, int64_t done, int64_t total);
+  // Receives what the user should know, though the call goes on.
+  void (*notice)(void *user, const char *text);
+  void *user;
+  bool stopped;  // set when `progress` has stopped a call
+  char error[1024];
+} DendexJob;
+
+const char *dendex_version(void);
+
+// Frees text that the library returned.
+void dendex_text_free(char *text);
+
+// ---- Configs
+
+typedef struct DendexConfig DendexConfig;
+
+DendexConfig *dendex_config_read(const char *path, DendexJob *job);
+// `origin` names the text in error messages.
+DendexConfig *dendex_config_parse(const char *yaml, const char *origin, DendexJob *job);
+// Applies "KEY=VALUE", where VALUE is YAML.
+bool dendex_config_set(DendexConfig *config, const char *assignment, DendexJob *job);
+// The number of cells in its sweep: 0 if it has none, and -1 on failure.
+int64_t dendex_config_cells(const DendexConfig *config, DendexJob *job);
+void dendex_config_free(DendexConfig *config);
+
+// Every parameter, probe, lesion target and saved array, as Markdown.
+char *dendex_reference(DendexJob *job);
+
+// ---- Scenes
+
+typedef struct DendexFeature {
+  double x, y;     // x runs right, y down
+  float angle;     // in degrees from x towards y; NaN if the feature has no orientation
+  float length;    // 0 for a point
+  float strength;  // 1 is full strength, and 0 is unseen
+  uint32_t type;   // from dendex_type; 0 if features have no types
+} DendexFeature;
+
+// The number that stands for a type's name. A whole number stands for itself.
+uint32_t dendex_type(const char *name);
+
+typedef struct DendexScenes DendexScenes;
+
+// Scenes in the caller's memory. Scene i has features starts[i] to starts[i + 1], and labels
+// label_starts[i] to label_starts[i + 1].
+typedef struct DendexBatch {
+  size_t count;
+  const int64_t *starts;
+  const DendexFeature *features;
+  const char *const *names;     // NULL: scenes are numbered
+  const int64_t *label_starts;  // NULL: no labels
+  const char *const *labels;
+  bool typed;  // the features have types, even if all are 0
+} DendexBatch;
+
+DendexScenes *dendex_scenes_new(DendexJob *job);
+bool dendex_scenes_add(DendexScenes *scenes, const DendexBatch *batch, DendexJob *job);
+// Adds the scenes of a feature table. The path "-" is standard input.
+bool dendex_scenes_read(DendexScenes *scenes, const char *path, DendexJob *job);
+size_t dendex_scenes_count(const DendexScenes *scenes);
+const char *dendex_scenes_name(const DendexScenes *scenes, size_t scene);
+const DendexFeature *dendex_scenes_features(const DendexScenes *scenes, size_t scene,
+                                            size_t *count);
+void dendex_scenes_free(DendexScenes *scenes);
+
+// The shipped config for this kind of input. A notice says which it is.
+DendexConfig *dendex_config_for(const DendexScenes *scenes, DendexJob *job);
+
+// ---- Networks
+
+typedef struct DendexNet DendexNet;
+
+// An untrained network. With a NULL config it has the defaults.
+DendexNet *dendex_net_new(const DendexConfig *config, DendexJob *job);
+DendexNet *dendex_net_load(const char *path, DendexJob *job);
+// Replaces `path` atomically.
+bool dendex_net_save(const DendexNet *net, const char *path, DendexJob *job);
+// Applies "KEY=VALUE". Parameters that shaped the learned weights are refused.
+bool dendex_net_set(DendexNet *net, const char *assignment, DendexJob *job);
+// Shows the network each scene once, with its labels.
+bool dendex_net_expose(DendexNet *net, const DendexScenes *scenes, DendexJob *job);
+// Adds the counts and views of other networks, which must have the same parameters.
+bool dendex_net_merge(DendexNet *net, const DendexNet *const *others, size_t count, DendexJob *job);
+size_t dendex_net_object_count(const DendexNet *net);
+const char *dendex_net_object_name(const DendexNet *net, size_t object);
+void dendex_net_free(DendexNet *net);
+
+// ---- Recognition
+
+// Takes a stored view into the scene: scale, then rotate about the origin, then move to (x, y).
+typedef struct DendexPose {
+  double x, y;
+  double rotation;  // degrees
+  double scale;
+} DendexPose;
+
+// A feature of the scene and the feature of the view that it matches, each counted from 0.
+typedef struct DendexPair {
+  int32_t scene, view;
+} DendexPair;
+
+typedef struct DendexAnswer {
+  int64_t scene;
+  int32_t rank;                    // from 1
+  int32_t object;                  // -1 if the scene has no candidate
+  double score;                    // the object unit's output
+  bool detected;                   // MATCH's verdict
+  int32_t fixations, match_calls;  // of the whole scene
+  // What MATCH found. With no pairs, it found nothing.
+  int32_t pair_count;
+  int64_t first_pair;
+  int64_t view;
+  DendexPose pose;
+} DendexAnswer;
+
+typedef struct DendexAnswers {
+  DendexAnswer *answers;  // by scene, then rank; every scene has at least one
+  size_t count;
+  DendexPair *pairs;
+  size_t pair_count;
+} DendexAnswers;
+
+typedef struct DendexQuery {
+  int top;      // answers wanted for each scene
+  bool search;  // stop at verified objects, rather than make a full pass
+} DendexQuery;
+
+DendexAnswers *dendex_recognize(const DendexNet *net, const DendexScenes *scenes, DendexQuery query,
+                                DendexJob *job);
+// The answers as CSV, with a header.
+char *dendex_answers_csv(const DendexAnswers *answers, const DendexNet *net,
+                         const DendexScenes *scenes, DendexJob *job);
+void dendex_answers_free(DendexAnswers *answers);
+
+// ---- Inspection. Each call returns one JSON object.
+
+char *dendex_inspect(const DendexNet *net, DendexJob *job);
+// Lists hold at most `most` entries.
+char *dendex_inspect_object(const DendexNet *net, const char *name, int most, DendexJob *job);
+char *dendex_inspect_unit(const DendexNet *net, uint64_t unit, int most, DendexJob *job);
+
+// Why the network answers one scene as it does.
+char *dendex_explain(const DendexNet *net, const DendexScenes *scenes, size_t scene,
+                     DendexQuery query, DendexJob *job);
+
+// ---- Experiments
+
+typedef struct DendexRun {
+  const char *folder;
+  bool force;    // replace what the folder holds
+  int64_t cell;  // the one cell of a sweep to run, or -1 for all
+} DendexRun;
+
+// Runs a config's protocol or sweep into a folder, resuming an unfinished run there. Returns the
+// measures as JSON.
+char *dendex_run(const DendexConfig *config, DendexRun run, DendexJob *job);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
