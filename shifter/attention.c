@@ -1,0 +1,256 @@
+#include "shifter/attention.h"
+
+#include "base/sort.h"
+
+enum {
+  NEIGHBOURS_PER_ROUTED = 3,  // a lens covers about a third of the disc around one of its ends
+  ROUTED_PER_LEARNED = 3,     // room for clutter around a single anchor
+  DELAY_PER_LOG_STRENGTH = 16,
+  LONGEST_DELAY = UINT8_MAX,
+};
+
+static const float SHORTEST_PAIR = 1;  // in grains; a shorter pair has no reliable direction
+
+// A lens's radius is `stretch` times its pair's length, plus `margin`.
+typedef struct {
+  float stretch, margin;
+} Slack;
+
+static Slack slack_of(const Shifter *shifter) {
+  float slack = (float)shifter->params.slack;
+  if (shifter->params.frame == FRAME_PAIR) return (Slack){1, slack};
+  return (Slack){1 + slack * (float)shifter->tile, 0};
+}
+
+static ALWAYS_INLINE float squared(float x, float y) { return x * x + y * y; }
+
+static ALWAYS_INLINE float lens_radius(Slack slack, float dx, float dy) {
+  return sqrtf(squared(dx, dy)) * slack.stretch + slack.margin;
+}
+
+static float strongest(const Retina *retina) {
+  float most = -INFINITY;
+  for (int i = 0; i < retina->points.count; i++)
+    most = MAX(most, retina->log_strength[retina->points.source[i]]);
+  return most;
+}
+
+static ALWAYS_INLINE uint8_t delay_of(int steps, float weakness) {
+  return (uint8_t)MIN((float)steps + weakness * DELAY_PER_LOG_STRENGTH, (float)LONGEST_DELAY);
+}
+
+// Counts the lenses of the pairs from (x, y) to each of LANES points.
+static ALWAYS_INLINE void count_lenses(const Points *near, float x, float y, int first, Slack slack,
+                                       int *restrict counts) {
+  const float *xs = near->x + first, *ys = near->y + first;
+  float limits[LANES];
+#pragma omp simd
+  for (int lane = 0; lane < LANES; lane++) {
+    float radius = lens_radius(slack, xs[lane] - x, ys[lane] - y);
+    limits[lane] = radius * radius;
+    counts[lane] = 0;
+  }
+  for (int i = 0; i < near->count; i++) {
+    float other_x = near->x[i], other_y = near->y[i], own = squared(other_x - x, other_y - y);
+#pragma omp simd
+    for (int lane = 0; lane < LANES; lane++) {
+      float theirs = squared(other_x - xs[lane], other_y - ys[lane]);
+      counts[lane] += MAX(own, theirs) <= limits[lane];
+    }
+  }
+}
+
+// Offers the pairs from one point to its neighbours on the right.
+VECTORISED static void offer_pairs(Attention *attention, int point, const Points *near,
+                                   float peak) {
+  const Retina *retina = &attention->retina;
+  Slack slack = slack_of(attention->shifter);
+  float x = retina->points.x[point], y = retina->points.y[point], reach = retina->reach[point];
+  uint16_t anchor = retina->points.source[point];
+  float weakness = 2 * peak - retina->log_strength[anchor];
+  int focus = (int)attention->shifter->params.focus, start = near == &retina->points ? point : 0;
+  unsigned fewest = (unsigned)attention->fewest, choices = (unsigned)attention->most - fewest;
+  while (near->source[start++] != anchor) {
+  }
+  Glance *glance = attention->unsorted.at + attention->unsorted.count;
+  for (int first = start; first < near->count; first += LANES) {
+    int counts[LANES];
+    count_lenses(near, x, y, first, slack, counts);
+    for (int i = first; i < MIN(first + LANES, near->count); i++) {
+      uint16_t other = near->source[i];
+      int routed = counts[i - first];
+      float length = squared(near->x[i] - x, near->y[i] - y);
+      float limit = MIN(reach, retina->reach[retina->point_of[other]]);
+      uint8_t delay = delay_of(abs(routed - focus), weakness - retina->log_strength[other]);
+      *glance = (Glance){{{anchor, other}}, delay, false};
+      glance += ((unsigned)routed - fewest <= choices) & (length >= SHORTEST_PAIR) &
+                (length <= limit * limit);
+    }
+  }
+  attention->unsorted.count = (size_t)(glance - attention->unsorted.at);
+}
+
+static bool offer_fixations(Attention *attention, int point, float peak) {
+  Retina *retina = &attention->retina;
+  Frame frame = attention->shifter->params.frame;
+  uint16_t anchor = retina->points.source[point];
+  if (frame_anchors(frame) == 2) {
+    Slack slack = slack_of(attention->shifter);
+    const Points *near = retina_around(retina, point, lens_radius(slack, retina->reach[point], 0));
+    if (!list_reserve(&attention->unsorted, attention->unsorted.count + (size_t)near->count))
+      return false;
+    offer_pairs(attention, point, near, peak);
+    return true;
+  }
+  if (frame == FRAME_NONE ? point > 0
+                          : frame == FRAME_ORIENT && isnan(retina->scene.at[anchor].angle))
+    return true;
+  Glance glance = {{{anchor, anchor}}, delay_of(0, peak - retina->log_strength[anchor]), false};
+  return list_push(&attention->unsorted, glance);
+}
+
+static bool sort_by_delay(Attention *attention) {
+  const Glance *unsorted = attention->unsorted.at;
+  size_t count = attention->unsorted.count;
+  if (!list_resize(&attention->queue, count)) return false;
+  uint32_t starts[LONGEST_DELAY + 2] = {0};
+  int longest = 0;
+  for (size_t i = 0; i < count; i++) {
+    starts[unsorted[i].delay + 1]++;
+    longest = MAX(longest, unsorted[i].delay);
+  }
+  for (int delay = 0; delay < longest; delay++) starts[delay + 1] += starts[delay];
+  for (size_t i = 0; i < count; i++) attention->queue.at[starts[unsorted[i].delay]++] = unsorted[i];
+  return true;
+}
+
+static bool plan(Attention *attention) {
+  Retina *retina = &attention->retina;
+  int count = retina->points.count;
+  attention->effort_left =
+      attention->learning ? INFINITY : attention->shifter->params.effort * count;
+  attention->unsorted.count = attention->queue.count = attention->next = 0;
+  if (count < attention->fewest || attention->most < attention->fewest) return true;
+  retina_measure_reach(retina, MAX(NEIGHBOURS_PER_ROUTED * attention->most, MOST_ROUTED));
+  float peak = strongest(retina);
+  for (int point = 0; point < count; point++)
+    if (!offer_fixations(attention, point, peak)) return false;
+  return sort_by_delay(attention);
+}
+
+bool attention_begin(Attention *attention, const Shifter *shifter, FeatureMap scene, int fewest,
+                     bool learning) {
+  int capacity = (int)shifter->params.capacity;
+  bool local = frame_anchors(shifter->params.frame) == 1;
+  attention->shifter = shifter;
+  attention->learning = learning;
+  attention->fewest = fewest;
+  attention->most = learning ? capacity
+                    : local  ? MIN(ROUTED_PER_LEARNED * capacity, MOST_ROUTED)
+                             : MOST_ROUTED;
+  return retina_open(&attention->retina, shifter, scene) && plan(attention);
+}
+
+bool attention_set_aside(Attention *attention, const DendexPair *pairs, size_t count) {
+  for (size_t i = 0; i < count; i++) attention->retina.aside[pairs[i].scene] = true;
+  retina_resolve(&attention->retina, attention->shifter);
+  return plan(attention);
+}
+
+static float glance_width(const Retina *retina, Glance glance) {
+  int a = retina->point_of[glance.fixation.anchors[0]];
+  int b = retina->point_of[glance.fixation.anchors[1]];
+  const Points *points = &retina->points;
+  return squared(points->x[a] - points->x[b], points->y[a] - points->y[b]);
+}
+
+void attention_steer(Attention *attention, const DendexPair *pairs, size_t count) {
+  Retina *retina = &attention->retina;
+  uint8_t *expected = memset(retina->keys, 0, (size_t)retina->scene.count);
+  for (size_t i = 0; i < count; i++) expected[pairs[i].scene] = true;
+  Glance *next = attention->queue.at + attention->next, *best = NULL;
+  // A pair with a fuller lens than was learned would find no synapse.
+  int latest = (int)(ROUTED_PER_LEARNED * attention->shifter->params.capacity);
+  for (Glance *at = next; at < attention->queue.at + attention->queue.count; at++) {
+    if (best && at->delay > next->delay + latest) break;
+    if (!(expected[at->fixation.anchors[0]] & expected[at->fixation.anchors[1]])) continue;
+    if (!best || glance_width(retina, *at) > glance_width(retina, *best)) best = at;
+  }
+  if (!best) return;
+  Glance chosen = *best;
+  chosen.steered = true;
+  memmove(next + 1, next, (size_t)(best - next) * sizeof *next);
+  *next = chosen;
+}
+
+VECTORISED static int gather_lens(const Attention *attention, Fixation fixation, uint16_t *source) {
+  const Retina *retina = &attention->retina;
+  const float *xs = retina->points.x, *ys = retina->points.y;
+  int a = retina->point_of[fixation.anchors[0]], b = retina->point_of[fixation.anchors[1]];
+  float ax = xs[a], ay = ys[a], bx = xs[b], by = ys[b];
+  float radius = lens_radius(slack_of(attention->shifter), bx - ax, by - ay);
+  Span strip = retina_strip(retina, a, bx - radius, ax + radius);
+  int count = 2, end = (int)strip.end;
+  for (int first = (int)strip.first; first < end; first += LANES) {
+    uint32_t inside = 0;
+#pragma omp simd reduction(| : inside)
+    for (int lane = 0; lane < LANES; lane++) {
+      int i = first + lane;
+      float from_a = squared(xs[i] - ax, ys[i] - ay), from_b = squared(xs[i] - bx, ys[i] - by);
+      uint32_t in = (MAX(from_a, from_b) <= radius * radius) & (i != a) & (i != b) & (i < end);
+      inside |= in << lane;
+    }
+    for (; inside && count < attention->most; inside &= inside - 1)
+      source[count++] = retina->points.source[first + __builtin_ctz(inside)];
+  }
+  return count;
+}
+
+// The nearest features to the anchor or, without one, to the scene's origin.
+static int gather_nearest(Attention *attention, Fixation fixation, int anchors, uint16_t *source) {
+  Retina *retina = &attention->retina;
+  int point = retina->point_of[fixation.anchors[0]];
+  float x = anchors ? retina->points.x[point] : retina->origin_x;
+  float y = anchors ? retina->points.y[point] : retina->origin_y;
+  const Points *near = retina_around(retina, point, anchors ? retina->reach[point] : INFINITY);
+  size_t count = 0;
+  for (int i = 0; i < near->count; i++)
+    if (!anchors || near->source[i] != fixation.anchors[0])
+      retina->keys[count++] = sort_key(squared(near->x[i] - x, near->y[i] - y), near->source[i]);
+  sort_keys(retina->keys, count, retina->spare_keys);
+  int routed = MIN(anchors + (int)count, attention->most);
+  for (int i = anchors; i < routed; i++) source[i] = (uint16_t)retina->keys[i - anchors];
+  return routed;
+}
+
+int attention_gather(Attention *attention, Fixation fixation, uint16_t source[MOST_ROUTED + 1]) {
+  int anchors = frame_anchors(attention->shifter->params.frame);
+  source[0] = fixation.anchors[0];
+  source[1] = fixation.anchors[1];
+  return anchors == 2 ? gather_lens(attention, fixation, source)
+                      : gather_nearest(attention, fixation, anchors, source);
+}
+
+Configuration attention_configuration(Attention *attention, const Firing *firing) {
+  uint16_t source[MOST_ROUTED + 1];
+  attention_gather(attention, firing->fixation, source);
+  Configuration configuration = {0};
+  for (uint64_t members = firing->members; members; members &= members - 1)
+    configuration.features[configuration.count++] = source[__builtin_ctzll(members)];
+  return configuration;
+}
+
+void attention_probe(const Attention *attention, const ShiftedMap *shifted, Trace *trace) {
+  Glance glance = attention->queue.at[attention->next - 1];
+  int first = glance.fixation.anchors[0], second = glance.fixation.anchors[1];
+  const Feature *a = &attention->retina.scene.at[first], *b = &attention->retina.scene.at[second];
+  double half = shifted->anchors ? 0.5 : 0;
+  trace_row(trace, shifted->anchors > 0 ? first : -1, shifted->anchors > 1 ? second : -1,
+            half * (a->x + b->x), half * (a->y + b->y), shifted->count, glance.steered);
+}
+
+void attention_free(Attention *attention) {
+  retina_free(&attention->retina);
+  free(attention->queue.at);
+  free(attention->unsorted.at);
+}

@@ -1,0 +1,58 @@
+// Attention: which fixations a scene offers, in what order, and which features each one routes.
+//
+// A pair routes its lens, the features within its length of both ends, since only those can be in
+// a configuration whose longest pair it is. A single feature routes its nearest neighbours.
+//
+// Bottom-up, strong features come first, and then pairs whose lens is near the focus. Emptier and
+// fuller lenses follow, until the scene's effort is spent. So the work is linear in the number of
+// features, and more clutter narrows the lenses gradually.
+#pragma once
+
+#include "shifter/retina.h"
+
+typedef struct {
+  Fixation fixation;
+  uint8_t delay;  // 0 is the most salient
+  bool steered;
+} Glance;
+
+typedef struct {
+  const Shifter *shifter;
+  Retina retina;
+  int fewest, most;  // features that a fixation routes
+  bool learning;
+  LIST(Glance) queue, unsorted;
+  size_t next;
+  double effort_left;
+} Attention;
+
+// Fixations that would route fewer than `fewest` features are passed over. These two fail only for
+// lack of memory.
+bool attention_begin(Attention *attention, const Shifter *shifter, FeatureMap scene, int fewest,
+                     bool learning);
+// Ignores these features from now on, and starts on the rest afresh.
+bool attention_set_aside(Attention *attention, const DendexPair *pairs, size_t count);
+
+static inline bool attention_next(Attention *attention, Fixation *fixation) {
+  if (attention->next == attention->queue.count || attention->effort_left <= 0) return false;
+  *fixation = attention->queue.at[attention->next++].fixation;
+  return true;
+}
+
+static inline void attention_spend(Attention *attention, size_t branches) {
+  attention->effort_left -= (double)branches;
+}
+
+// Top-down: the next fixation will be the widest one that is left on these features.
+void attention_steer(Attention *attention, const DendexPair *pairs, size_t count);
+
+// Lists the features that a fixation routes, anchors first, and returns their number.
+int attention_gather(Attention *attention, Fixation fixation, uint16_t source[MOST_ROUTED + 1]);
+
+// The features behind a firing.
+Configuration attention_configuration(Attention *attention, const Firing *firing);
+
+// Records the latest fixation.
+void attention_probe(const Attention *attention, const ShiftedMap *shifted, Trace *trace);
+
+void attention_free(Attention *attention);

@@ -1,0 +1,51 @@
+// The scene as attention sees it: what is strong enough and far enough apart to be told from its
+// neighbours, measured in grains and sorted from left to right.
+#pragma once
+
+#include "shifter/shifter.h"
+
+// Points as the kernels read them. LANES readable floats follow the last.
+typedef struct {
+  float *x, *y;
+  uint16_t *source;  // places in the scene
+  int count;
+} Points;
+
+typedef struct {
+  FeatureMap scene;
+  double radius, grain;
+  Points points;
+  float origin_x, origin_y;  // the scene's (0, 0)
+  // These are indexed by place in the scene.
+  uint16_t *point_of;
+  float *log_strength;
+  bool *aside;
+  // Scratch space for as many features as the scene has.
+  uint64_t *keys, *spare_keys;
+  Points nearby;
+  float *reach;
+  size_t room;
+} Retina;
+
+// Takes a new scene, with nothing set aside. Fails only for lack of memory.
+bool retina_open(Retina *retina, const Shifter *shifter, FeatureMap scene);
+// Finds the points again, after features have been set aside.
+void retina_resolve(Retina *retina, const Shifter *shifter);
+
+// The points whose x lies from `left` to `right`, and perhaps a few more on each side. The point
+// `inside` is one of them.
+static ALWAYS_INLINE Span retina_strip(const Retina *retina, int inside, float left, float right) {
+  const Points *points = &retina->points;
+  int first = inside / LANES * LANES, end = first + LANES;
+  while (first > 0 && points->x[first - 1] >= left) first -= LANES;
+  while (end < points->count && points->x[end] <= right) end += LANES;
+  return (Span){(size_t)first, (size_t)MIN(end, points->count)};
+}
+
+// Sets each point's `reach` to a radius that holds at most `most` points, and not many fewer.
+void retina_measure_reach(Retina *retina, int most);
+
+// The points within `radius` of one. The result lasts until the next call.
+const Points *retina_around(Retina *retina, int point, float radius);
+
+void retina_free(Retina *retina);
