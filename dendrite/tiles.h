@@ -1,0 +1,69 @@
+// Tiles: receptive fields over the shifted map, with a set for each type of feature.
+//
+// A tile has three whole coordinates: u and v for place, and w for orientation. Along each, a
+// feature at distance d from the tile's centre gives exp(-d^2 / 2 sigma^2) while |d| <= 1/2 +
+// reach. The response is the product of the three, times the feature's strength.
+//
+// Each tile has a random key, and a branch's key is the sum of its tiles', which ignores their
+// order. A pair has no first end, so there each tile also carries the key of the tile that a half
+// turn would bring it to.
+#pragma once
+
+#include "dendrite/dendrite.h"
+
+enum { MOST_TAPS = 5, MOST_RESPONSES = MOST_ROUTED * MOST_TAPS * MOST_TAPS * MOST_TAPS };
+
+// An anchor's tile has the pair's length for u, and -1 or 1 for v by the end that it is.
+typedef struct {
+  int32_t u, v, w;
+  uint32_t type;
+} Tile;
+
+// One coordinate of a tiling.
+typedef struct {
+  int taps;    // the most tiles that respond to one feature
+  int period;  // 0 for a line
+  float reach, sharpness;
+} Axis;
+
+typedef struct {
+  TilingKind kind;
+  bool folded;  // by the half turn
+  bool measures_pairs;
+  float per_tile;
+  uint32_t types;  // 0: as many as there are
+  uint64_t salt;
+  Axis length, u, v, w;
+} Tiling;
+
+Tiling tiling_of(const Dendrites *dendrites, int scale, bool learning);
+
+// The tiles that respond to a shifted map, by feature. LANES readable entries follow the last.
+typedef struct {
+  int starts[MOST_ROUTED + 1];
+  uint64_t codes[MOST_RESPONSES + LANES];
+  uint64_t keys[MOST_RESPONSES + LANES], turned_keys[MOST_RESPONSES + LANES];
+  float log_responses[MOST_RESPONSES + LANES];
+  uint8_t members[MOST_RESPONSES + LANES];
+} Responses;
+
+void tiles_respond(const Tiling *tiling, const ShiftedMap *shifted, Responses *responses);
+
+// Applies lesions and noise, and then records what is left. `trace` may be NULL.
+void tiles_disturb(const Dendrites *dendrites, int scale, const ShiftedMap *shifted, Trial trial,
+                   Responses *responses, Trace *trace);
+
+// The tile behind one response.
+Tile responses_tile(const Responses *responses, const ShiftedMap *shifted, int response);
+
+// The nearest tile to a place.
+Tile tile_at(const Tiling *tiling, float x, float y);
+
+// Adds a tile's key, and that of its half turn, to a branch's.
+void tile_add_keys(const Tiling *tiling, Tile tile, bool anchor, uint64_t keys[2]);
+
+// About how many tiles cover an area, given in square tiles of scale 1.
+double tiles_covering(const DendriteParams *params, double scale, double area);
+
+// The u coordinate in a response's code.
+static inline int response_u(uint64_t code) { return (int)(code & 0xffffff) - 0x800000; }
