@@ -1,0 +1,59 @@
+#include "learn/learn.h"
+
+#include <math.h>
+
+#define LEARN(member) #member, offsetof(Memory, params.member)
+
+static const Param params[] = {
+    {LEARN(rule), PARAM_CHOICE, "max-posterior", "How an object unit combines its inputs.",
+     .choices = CHOICES("max-posterior", "sum", "votes", "strict")},
+    {LEARN(gate), PARAM_INTEGER, "1",
+     "A synapse is silent until its unit has fired in this many exposures.", 1, 1e9},
+    {LEARN(chance), PARAM_FLAG, "true",
+     "Whether `max-posterior` divides by the chance that a unit fires by accident."},
+    {LEARN(gain), PARAM_REAL, "20", "`sum`: the factor on a posterior, inside the logarithm.", 0,
+     1e9},
+    {LEARN(smoothing), PARAM_REAL, "32", "`sum`: the count added to n(u).", 0, 1e9},
+    {LEARN(release), PARAM_REAL, "1", "The chance that a synapse transmits in a trial.", 0, 1},
+    {LEARN(growth), PARAM_INTEGER, "0",
+     "A branch grows children only once n(u,q) has reached this, for an object that is present.", 0,
+     1e9, .structural = true},
+    {LEARN(prune), PARAM_INTEGER, "0",
+     "Synapses with this count or less are pruned, when an exposure step ends and at intervals.", 0,
+     1e9, .structural = true},
+    {LEARN(prune_every), PARAM_INTEGER, "10",
+     "The interval, in passes. A pass shows each object once.", 1, 1e9, .structural = true},
+    {0},
+};
+
+#define MATRIX(member) offsetof(Memory, matrix.member)
+
+static const Saved saved[] = {
+    {"units/id", MATRIX(units.ids), KIND_UNSIGNED, "Each row's unit, rising."},
+    {"units/pool", MATRIX(pools), KIND_UNSIGNED, "Its pool."},
+    {"units/count", MATRIX(counts), KIND_UNSIGNED, "n(u)."},
+    {"weights/data", MATRIX(data), KIND_UNSIGNED, "n(u,q)."},
+    {"weights/indices", MATRIX(indices), KIND_SIGNED, "Each synapse's object."},
+    {"weights/indptr", MATRIX(indptr), KIND_SIGNED, "Where each row's synapses start."},
+    {"index/filter", MATRIX(units.filter), KIND_UNSIGNED, "The hashed bit vector of the units."},
+    {"index/directory", MATRIX(units.directory), KIND_UNSIGNED,
+     "Where each run of unit ids starts."},
+    {0},
+};
+
+static const Target targets[] = {
+    {"synapses", offsetof(Memory, synapses), PARTS_BY_SYNAPSE,
+     "A dead synapse transmits nothing. Its count is kept."},
+    {"objects", offsetof(Memory, objects), PARTS_BY_OBJECT, "A dead object unit is never active."},
+    {0},
+};
+
+const Probe object_probe = {"objects", CHOICES("#object", "output"),
+                            "Each object unit whose output a fixation raised."};
+
+const Probe synapse_probe = {
+    "synapses", CHOICES("#unit", "#object", "#synapse", "#count", "#unit_count"),
+    "n(u,q) and n(u) for the synapses of the recorded population, as each test begins."};
+
+const Stage learn_stage = {"learn", params, saved, targets,
+                           (const Probe *const[]){&object_probe, &synapse_probe, NULL}};

@@ -1,0 +1,30 @@
+// What the network has learned, and the settings by which it is learned and read.
+#pragma once
+
+#include "base/damage.h"
+#include "base/random.h"
+#include "base/stage.h"
+#include "learn/matrix.h"
+
+typedef enum { RULE_MAX_POSTERIOR, RULE_SUM, RULE_VOTES, RULE_STRICT } Rule;
+
+typedef struct {
+  Rule rule;
+  int64_t gate;
+  bool chance;
+  double gain, smoothing, release;
+  int64_t growth, prune, prune_every;
+} LearnParams;
+
+typedef struct {
+  LearnParams params;
+  Matrix matrix;
+  Damage synapses, objects;
+} Memory;
+
+extern const Stage learn_stage;
+extern const Probe object_probe, synapse_probe;
+
+static inline uint64_t synapse_id(uint64_t unit, uint32_t object) {
+  return scramble_pair(unit, object) >> 11;
+}

@@ -1,0 +1,223 @@
+#include "learn/objects.h"
+
+enum { READ_AT_ONCE = 128, LONGEST_QUEUE = 1 << 16 };
+
+// A unit that is about to be read.
+typedef struct {
+  const Firing *firing;
+  double drive;  // the part of the rule that all its synapses share
+  Span synapses;
+  size_t row;
+  bool repeated;  // it has already fired in this scene, more weakly
+} Reading;
+
+void objects_reset(Objects *objects, size_t top, Trial trial) {
+  const Memory *memory = objects->memory;
+  if (!objects->slots) objects->slots = calloc(memory->matrix.shape.objects + 1, sizeof(uint32_t));
+  objects->failed |= !objects->slots;
+  for (size_t i = 0; objects->slots && i < objects->active.count; i++)
+    objects->slots[objects->active.at[i].object] = 0;
+  for (size_t pool = 0; objects->queued && pool < memory->matrix.shape.pools; pool++)
+    objects->queues[pool].count = 0;
+  objects->active.count = objects->risen.count = objects->queued = 0;
+  peaks_clear(&objects->activations);
+  objects->top = memory->params.rule == RULE_MAX_POSTERIOR ? top : 0;
+  if (memory->params.release < 1) {
+    Random random = random_stream(trial.seed, FOR_RELEASE, trial.number, 0);
+    objects->release_seed = random_bits(&random);
+  }
+}
+
+void learn_drive(Objects *objects, Volley volley) {
+  objects->failed |= !list_append(&objects->queues[volley.pool], volley.at, volley.count);
+  objects->queued += volley.count;
+  if (objects->top && objects->queued > LONGEST_QUEUE) learn_settle(objects);
+}
+
+static bool transmits(const Objects *objects, uint64_t unit, uint32_t object) {
+  const Memory *memory = objects->memory;
+  uint64_t synapse = synapse_id(unit, object);
+  return !damage_kills(&memory->objects, object) && !damage_kills(&memory->synapses, synapse) &&
+         bits_to_unit(scramble_pair(objects->release_seed, synapse)) < memory->params.release;
+}
+
+static ALWAYS_INLINE Hypothesis *hypothesis_of(Objects *objects, uint32_t object) {
+  if (objects->slots[object]) return objects_find(objects, object);
+  Hypothesis *added = &objects->active.at[objects->active.count++];
+  objects->slots[object] = (uint32_t)objects->active.count;
+  added->object = object;
+  added->risen_at = objects->readings - 1;
+  hypothesis_silence(added);
+  return added;
+}
+
+// What a synapse makes of its unit's drive. This is where the rules differ.
+static ALWAYS_INLINE double synapse_weight(const Memory *memory, size_t synapse,
+                                           double unit_count) {
+  const LearnParams *params = &memory->params;
+  if (params->rule == RULE_VOTES || params->rule == RULE_STRICT) return 1;
+  double count = (double)array_get(&memory->matrix.data, synapse);
+  if (params->rule == RULE_MAX_POSTERIOR) return count / unit_count;
+  return log1p(params->gain * count / (unit_count + params->smoothing));
+}
+
+static bool adds_up(Rule rule) { return rule == RULE_SUM || rule == RULE_VOTES; }
+
+static ALWAYS_INLINE void receive(Objects *objects, uint32_t object, double input, int pool,
+                                  const Reading *reading) {
+  Rule rule = objects->memory->params.rule;
+  Hypothesis *hypothesis = hypothesis_of(objects, object);
+  float log_weight = reading->firing->log_activation - objects->log_chance[pool];
+  uint32_t size = (uint32_t)__builtin_popcountll(reading->firing->members);
+  bool rises = adds_up(rule) || input > hypothesis->output;
+  if (rule == RULE_MAX_POSTERIOR ? rises : log_weight > hypothesis->log_weight) {
+    hypothesis->witness = *reading->firing;
+    hypothesis->log_weight = log_weight;
+  }
+  if (!rises) return;
+  hypothesis->output = adds_up(rule) ? hypothesis->output + input : input;
+  hypothesis->support = adds_up(rule) ? MAX(size, hypothesis->support + !reading->repeated) : size;
+  if (hypothesis->risen_at != objects->readings)
+    objects->risen.at[objects->risen.count++] = (uint32_t)(hypothesis - objects->active.at);
+  hypothesis->risen_at = objects->readings;
+}
+
+static ALWAYS_INLINE void read_synapses(Objects *objects, int pool, const Reading *reading,
+                                        bool counted) {
+  const Memory *memory = objects->memory;
+  uint64_t unit_count = counted ? array_get(&memory->matrix.counts, reading->row) : 1;
+  if (unit_count < (uint64_t)memory->params.gate) return;
+  bool fallible = memory->objects.count || memory->synapses.count || memory->params.release < 1;
+  for (size_t synapse = reading->synapses.first; synapse < reading->synapses.end; synapse++) {
+    uint32_t object = matrix_object(&memory->matrix, synapse);
+    if (fallible && !transmits(objects, reading->firing->unit, object)) continue;
+    double input = reading->drive * synapse_weight(memory, synapse, (double)unit_count);
+    if (objects->priors) input *= objects->priors[object];
+    if (input > 0) receive(objects, object, input, pool, reading);
+  }
+}
+
+// Each step asks for what the next will need, for all the units at once.
+VECTORISED static void read_units(Objects *objects, int pool, Reading *readings, size_t count) {
+  const Memory *memory = objects->memory;
+  const Matrix *matrix = &memory->matrix;
+  bool weighed = memory->params.rule <= RULE_SUM, counted = weighed || memory->params.gate > 1;
+  uint64_t units[READ_AT_ONCE];
+  if (!count) return;
+  size_t rows[READ_AT_ONCE], found = 0, synapses = 0;
+  for (size_t i = 0; i < count; i++) units[i] = readings[i].firing->unit;
+  index_find_all(&matrix->units, units, count, rows);
+  for (size_t i = 0; i < count; i++) {
+    readings[found] = readings[i];
+    readings[found].row = rows[i];
+    found += rows[i] != NOT_FOUND;
+  }
+  for (size_t i = 0; i < found; i++) {
+    array_prefetch(&matrix->indptr, readings[i].row);
+    if (counted) array_prefetch(&matrix->counts, readings[i].row);
+  }
+  for (size_t i = 0; i < found; i++) {
+    Span span = readings[i].synapses = matrix_synapses(matrix, readings[i].row);
+    array_prefetch(&matrix->indices, span.first);
+    if (weighed) array_prefetch(&matrix->data, span.first);
+    synapses += span.end - span.first;
+  }
+  size_t most = MIN(objects->active.count + synapses, matrix->shape.objects);
+  objects->failed |= !list_reserve(&objects->active, most) || !list_reserve(&objects->risen, most);
+  for (size_t i = 0; !objects->failed && i < found; i++)
+    read_synapses(objects, pool, &readings[i], counted);
+}
+
+static ALWAYS_INLINE Reading reading_of(Objects *objects, int pool, const Firing *firing) {
+  const LearnParams *params = &objects->memory->params;
+  Reading reading = {.firing = firing, .drive = objects->fineness[pool]};
+  if (params->rule == RULE_MAX_POSTERIOR)
+    reading.drive =
+        exp((double)firing->log_activation - (params->chance ? objects->log_chance[pool] : 0));
+  if (adds_up(params->rule)) {
+    float activation = params->rule == RULE_SUM ? expf(firing->log_activation) : 1;
+    reading.drive = peaks_raise(&objects->activations, firing->unit, activation);
+    reading.repeated = reading.drive < activation;
+  }
+  return reading;
+}
+
+// The least activation, as a logarithm, with which a unit of this pool could still reach the top.
+static float faintest_useful(Objects *objects, int pool) {
+  const float rounding = 1e-3f;
+  if (!objects->top || objects->active.count < objects->top) return -INFINITY;
+  objects_rank(objects, objects->top);
+  if (objects->ranking.count < objects->top) return -INFINITY;
+  double last = objects->active.at[objects->ranking.at[objects->top - 1]].output;
+  return (float)log(last) + (objects->memory->params.chance ? objects->log_chance[pool] : 0) -
+         rounding;
+}
+
+static void read_pool(Objects *objects, int pool) {
+  Firings *queue = &objects->queues[pool];
+  float faintest = faintest_useful(objects, pool);
+  if (adds_up(objects->memory->params.rule))
+    objects->failed |= !peaks_reserve(&objects->activations, queue->count);
+  Reading readings[READ_AT_ONCE];
+  size_t count = 0;
+  for (size_t i = 0; !objects->failed && i < queue->count; i++) {
+    if (queue->at[i].log_activation < faintest) continue;
+    readings[count] = reading_of(objects, pool, &queue->at[i]);
+    count += readings[count].drive > 0;
+    if (count < READ_AT_ONCE) continue;
+    read_units(objects, pool, readings, count);
+    count = 0;
+  }
+  read_units(objects, pool, readings, count);
+  objects->queued -= queue->count;
+  queue->count = 0;
+}
+
+void learn_settle(Objects *objects) {
+  objects->risen.count = 0;
+  objects->readings++;
+  while (objects->queued && !objects->failed) {
+    int loudest = -1;
+    for (int pool = 0; pool < (int)objects->memory->matrix.shape.pools; pool++)
+      if (objects->queues[pool].count &&
+          (loudest < 0 || objects->log_chance[pool] < objects->log_chance[loudest]))
+        loudest = pool;
+    read_pool(objects, loudest);
+  }
+}
+
+static int compare_places(const void *a, const void *b, void *active) {
+  const Hypothesis *hypotheses = active;
+  return hypothesis_leads(&hypotheses[*(const uint32_t *)a], &hypotheses[*(const uint32_t *)b]) ? -1
+                                                                                                : 1;
+}
+
+// A short ranking is kept in order as the units go by, and a long one is sorted.
+void objects_rank(Objects *objects, size_t count) {
+  enum { SHORT = 64 };
+  const Hypothesis *active = objects->active.at;
+  size_t ranked = objects->ranking.count = 0;
+  objects->failed |= !list_reserve(&objects->ranking, objects->active.count + 1);
+  if (objects->failed) return;
+  uint32_t *ranking = objects->ranking.at;
+  for (uint32_t place = 0; place < objects->active.count; place++) {
+    if (active[place].output <= 0) continue;
+    size_t at = ranked;
+    for (; count <= SHORT && at > 0 && hypothesis_leads(&active[place], &active[ranking[at - 1]]);
+         at--)
+      ranking[at] = ranking[at - 1];
+    ranking[at] = place;
+    ranked += count > SHORT || ranked < count;
+  }
+  if (count > SHORT) qsort_r(ranking, ranked, sizeof *ranking, compare_places, objects->active.at);
+  objects->ranking.count = MIN(ranked, count);
+}
+
+void objects_free(Objects *objects) {
+  for (size_t pool = 0; pool < MOST_POOLS; pool++) free(objects->queues[pool].at);
+  free(objects->active.at);
+  free(objects->slots);
+  free(objects->risen.at);
+  free(objects->ranking.at);
+  peaks_free(&objects->activations);
+}

@@ -1,0 +1,73 @@
+// The object units. With a(u) a unit's activation and c its pool's chance of firing by accident,
+// the rules read the synapses whose unit has n(u) >= gate:
+//
+//   max-posterior  max  P(q|u) a(u) / c
+//   sum            sum  a(u) log(1 + gain n(u,q) / (n(u) + smoothing))
+//   votes          the number of units that fire
+//   strict         1 if any fires; with several tile sizes, the finest over the one that fired
+//
+// Volleys wait in a queue. Reading the loudest pool first lets the maximum skip whatever cannot
+// reach the top, without changing it.
+#pragma once
+
+#include "base/peaks.h"
+#include "base/signals.h"
+#include "learn/learn.h"
+
+// An object unit that is active.
+typedef struct {
+  double output;
+  Firing witness;    // the branch that did the most for it
+  float log_weight;  // how much that was
+  uint32_t object;
+  uint32_t support;  // the witness's features, plus one for each further unit that a rule adds in
+  uint32_t risen_at;
+} Hypothesis;
+
+typedef LIST(Firing) Firings;
+
+// One thread's object units. Set `memory`, `priors` and `fineness`; the rest starts as zeros.
+typedef struct {
+  const Memory *memory;
+  const float *priors;  // a factor for each object, at most 1; NULL for none
+  float fineness[MOST_POOLS], log_chance[MOST_POOLS];
+  size_t top;  // outputs below the best `top` may be left short; 0 keeps them all exact
+  uint64_t release_seed;
+
+  Firings queues[MOST_POOLS];
+  size_t queued;
+  LIST(Hypothesis) active;
+  uint32_t *slots;  // by object: its place in `active`, plus one
+  Peaks activations;
+  LIST(uint32_t) risen;  // places in `active` of those that the last reading raised
+  uint32_t readings;
+  LIST(uint32_t) ranking;
+  bool failed;  // memory ran out
+} Objects;
+
+// Silences every unit. Set `log_chance` for the scene before driving them.
+void objects_reset(Objects *objects, size_t top, Trial trial);
+
+void learn_drive(Objects *objects, Volley volley);
+// Reads the synapses of every unit that has fired.
+void learn_settle(Objects *objects);
+
+// Fills `ranking` with the places in `active` of at most `count` units, the most active first.
+void objects_rank(Objects *objects, size_t count);
+
+static inline Hypothesis *objects_find(const Objects *objects, uint32_t object) {
+  uint32_t slot = objects->slots[object];
+  return slot ? &objects->active.at[slot - 1] : NULL;
+}
+
+// Ties go to the object that was learned first.
+static inline bool hypothesis_leads(const Hypothesis *a, const Hypothesis *b) {
+  return a->output > b->output || (a->output == b->output && a->object < b->object);
+}
+
+static inline void hypothesis_silence(Hypothesis *hypothesis) {
+  hypothesis->output = hypothesis->support = 0;
+  hypothesis->log_weight = -INFINITY;
+}
+
+void objects_free(Objects *objects);
