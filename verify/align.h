@@ -1,0 +1,67 @@
+// Alignment: lays a view over the scene so that it covers a configuration, pairs up the features
+// that then coincide, and fits the pose to them by least squares.
+#pragma once
+
+#include "base/memory.h"
+#include "base/signals.h"
+
+// Features about their mean, in units of the tolerance. LANES readable entries follow the last.
+typedef struct {
+  FeatureMap map;
+  int count;
+  Spread spread;  // in the features' own units
+  float *x, *y;
+  uint32_t *type;
+  size_t room;
+} Cloud;
+
+// Takes the model's cloud into the scene's: times the complex number (cos, sin), plus (x, y).
+typedef struct {
+  float cos, sin, x, y;
+} Placement;
+
+// Sums over pairs, with p in the model and q in the scene, from which a fit follows.
+typedef struct {
+  double count, px, py, qx, qy, pp, qq, dot, cross;
+} Moments;
+
+typedef struct {
+  Placement placement;
+  double residual;  // the sum of squared distances
+  double extent;    // the sum of the placed model features' squared distances from their mean
+} Fit;
+
+// All zeros will do to start.
+typedef struct {
+  Frame frame;
+  double unit;
+  Cloud scene, model;
+  Configuration configuration;
+  int first, second;  // the model's features last tried as anchors
+  uint32_t seconds;   // those still to try in the present block of LANES
+  Placement placement;
+  DendexPair *pairs;
+  size_t pair_count;
+  uint64_t *keys, *spare_keys;
+  int32_t *claims;  // by the scene's feature: the pair that holds it, or -1
+} Aligner;
+
+// These two fail only for lack of memory.
+bool aligner_see(Aligner *aligner, Frame frame, FeatureMap scene, double tolerance);
+bool aligner_open(Aligner *aligner, FeatureMap model, const Configuration *configuration);
+
+// Finds the next way in which the model covers the configuration, and pairs up the features.
+bool aligner_next(Aligner *aligner);
+// Fits and pairs again while that finds more, and then puts the closest pairs first.
+void aligner_refine(Aligner *aligner);
+
+void moments_add(Moments *moments, const Aligner *aligner, DendexPair pair);
+Fit moments_fit(const Moments *moments, const Aligner *aligner);
+
+// The pose that best fits the first `count` pairs.
+DendexPose aligner_pose(const Aligner *aligner, size_t count);
+
+// The number of the scene's features within `radius` of a place.
+int aligner_crowding(const Aligner *aligner, float x, float y, float radius);
+
+void aligner_free(Aligner *aligner);

@@ -1,0 +1,62 @@
+#include "verify/chance.h"
+
+// Exact copies would otherwise be infinitely unlikely. In tolerances, for each feature.
+static const double LEAST_ERROR = 0.02;
+
+// The area that the scene's features would fill at their density around the match. One far feature
+// must not make a crowd look sparse, nor a line of features look like a disc.
+static double area_around(const Aligner *aligner) {
+  Spread scene = aligner->scene.spread;
+  double per_area = 1 / (aligner->unit * aligner->unit);
+  double covariance = fmax(scene.xx * scene.yy - scene.xy * scene.xy, 0) * per_area * per_area;
+  double whole =
+      4 * M_PI * sqrt(covariance + (scene.xx + scene.yy) * per_area * LEAST_ERROR * LEAST_ERROR);
+  Placement by = aligner->placement;
+  Spread model = aligner->model.spread;
+  double disc = 2 * (model.xx + model.yy) * per_area * (by.cos * by.cos + by.sin * by.sin);
+  int inside = aligner_crowding(aligner, by.x, by.y, (float)sqrt(disc));
+  return fmin(whole, M_PI * disc * aligner->scene.count / MAX(inside, 1));
+}
+
+// The number of the scene's features that could have taken the place of the one in a pair.
+static int rivals_of(const Aligner *aligner, size_t pair, bool typed) {
+  const Cloud *scene = &aligner->scene;
+  if (!typed) return scene->count - (int)pair;
+  uint32_t type = scene->type[aligner->pairs[pair].scene];
+  int rivals = 0;
+  for (int i = 0; i < scene->count; i++) rivals += scene->type[i] == type;
+  for (size_t i = 0; i < pair; i++) rivals -= scene->type[aligner->pairs[i].scene] == type;
+  return rivals;
+}
+
+static double log_pose_volume(int removed, double count, double area, double extent) {
+  if (removed == 0) return 0;
+  return log(count * area * (removed == 2 ? 1 : 2 * M_PI * (removed == 3 ? sqrt(extent) : extent)));
+}
+
+double chance_of_match(const Aligner *aligner, size_t *best_count) {
+  int removed = frame_dimensions(aligner->frame);
+  double area = area_around(aligner), best = INFINITY;
+  bool typed = false;
+  for (int i = 0; i < aligner->scene.count; i++) typed |= aligner->scene.type[i] != 0;
+  // The factors that grow one feature at a time, folded into a logarithm before they overflow.
+  double product = removed == 3 ? M_2_SQRTPI / 2 : 1, log_product = 0;
+  Moments moments = {0};
+  *best_count = 0;
+  for (size_t pair = 0; pair < aligner->pair_count; pair++) {
+    double k = (double)pair + 1, half_dimensions = k - removed / 2.0;
+    product *= (aligner->model.count - k + 1) * rivals_of(aligner, pair, typed) /
+               (k * area * (half_dimensions > 0 ? half_dimensions : 1));
+    if (product < 1e-200 || product > 1e200) log_product += log(product), product = 1;
+    moments_add(&moments, aligner, aligner->pairs[pair]);
+    // Stray pairs are few and come last, so the first half need not be scored.
+    if (half_dimensions <= 0 || 2 * (pair + 1) <= aligner->pair_count) continue;
+    Fit fit = moments_fit(&moments, aligner);
+    double residual = fmax(fit.residual, k * LEAST_ERROR * LEAST_ERROR);
+    double score = log_product + log(product) +
+                   log_pose_volume(removed, k, area, fmax(fit.extent, 1)) +
+                   half_dimensions * log(M_PI * residual);
+    if (score < best) best = score, *best_count = pair + 1;
+  }
+  return best;
+}

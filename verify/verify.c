@@ -1,0 +1,135 @@
+#include "verify/verify.h"
+
+#include "verify/chance.h"
+
+#define VERIFY(member) #member, offsetof(Verifier, params.member)
+
+static const Param params[] = {
+    {VERIFY(tolerance), PARAM_REAL, "0.9", "How far apart matching features may lie, in tiles.",
+     0.01, 100},
+    {VERIFY(false_alarms), PARAM_REAL, "0.01",
+     "An object is detected if chance would give fewer matches as good as this in a scene.", 0,
+     1e300},
+    {0},
+};
+
+#define VIEWS(member) offsetof(Verifier, views.member)
+
+static const Saved saved[] = {
+    {"views/features", VIEWS(features.items), KIND_FEATURE, "The features of every exposure."},
+    {"views/feature_starts", VIEWS(features.starts), KIND_SIGNED,
+     "Where each view's features start."},
+    {"views/labels", VIEWS(labels.items), KIND_SIGNED, "The objects that were present."},
+    {"views/label_starts", VIEWS(labels.starts), KIND_SIGNED, "Where each view's labels start."},
+    {"index/views", VIEWS(by_object.items), KIND_SIGNED, "Views, listed by object."},
+    {"index/view_starts", VIEWS(by_object.starts), KIND_SIGNED, "Where each object's views start."},
+    {0},
+};
+
+const Stage verify_stage = {"verify", params, saved, (const Target[]){{0}},
+                            (const Probe *const[]){NULL}};
+
+// A regular pattern fits a configuration in many ways; only so many are followed up in one view.
+enum { MOST_ALIGNMENTS = 16 };
+
+void matcher_begin(Matcher *matcher, const Verifier *verifier, Frame frame, FeatureMap scene,
+                   double grain) {
+  matcher->verifier = verifier;
+  matcher->pairs.count = 0;
+  matcher->failed |=
+      !aligner_see(&matcher->aligner, frame, scene, grain * verifier->params.tolerance);
+}
+
+static bool open_view(Matcher *matcher, size_t view, const Configuration *configuration) {
+  FeatureMap model = views_map(&matcher->verifier->views, view);
+  matcher->failed |= !aligner_open(&matcher->aligner, model, configuration);
+  return !matcher->failed;
+}
+
+// Replaces `best` if some alignment of this view beats it, and returns the view's own best score.
+static double match_view(Matcher *matcher, size_t view, Match *best) {
+  Aligner *aligner = &matcher->aligner;
+  double log_views = log((double)views_count(&matcher->verifier->views)), own = INFINITY;
+  for (int tries = 0; tries < MOST_ALIGNMENTS && aligner_next(aligner); tries++) {
+    aligner_refine(aligner);
+    size_t count;
+    double score = log_views + chance_of_match(aligner, &count);
+    own = MIN(own, score);
+    if (!(score < best->log_false_alarms)) continue;
+    matcher->pairs.count = best->first_pair;
+    matcher->failed |= !list_append(&matcher->pairs, aligner->pairs, count);
+    *best = (Match){score, (int64_t)view, aligner_pose(aligner, count), best->first_pair,
+                    matcher->failed ? 0 : count};
+    if (count == (size_t)aligner->model.count) break;
+  }
+  return own;
+}
+
+static bool has_label(const Views *views, size_t view, uint32_t object) {
+  Span labels = view < views_count(views) ? ragged_row(&views->labels, view) : (Span){0, 0};
+  for (size_t i = labels.first; i < labels.end; i++)
+    if (array_get(&views->labels.items, i) == object) return true;
+  return false;
+}
+
+static bool is_always_with(const Views *views, Span own_views, uint32_t other) {
+  for (size_t i = own_views.first; i < own_views.end; i++)
+    if (!has_label(views, array_get(&views->by_object.items, i), other)) return false;
+  return true;
+}
+
+// A view with several labels does not say which features are whose, so a match with it might be a
+// companion's. Companions are ruled out by a matching view without them, if the object has any.
+static bool rules_out_companions(Matcher *matcher, uint32_t object, Span own_views, size_t view,
+                                 bool first) {
+  const Views *views = &matcher->verifier->views;
+  Span labels = ragged_row(&views->labels, view);
+  if (first) matcher->companions.count = 0;
+  for (size_t i = labels.first; first && i < labels.end; i++) {
+    uint32_t other = (uint32_t)array_get(&views->labels.items, i);
+    if (other != object && !is_always_with(views, own_views, other))
+      matcher->failed |= !list_push(&matcher->companions, other);
+  }
+  size_t left = 0;
+  for (size_t i = 0; i < matcher->companions.count; i++)
+    if (has_label(views, view, matcher->companions.at[i]))
+      matcher->companions.at[left++] = matcher->companions.at[i];
+  matcher->companions.count = left;
+  return left == 0;
+}
+
+Match verify_match(Matcher *matcher, uint32_t object, const Configuration *configuration,
+                   double log_limit) {
+  const Views *views = &matcher->verifier->views;
+  Span own = ragged_row(&views->by_object, object);
+  Match best = NO_MATCH;
+  best.first_pair = matcher->pairs.count;
+  bool any_passed = false;
+  for (size_t i = own.first; i < own.end; i++) {
+    size_t view = array_get(&views->by_object.items, i);
+    if (!open_view(matcher, view, configuration) || !(match_view(matcher, view, &best) < log_limit))
+      continue;
+    if (rules_out_companions(matcher, object, own, view, !any_passed)) return best;
+    any_passed = true;
+  }
+  return any_passed ? NO_MATCH : best;
+}
+
+size_t verify_expect(Matcher *matcher, uint32_t object, const Configuration *configuration,
+                     const DendexPair **pairs) {
+  const Views *views = &matcher->verifier->views;
+  Span own = ragged_row(&views->by_object, object);
+  for (size_t i = own.first; i < own.end; i++)
+    if (open_view(matcher, array_get(&views->by_object.items, i), configuration) &&
+        aligner_next(&matcher->aligner)) {
+      *pairs = matcher->aligner.pairs;
+      return matcher->aligner.pair_count;
+    }
+  return 0;
+}
+
+void matcher_free(Matcher *matcher) {
+  aligner_free(&matcher->aligner);
+  free(matcher->pairs.at);
+  free(matcher->companions.at);
+}

@@ -1,0 +1,51 @@
+// Verification: checks what the network proposes against the stored views (section 3's MATCH).
+#pragma once
+
+#include "base/stage.h"
+#include "verify/align.h"
+#include "verify/views.h"
+
+typedef struct {
+  double tolerance, false_alarms;
+} VerifyParams;
+
+typedef struct {
+  VerifyParams params;
+  Views views;
+} Verifier;
+
+extern const Stage verify_stage;
+
+typedef struct {
+  double log_false_alarms;  // matches this good that chance would give; infinite if none was found
+  int64_t view;
+  DendexPose pose;
+  size_t first_pair, pair_count;  // in the matcher's `pairs`
+} Match;
+
+static const Match NO_MATCH = {.log_false_alarms = INFINITY, .view = -1};
+
+// One thread's state. All zeros will do to start.
+typedef struct {
+  const Verifier *verifier;
+  Aligner aligner;
+  LIST(DendexPair) pairs;  // of every match in this scene
+  LIST(uint32_t) companions;
+  bool failed;  // memory ran out
+} Matcher;
+
+// `grain` is the length of one tile in the scene.
+void matcher_begin(Matcher *matcher, const Verifier *verifier, Frame frame, FeatureMap scene,
+                   double grain);
+
+// MATCH: extends a configuration to the best match with a view of the object. It stops at the first
+// view whose false alarms are under the limit.
+Match verify_match(Matcher *matcher, uint32_t object, const Configuration *configuration,
+                   double log_limit);
+
+// The features that lie where the object's first fitting view expects them, without fit or verdict.
+// They last until the matcher's next call.
+size_t verify_expect(Matcher *matcher, uint32_t object, const Configuration *configuration,
+                     const DendexPair **pairs);
+
+void matcher_free(Matcher *matcher);

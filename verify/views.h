@@ -1,0 +1,41 @@
+// The features of every exposure, kept as views for MATCH and for inspection.
+#pragma once
+
+#include "base/array.h"
+#include "base/scenes.h"
+
+// A list of lists: row i holds items[starts[i]] up to items[starts[i + 1]].
+typedef struct {
+  Array starts, items;
+} Ragged;
+
+static inline Span ragged_row(const Ragged *ragged, size_t row) {
+  return array_row(&ragged->starts, row, ragged->items.count);
+}
+
+typedef struct {
+  Ragged features, labels;  // by view
+  Ragged by_object;         // each object's views
+} Views;
+
+static inline size_t views_count(const Views *views) { return views->features.starts.count - 1; }
+
+static inline FeatureMap views_map(const Views *views, size_t view) {
+  Span span = view < views_count(views) ? ragged_row(&views->features, view) : (Span){0, 0};
+  size_t count = MIN(span.end - span.first, (size_t)MOST_FEATURES);
+  return (FeatureMap){array_span(&views->features.items, span.first, count), (int)count};
+}
+
+// Views to be joined: stored ones or else scenes, with the new number of each of their objects.
+typedef struct {
+  const Views *views;
+  const Scenes *scenes;
+  const uint32_t *renumbered;  // NULL if they keep their numbers
+  const struct Store *owner;   // the file that stored views are mapped from, if any
+} ViewSource;
+
+bool views_join(Views *joined, const ViewSource *sources, size_t count, size_t objects, Job *job);
+
+// Whether arrays that came from a file fit together.
+bool views_are_whole(const Views *views, size_t objects);
+void views_free(Views *views);
