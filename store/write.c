@@ -1,0 +1,174 @@
+// HDF5 lays the file out, and then every thread checksums and writes a share of the arrays.
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "store/scope.h"
+#include "store/store.h"
+
+enum { SLICE = 1 << 22, CACHE_LINE = 64 };
+
+typedef struct {
+  haddr_t data, checksums;
+} Offsets;
+
+// A run of whole blocks of one dataset.
+typedef struct {
+  size_t dataset, start, size;
+} Slice;
+
+typedef struct {
+  const Contents *contents;
+  const Draft *draft;
+  Offsets *offsets;
+  LIST(Slice) slices;
+  char *fetched;
+} Writer;
+
+static hid_t timeless(Scope *scope, hid_t class) {
+  hid_t properties = scope_keep(scope, H5Pcreate(class));
+  scope_check(scope, H5Pset_obj_track_times(properties, false));
+  return properties;
+}
+
+static bool make_groups(hid_t file, const char *path) {
+  Scope scope;
+  scope_begin(&scope);
+  char group[LONGEST_PATH];
+  for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
+    snprintf(group, sizeof group, "%.*s", (int)(slash - path), path);
+    if (H5Lexists(file, group, H5P_DEFAULT) <= 0)
+      scope_keep(&scope, H5Gcreate2(file, group, H5P_DEFAULT, timeless(&scope, H5P_GROUP_CREATE),
+                                    H5P_DEFAULT));
+  }
+  return scope_end(&scope);
+}
+
+static void put_attribute(Scope *scope, hid_t owner, const char *name, hid_t type, hsize_t count,
+                          bool scalar, const void *values) {
+  hid_t space =
+      scope_keep(scope, scalar ? H5Screate(H5S_SCALAR) : H5Screate_simple(1, &count, NULL));
+  hid_t attribute =
+      scope_keep(scope, H5Acreate2(owner, name, type, space, H5P_DEFAULT, H5P_DEFAULT));
+  scope_check(scope, H5Awrite(attribute, type, values));
+}
+
+static bool add_attribute(hid_t file, const Attribute *attribute) {
+  Scope scope;
+  scope_begin(&scope);
+  hid_t owner = scope_keep(&scope, H5Oopen(file, attribute->owner, H5P_DEFAULT));
+  if (attribute->text)
+    put_attribute(&scope, owner, attribute->name, element_type(&scope, KIND_TEXT, H5T_VARIABLE), 1,
+                  true, &attribute->text);
+  else
+    put_attribute(&scope, owner, attribute->name, H5T_NATIVE_INT64, attribute->number_count,
+                  attribute->number_count == 1, attribute->numbers);
+  return scope_end(&scope);
+}
+
+static bool reserve_dataset(hid_t file, const Dataset *dataset, haddr_t *offset) {
+  if (!make_groups(file, dataset->name)) return false;
+  Scope scope;
+  scope_begin(&scope);
+  const Array *array = dataset->array;
+  hsize_t rank = dataset->columns ? 2 : 1;
+  hsize_t shape[] = {array->count / MAX(dataset->columns, 1), dataset->columns};
+  hid_t space = scope_keep(&scope, H5Screate_simple((int)rank, shape, NULL));
+  hid_t properties = timeless(&scope, H5P_DATASET_CREATE);
+  scope_check(&scope, H5Pset_alloc_time(properties, H5D_ALLOC_TIME_EARLY));
+  scope_check(&scope, H5Pset_fill_time(properties, H5D_FILL_TIME_NEVER));
+  hid_t made = scope_keep(
+      &scope, H5Dcreate2(file, dataset->name, element_type(&scope, array->kind, array->width),
+                         space, H5P_DEFAULT, properties, H5P_DEFAULT));
+  *offset = H5Dget_offset(made);
+  if (dataset->axes)
+    put_attribute(&scope, made, "DIMENSION_LABELS", element_type(&scope, KIND_TEXT, H5T_VARIABLE),
+                  rank, false, dataset->axes);
+  return scope_end(&scope) && (*offset != HADDR_UNDEF || array->count == 0);
+}
+
+static bool reserve_with_checksums(hid_t file, const Dataset *dataset, Offsets *offsets) {
+  char name[LONGEST_PATH];
+  snprintf(name, sizeof name, CHECKSUMS "%s", dataset->name);
+  Array sums = {.count = array_block_count(dataset->array), .width = 8, .kind = KIND_UNSIGNED};
+  return reserve_dataset(file, dataset, &offsets->data) &&
+         reserve_dataset(file, &(Dataset){.name = name, .array = &sums}, &offsets->checksums);
+}
+
+static bool lay_out(Writer *writer) {
+  const Contents *contents = writer->contents;
+  Scope scope;
+  scope_begin(&scope);
+  hid_t access = scope_keep(&scope, H5Pcreate(H5P_FILE_ACCESS));
+  scope_check(&scope, H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
+  scope_check(&scope, H5Pset_alignment(access, 1, CACHE_LINE));
+  scope_check(&scope, H5Pset_file_locking(access, false, true));
+  hid_t file = scope_keep(&scope, H5Fcreate(writer->draft->temporary, H5F_ACC_TRUNC,
+                                            timeless(&scope, H5P_FILE_CREATE), access));
+  Attribute version = {"/", "format_version", NULL, {contents->format_version}, 1};
+  bool ok = add_attribute(file, &version);
+  for (size_t i = 0; ok && i < contents->dataset_count; i++)
+    ok = reserve_with_checksums(file, &contents->datasets[i], &writer->offsets[i]);
+  for (size_t i = 0; ok && i < contents->attribute_count; i++)
+    ok = add_attribute(file, &contents->attributes[i]);
+  return scope_end(&scope) && ok;
+}
+
+static bool write_slice(void *context, size_t item, int thread, Job *job) {
+  (void)thread;
+  const Writer *writer = context;
+  Slice slice = writer->slices.at[item];
+  const Contents *contents = writer->contents;
+  const Array *whole = contents->datasets[slice.dataset].array;
+  Array bytes = {.data = writer->fetched, .count = slice.size, .width = 1};
+  size_t first = slice.start / whole->width, count = (slice.size + whole->width - 1) / whole->width;
+  if (whole->data) {
+    array_span(whole, first, MIN(count + 1, whole->count - first));
+    bytes.data = (char *)whole->data + slice.start;
+  } else if (!contents->fetch(contents->context, slice.dataset, first, count, bytes.data, job)) {
+    return false;
+  }
+  uint64_t sums[SLICE / GUARDED_BLOCK];
+  size_t blocks = array_block_count(&bytes);
+  for (size_t block = 0; block < blocks; block++) sums[block] = array_checksum(&bytes, block);
+  Offsets offsets = writer->offsets[slice.dataset];
+  int file = writer->draft->descriptor;
+  if (!file_write_at(file, bytes.data, slice.size, offsets.data + slice.start) ||
+      !file_write_at(file, sums, blocks * 8, offsets.checksums + slice.start / GUARDED_BLOCK * 8))
+    return fail(job, "cannot write %s: %s", writer->draft->path, strerror(errno));
+  // The disk can start now, rather than at the end.
+  sync_file_range(file, (off_t)(offsets.data + slice.start), (off_t)slice.size,
+                  SYNC_FILE_RANGE_WRITE);
+  return true;
+}
+
+static bool fill(Writer *writer, Job *job) {
+  const Contents *contents = writer->contents;
+  for (size_t i = 0; i < contents->dataset_count; i++) {
+    size_t size = contents->datasets[i].array->count * contents->datasets[i].array->width;
+    for (size_t start = 0; start < size; start += SLICE)
+      if (!list_push(&writer->slices, (Slice){i, start, MIN(size - start, (size_t)SLICE)}))
+        return fail_memory(job);
+  }
+  if (!contents->fetch) return job_spread(job, "saving", writer->slices.count, write_slice, writer);
+  bool ok = (writer->fetched = malloc(SLICE)) || fail_memory(job);
+  for (size_t i = 0; ok && i < writer->slices.count; i++) ok = write_slice(writer, i, 0, job);
+  return ok;
+}
+
+bool store_write(const char *path, const Contents *contents, Job *job) {
+  Draft draft;
+  if (!draft_open(&draft, path, job)) return false;
+  Writer writer = {contents, &draft, calloc(contents->dataset_count + 1, sizeof(Offsets))};
+  errno = 0;
+  bool ok = (writer.offsets || fail_memory(job)) &&
+            (lay_out(&writer) ||
+             fail(job, "cannot write %s: %s", path, errno ? strerror(errno) : "HDF5 failed")) &&
+            fill(&writer, job) && store_check(contents->source, job);
+  free(writer.offsets);
+  free(writer.slices.at);
+  free(writer.fetched);
+  return draft_close(&draft, ok, job);
+}
