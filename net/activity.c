@@ -1,0 +1,96 @@
+#include "net/activity.h"
+
+Activity *activity_new(const Net *net, const Index *grown, FiringMode mode, Listener *listen,
+                       void *listener) {
+  Activity *activity = calloc(1, sizeof *activity);
+  if (!activity) return NULL;
+  activity->net = net;
+  activity->listen = listen;
+  activity->listener = listener;
+  activity->objects.memory = &net->memory;
+  for (int pool = 0; pool < net->dendrites.pool_count; pool++)
+    activity->objects.fineness[pool] =
+        (float)(pool_scale(&net->dendrites, 0) / pool_scale(&net->dendrites, pool));
+  if ((activity->branches = branches_new(&net->dendrites, grown, mode))) return activity;
+  free(activity);
+  return NULL;
+}
+
+void activity_free(Activity *activity) {
+  if (!activity) return;
+  recorder_free(activity->recorder);
+  attention_free(&activity->attention);
+  branches_free(activity->branches);
+  objects_free(&activity->objects);
+  matcher_free(&activity->matcher);
+  free(activity->plain.at);
+  free(activity->findings.at);
+  free(activity->misses.at);
+  free(activity);
+}
+
+// A trait that training never saw would only keep the scene's tiles from matching.
+static FeatureMap without_unlearned_traits(Activity *activity, FeatureMap scene) {
+  const Net *net = activity->net;
+  size_t count = (size_t)scene.count;
+  bool types = !net_has_trait(net, TRAIT_TYPE) && features_have_trait(scene.at, count, TRAIT_TYPE);
+  bool angles =
+      !net_has_trait(net, TRAIT_ANGLE) && features_have_trait(scene.at, count, TRAIT_ANGLE);
+  if (!(types || angles) || !net_object_count(net)) return scene;
+  activity->plain.count = 0;
+  activity->failed |= !list_append(&activity->plain, scene.at, count);
+  for (size_t i = 0; i < activity->plain.count; i++) {
+    if (types) activity->plain.at[i].type = 0;
+    if (angles) activity->plain.at[i].angle = NAN;
+  }
+  return (FeatureMap){activity->plain.at, (int)activity->plain.count};
+}
+
+void activity_begin(Activity *activity, FeatureMap scene, Trial trial) {
+  const Net *net = activity->net;
+  activity->scene = without_unlearned_traits(activity, scene);
+  activity->trial = activity->branches->trial = trial;
+  activity->fixations = activity->match_calls = 0;
+  activity->findings.count = 0;
+  activity->failed |=
+      !attention_begin(&activity->attention, &net->shifter, activity->scene,
+                       net->dendrites.smallest, activity->branches->mode == FIRE_LEARNING);
+}
+
+bool activity_fixate(Activity *activity) {
+  Recorder *recorder = activity->recorder;
+  Fixation fixation;
+  if (activity->failed || !attention_next(&activity->attention, &fixation)) return false;
+  if (recorder) recorder_at_fixation(recorder, activity->fixations);
+  activity->fixations++;
+
+  shifter_route(&activity->net->shifter, &activity->attention, fixation, activity->trial,
+                &activity->shifted, recorder_trace(recorder, &relay_probe));
+  dendrite_begin(activity->branches, &activity->shifted);
+  for (Volley volley; dendrite_extend(activity->branches, &volley);)
+    activity->listen(activity, volley);
+
+  attention_spend(&activity->attention, activity->branches->tried);
+  Trace *trace = recorder_trace(recorder, &fixation_probe);
+  if (trace) attention_probe(&activity->attention, &activity->shifted, trace);
+  return true;
+}
+
+bool activity_check(const Activity *activity, Job *job) {
+  if (!activity || activity->failed || activity->branches->failed || activity->objects.failed ||
+      activity->matcher.failed || recorder_failed(activity->recorder))
+    return fail_memory(job);
+  return store_check(activity->net->store, job);
+}
+
+bool crew_open(Crew *crew, Job *job) {
+  crew->count = job_threads(job);
+  crew->at = calloc((size_t)crew->count, sizeof(Activity *));
+  return crew->at || fail_memory(job);
+}
+
+void crew_free(Crew *crew) {
+  for (int i = 0; crew->at && i < crew->count; i++) activity_free(crew->at[i]);
+  free(crew->at);
+  *crew = (Crew){0};
+}

@@ -1,0 +1,114 @@
+#include "net/checkpoint.h"
+
+#include <string.h>
+
+#include "dendrite/wiring.h"
+#include "net/lesion.h"
+#include "net/settings.h"
+
+enum { MOST_DATASETS = 64 };
+
+const Saved config_array[] = {
+    {"config", 0, KIND_TEXT, "Every parameter, as YAML."},
+    {0},
+};
+
+// What a checkpoint holds besides the stages' own arrays.
+typedef struct {
+  Array config;
+  LesionArrays lesions;
+} Extras;
+
+typedef struct {
+  const Saved *saved;
+  Array *array;
+} Slot;
+
+static size_t add_slots(Slot *slots, size_t count, const Saved *saved, void *owner) {
+  for (; saved->name; saved++)
+    slots[count++] = (Slot){saved, (Array *)((char *)owner + saved->offset)};
+  return count;
+}
+
+static size_t list_slots(const Net *net, Extras *extras, Slot *slots) {
+  size_t count = add_slots(slots, 0, config_array, &extras->config);
+  for (const Part *part = net_parts; part < net_parts + PART_COUNT; part++)
+    count = add_slots(slots, count, part->stage->saved, net_member(net, part, 0));
+  return add_slots(slots, count, lesion_arrays, &extras->lesions);
+}
+
+static void extras_free(Extras *extras) {
+  array_free(&extras->config);
+  for (const Saved *saved = lesion_arrays; saved->name; saved++)
+    array_free((Array *)((char *)&extras->lesions + saved->offset));
+}
+
+static bool pack_config(const Net *net, Array *config, Job *job) {
+  Text text = {0};
+  settings_format(net, &text);
+  char *string = text_release(&text, job);
+  bool ok =
+      string && (array_copy(config, KIND_TEXT, strlen(string) + 1, string, 1) || fail_memory(job));
+  free(string);
+  return ok;
+}
+
+bool net_save(const Net *net, const char *path, Job *job) {
+  Extras extras = {0};
+  Slot slots[MOST_DATASETS];
+  Dataset datasets[MOST_DATASETS];
+  size_t count = list_slots(net, &extras, slots);
+  for (size_t i = 0; i < count; i++)
+    datasets[i] = (Dataset){slots[i].saved->name, slots[i].array, slots[i].saved->columns};
+  // The weights are laid out as anndata lays out a sparse matrix.
+  int64_t rows = (int64_t)matrix_rows(&net->memory.matrix),
+          objects = (int64_t)net_object_count(net);
+  Attribute attributes[] = {{"weights", "shape", NULL, {rows, objects}, 2},
+                            {"weights", "encoding-type", "csr_matrix"},
+                            {"weights", "encoding-version", "0.1.0"}};
+  Contents contents = {FORMAT_VERSION, datasets, count, attributes, LENGTH(attributes), net->store};
+  bool ok = pack_config(net, &extras.config, job) && lesions_pack(net, &extras.lesions, job) &&
+            store_write(path, &contents, job);
+  extras_free(&extras);
+  return ok;
+}
+
+static bool map_arrays(Net *net, Extras *extras, const char *path, Job *job) {
+  int64_t version;
+  if (!(net->store = store_open(path, &version, job))) return false;
+  Slot slots[MOST_DATASETS];
+  size_t count = list_slots(net, extras, slots);
+  bool ok = version == FORMAT_VERSION ||
+            fail(job, "%s has format %lld, and this dendex reads format %d; upgrade dendex", path,
+                 (long long)version, FORMAT_VERSION);
+  for (size_t i = 0; ok && i < count; i++)
+    ok = store_map(net->store, slots[i].saved->name, slots[i].saved->kind, slots[i].array, job);
+  store_finish_mapping(net->store);
+  return ok;
+}
+
+static bool restore(Net *net, const Extras *extras, Job *job) {
+  if (extras->config.count != 1) return fail(job, "it has no parameters");
+  if (!settings_parse(net, array_text(&extras->config, 0), job) || !settings_check(net, job))
+    return false;
+  net_configure(net);
+  size_t objects = net_object_count(net);
+  if (net->traits.count != TRAITS || objects > INT32_MAX ||
+      !matrix_restore(&net->memory.matrix, net_shape(net, objects)) ||
+      !views_are_whole(&net->verifier.views, objects))
+    return fail(job, "its arrays do not fit together");
+  return lesions_unpack(net, &extras->lesions, job) &&
+         wiring_build(&net->dendrites, (uint64_t)net->seed, job);
+}
+
+Net *net_load(const char *path, Job *job) {
+  Net *net = net_new(job);
+  Extras extras = {0};
+  bool ok = net && map_arrays(net, &extras, path, job) &&
+            (restore(net, &extras, job) || fail_at(job, "%s is damaged", path)) &&
+            store_check(net->store, job);
+  extras_free(&extras);
+  if (ok) return net;
+  net_free(net);
+  return NULL;
+}

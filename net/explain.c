@@ -1,0 +1,81 @@
+// Why the network gave an answer: the fixation, branch and synapse that won, and their features.
+#include "net/describe.h"
+#include "net/inspect.h"
+
+enum { PREFIX = 2, FIXATION_COLUMNS = PREFIX + 6 };
+
+static json_t *describe_scan_path(const Trace *trace) {
+  json_t *path = json_array();
+  for (size_t at = PREFIX; at < trace->values.count; at += FIXATION_COLUMNS) {
+    const double *row = trace->values.at + at;
+    json_push(&path, json_pack("{si si sf sf sb}", "first", (int)row[0], "second", (int)row[1], "x",
+                               row[2], "y", row[3], "top_down", row[5] != 0));
+  }
+  return path;
+}
+
+// A search plans afresh after each object, so the latest fixation on these anchors is the one.
+static int fixation_number(const Trace *trace, Fixation fixation) {
+  int number = 0;
+  for (size_t at = PREFIX; at < trace->values.count; at += FIXATION_COLUMNS) {
+    const double *row = trace->values.at + at;
+    if (row[0] == fixation.anchors[0] && (row[1] < 0 || row[1] == fixation.anchors[1]))
+      number = (int)row[-1];
+  }
+  return number;
+}
+
+static json_t *describe_match(const Activity *activity, const Match *match) {
+  if (!match->pair_count) return json_null();
+  json_t *pairs = json_array();
+  for (size_t i = 0; i < match->pair_count; i++) {
+    DendexPair pair = activity->matcher.pairs.at[match->first_pair + i];
+    json_push(&pairs, json_pack("[ii]", pair.scene, pair.view));
+  }
+  DendexPose pose = match->pose;
+  return json_pack(
+      "{sI sf sf sf sf sf so so}", "view", (json_int_t)match->view, "false_alarms",
+      fmin(exp(match->log_false_alarms), 1e300), "x", pose.x, "y", pose.y, "rotation",
+      pose.rotation, "scale", pose.scale, "pairs", pairs, "features",
+      describe_features(views_map(&activity->net->verifier.views, (size_t)match->view)));
+}
+
+static json_t *describe_finding(Activity *activity, const Finding *finding, const Trace *scan) {
+  const Net *net = activity->net;
+  json_t *described = json_pack("{ss sf sb si so}", "object", net_object_name(net, finding->object),
+                                "score", fmin(finding->score, 1e300), "detected", finding->detected,
+                                "fixation", fixation_number(scan, finding->witness.fixation),
+                                "match", describe_match(activity, &finding->match));
+  return json_join(
+      json_join(described, describe_synapse(net, finding->witness.unit, finding->object)),
+      describe_firing(activity, &finding->witness));
+}
+
+json_t *inspect_answer(const Net *net, FeatureMap scene, Query query, Trial trial, Job *job) {
+  query.watch = &(Watch){{&fixation_probe}, 1};
+  Activity *activity = recall_activity(net, &query);
+  if (activity) net_recall(activity, scene, &query, trial);
+  json_t *described = NULL;
+  if (activity_check(activity, job)) {
+    const Trace *scan = &activity->recorder->traces[0];
+    json_t *answers = json_array();
+    // A firing's features are counted among those that attention had at the time.
+    activity->failed |= !attention_begin(&activity->attention, &net->shifter, activity->scene,
+                                         net->dendrites.smallest, false);
+    for (size_t i = 0; !activity->failed && i < activity->findings.count; i++) {
+      const Finding *finding = &activity->findings.at[i];
+      json_push(&answers, describe_finding(activity, finding, scan));
+      if (finding->set_aside)
+        activity->failed |= !attention_set_aside(
+            &activity->attention, activity->matcher.pairs.at + finding->match.first_pair,
+            finding->match.pair_count);
+    }
+    described = json_pack("{so so si so}", "features", describe_features(scene), "fixations",
+                          describe_scan_path(scan), "match_calls", activity->match_calls, "answers",
+                          answers);
+    if (activity->failed) json_decref(described), described = NULL;
+    described = description_checked(net, described, job);
+  }
+  activity_free(activity);
+  return described;
+}

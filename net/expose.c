@@ -1,0 +1,224 @@
+#include "net/expose.h"
+
+#include <string.h>
+
+#include "base/sort.h"
+#include "net/activity.h"
+#include "net/growth.h"
+
+enum { EXPOSURES_PER_THREAD = 4096, NAMED_AT_MOST = 20 };
+
+// The tally is merged when it is this long, or this long for each object if that is more.
+static const size_t LONG_TALLY = (size_t)1 << 25, LONG_TALLY_PER_OBJECT = 1024;
+
+// What one thread is being shown.
+typedef struct {
+  struct Lesson *lesson;
+  int thread;
+  size_t exposure;
+  Labels labels;
+} Pupil;
+
+typedef struct Lesson {
+  const Scenes *scenes;
+  Growth growth;
+  uint32_t *renumbered;  // the scenes' objects, as the network numbers them
+  uint64_t *order;       // each scene's pass, and then the scene
+  atomic_bool *seen;     // by the scenes' object: whether it has offered a fixation
+  Tally tally;
+  Crew crew;
+  size_t first_scene, first_exposure;  // of the chunk being shown
+} Lesson;
+
+static bool has_recurred(const Pupil *pupil, uint64_t unit) {
+  const Growth *growth = &pupil->lesson->growth;
+  size_t row = index_find(&growth->matrix.units, unit);
+  for (size_t i = 0; row != NOT_FOUND && i < pupil->labels.count; i++)
+    if (matrix_count(&growth->matrix, row, pupil->labels.at[i]) >=
+        (uint64_t)growth->net->memory.params.growth)
+      return true;
+  return false;
+}
+
+static void tally_volley(Activity *activity, Volley volley) {
+  const Pupil *pupil = activity->listener;
+  activity->failed |= !tally_add(&pupil->lesson->tally, pupil->thread, pupil->exposure, volley);
+  if (!activity->net->memory.params.growth) return;
+  Branches *branches = activity->branches;
+  size_t kept = 0;
+  for (size_t i = 0; i < branches->kept_count; i++)
+    if (has_recurred(pupil, branches_unit(branches, &branches->kept[i])))
+      branches->kept[kept++] = branches->kept[i];
+  branches->kept_count = kept;
+}
+
+static bool expose_scene(void *context, size_t item, int thread, Job *job) {
+  Lesson *lesson = context;
+  const Net *net = lesson->growth.net;
+  const Tally *tally = &lesson->tally;
+  size_t scene = (uint32_t)lesson->order[lesson->first_scene + item],
+         exposure = lesson->first_exposure + item;
+  Labels labels = scenes_labels(lesson->scenes, scene);
+  Pupil pupil = {lesson,
+                 thread,
+                 exposure,
+                 {tally->labels.at + tally->label_ends.at[exposure] - labels.count, labels.count}};
+  Activity **activity = &lesson->crew.at[thread];
+  if (!*activity && !(*activity = activity_new(net, NULL, FIRE_LEARNING, tally_volley, NULL)))
+    return fail_memory(job);
+  (*activity)->listener = &pupil;
+  Trial trial = exposure_trial(net, views_count(&net->verifier.views) + scene);
+  activity_begin(*activity, scenes_map(lesson->scenes, scene), trial);
+  while (activity_fixate(*activity)) {
+  }
+  for (size_t i = 0; (*activity)->fixations && i < labels.count; i++)
+    atomic_store_explicit(&lesson->seen[labels.at[i]], true, memory_order_relaxed);
+  (*activity)->listener = NULL;
+  return activity_check(*activity, job);
+}
+
+static bool expose_chunk(Lesson *lesson, size_t first, size_t count, Job *job) {
+  Tally *tally = &lesson->tally;
+  lesson->first_scene = first;
+  lesson->first_exposure = tally->label_ends.count;
+  for (size_t i = first; i < first + count; i++) {
+    Labels labels = scenes_labels(lesson->scenes, (uint32_t)lesson->order[i]);
+    if (!tally_declare(tally, labels.at, labels.count)) return fail_memory(job);
+    for (size_t at = tally->labels.count - labels.count; at < tally->labels.count; at++)
+      tally->labels.at[at] = lesson->renumbered[tally->labels.at[at]];
+  }
+  return job_progress(job, "training", first, scenes_count(lesson->scenes)) &&
+         job_spread(job, NULL, count, expose_scene, lesson);
+}
+
+static bool open_tally(Lesson *lesson, Job *job) {
+  tally_free(&lesson->tally);
+  return tally_open(&lesson->tally, net_shape(lesson->growth.net, 0), lesson->crew.count) ||
+         fail_memory(job);
+}
+
+static bool merge_tally(Lesson *lesson, bool prune, Job *job) {
+  Merge merge = {.tally = &lesson->tally,
+                 .pruned = prune ? (uint64_t)lesson->growth.net->memory.params.prune : 0};
+  return growth_merge(&lesson->growth, merge, NULL, 0, job) && open_tally(lesson, job);
+}
+
+// Counts add, so it does not matter where a long tally is cut. Gated growth must see none of it.
+static bool expose_run(Lesson *lesson, size_t first, size_t end, Job *job) {
+  size_t longest = MAX(LONG_TALLY, LONG_TALLY_PER_OBJECT * names_count(&lesson->growth.names));
+  bool frozen = lesson->growth.net->memory.params.growth;
+  for (size_t count = 16; first < end; first += count) {
+    bool full = !tally_room(&lesson->tally) || (!frozen && tally_count(&lesson->tally) > longest);
+    if (full && !merge_tally(lesson, false, job)) return false;
+    // Chunks grow while they are light, so that progress shows and memory holds with heavy scenes.
+    size_t each = tally_count(&lesson->tally) / MAX(lesson->tally.label_ends.count, 1);
+    count = MIN(2 * count, (size_t)lesson->crew.count * CLAMP(LONG_TALLY / 16 / (each + 1), 1,
+                                                              (size_t)EXPOSURES_PER_THREAD));
+    count = MIN(count, MIN(end - first, tally_room(&lesson->tally)));
+    if (!expose_chunk(lesson, first, count, job)) return false;
+  }
+  return true;
+}
+
+static bool expose_passes(Lesson *lesson, Job *job) {
+  const LearnParams *params = &lesson->growth.net->memory.params;
+  size_t count = scenes_count(lesson->scenes);
+  for (size_t first = 0, end = 0; first < count; first = end) {
+    uint64_t pass = lesson->order[first] >> 32;
+    while (end < count && lesson->order[end] >> 32 == pass) end++;
+    bool prune = params->prune && (end == count || (pass + 1) % (uint64_t)params->prune_every == 0);
+    if (!expose_run(lesson, first, end, job)) return false;
+    if ((prune || params->growth || end == count) && !merge_tally(lesson, prune, job)) return false;
+  }
+  return true;
+}
+
+// A scene's pass is the number of times that its first label has come first before. Where counts
+// simply add, passes make no difference, and there is only one.
+static bool plan_passes(Lesson *lesson) {
+  const LearnParams *params = &lesson->growth.net->memory.params;
+  size_t count = scenes_count(lesson->scenes);
+  uint64_t *shown = calloc(MAX(count, names_count(&lesson->scenes->objects)), sizeof *shown);
+  if (!shown) return false;
+  bool staged = params->growth || params->prune;
+  for (size_t i = 0; i < count; i++)
+    lesson->order[i] = (staged ? shown[scenes_labels(lesson->scenes, i).at[0]]++ << 32 : 0) | i;
+  if (staged) sort_keys(lesson->order, count, shown);
+  free(shown);
+  return true;
+}
+
+static bool report_unseen(const Lesson *lesson, Job *job) {
+  const Names *objects = &lesson->scenes->objects;
+  Text names = {0};
+  size_t unseen = 0;
+  for (size_t i = 0; i < names_count(objects); i++)
+    if (!lesson->seen[i] && unseen++ < NAMED_AT_MOST)
+      text_format(&names, "%s%.32s", unseen > 1 ? ", " : "", names_at(objects, i));
+  if (unseen > NAMED_AT_MOST) text_format(&names, " and %zu more", unseen - NAMED_AT_MOST);
+  const Net *net = lesson->growth.net;
+  if (unseen)
+    job_set_error(
+        job,
+        "too few features to learn: %s. A configuration needs %d that are not within a tile of "
+        "each other; set smaller dendrite.sizes (as in --set 'dendrite.sizes=[3,4]') or "
+        "dendrite.tile",
+        text_string(&names), net->dendrites.smallest);
+  text_free(&names);
+  bool any_seen = unseen < names_count(objects) || net_object_count(net) || net->shifter.map.count;
+  if (unseen && any_seen) job_notice(job, "%s", job->error);
+  return any_seen;
+}
+
+static bool check_lesson(const Net *net, const Scenes *scenes, Job *job) {
+  for (size_t i = 0; i < scenes_count(scenes); i++)
+    if (!scenes_labels(scenes, i).count)
+      return fail(
+          job,
+          "scene '%s' has no label; training needs an `object` column that names what is shown",
+          names_at(&scenes->names, i));
+  return net_check_scenes(net, scenes, job);
+}
+
+// The first scenes decide which traits the network uses.
+static bool open_lesson(Lesson *lesson, Net *net, Job *job) {
+  const Scenes *scenes = lesson->scenes;
+  size_t objects = names_count(&scenes->objects);
+  if (!growth_open(&lesson->growth, net, job) || !crew_open(&lesson->crew, job) ||
+      !open_tally(lesson, job))
+    return false;
+  for (Trait trait = 0; !net_object_count(net) && trait < TRAITS; trait++)
+    lesson->growth.traits[trait] =
+        features_have_trait(scenes->features.at, scenes->features.count, trait);
+  lesson->growth.traits[TRAIT_ANGLE] &=
+      net->dendrites.params.orientations || net->shifter.params.frame == FRAME_ORIENT;
+  lesson->renumbered = calloc(objects, sizeof *lesson->renumbered);
+  lesson->seen = calloc(objects, sizeof *lesson->seen);
+  lesson->order = calloc(scenes_count(scenes), sizeof *lesson->order);
+  if (!lesson->renumbered || !lesson->seen || !lesson->order || !plan_passes(lesson))
+    return fail_memory(job);
+  for (size_t i = 0; i < objects; i++)
+    if (!growth_name(&lesson->growth, names_at(&scenes->objects, i), &lesson->renumbered[i], job))
+      return false;
+  return true;
+}
+
+bool net_expose(Net *net, const Scenes *scenes, Job *job) {
+  if (!scenes_count(scenes)) return true;
+  if (!check_lesson(net, scenes, job)) return false;
+  double tile = net->dendrites.params.tile;
+  net_measure_tile(net, scenes);
+  Lesson lesson = {.scenes = scenes};
+  bool ok = open_lesson(&lesson, net, job) && expose_passes(&lesson, job) &&
+            report_unseen(&lesson, job) &&
+            growth_commit(&lesson.growth,
+                          &(ViewSource){.scenes = scenes, .renumbered = lesson.renumbered}, 1, job);
+  if (!ok) net->dendrites.params.tile = tile;
+  crew_free(&lesson.crew);
+  tally_free(&lesson.tally);
+  growth_close(&lesson.growth);
+  free(lesson.renumbered);
+  free(lesson.seen);
+  free(lesson.order);
+  return ok;
+}

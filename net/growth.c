@@ -1,0 +1,134 @@
+#include "net/growth.h"
+
+#include <string.h>
+
+#include "net/expose.h"
+#include "net/lesion.h"
+#include "net/settings.h"
+
+bool growth_open(Growth *growth, Net *net, Job *job) {
+  *growth = (Growth){.net = net, .matrix = net->memory.matrix};
+  for (Trait trait = 0; trait < TRAITS; trait++) growth->traits[trait] = net_has_trait(net, trait);
+  return net_intern_names(net, &growth->names) ||
+         (store_check(net->store, job) && fail_memory(job));
+}
+
+bool growth_name(Growth *growth, const char *name, uint32_t *object, Job *job) {
+  return names_intern(&growth->names, name, object) || fail_memory(job);
+}
+
+bool growth_merge(Growth *growth, Merge merge, const Source *others, size_t count, Job *job) {
+  LIST(Source) sources = {0};
+  Matrix merged;
+  bool ok = (list_push(&sources, (Source){&growth->matrix, NULL}) &&
+             list_append(&sources, others, count)) ||
+            fail_memory(job);
+  merge.shape = net_shape(growth->net, names_count(&growth->names));
+  merge.sources = sources.at;
+  merge.source_count = sources.count;
+  ok = ok && matrix_merge(&merged, &merge, job);
+  free(sources.at);
+  if (!ok) return false;
+  if (growth->merged) matrix_free(&growth->matrix);
+  growth->matrix = merged;
+  return growth->merged = true;
+}
+
+static bool pack_names(const Names *names, Array *packed) {
+  size_t width = 1;
+  for (size_t i = 0; i < names_count(names); i++)
+    width = MAX(width, strlen(names_at(names, i)) + 1);
+  if (!array_new(packed, KIND_TEXT, width, names_count(names))) return false;
+  for (size_t i = 0; i < names_count(names); i++)
+    memccpy((char *)packed->data + i * width, names_at(names, i), '\0', width);
+  return true;
+}
+
+static bool sources_are_sound(const Net *net, const ViewSource *views, size_t count, Job *job) {
+  for (size_t i = 0; i < count; i++)
+    if (!store_check(views[i].owner, job)) return false;
+  return store_check(net->store, job);
+}
+
+bool growth_commit(Growth *growth, const ViewSource *views, size_t count, Job *job) {
+  Net *net = growth->net;
+  LIST(ViewSource) sources = {0};
+  Array names = {0}, traits = {0};
+  Views joined = {0};
+  bool ok = (list_push(&sources, (ViewSource){.views = &net->verifier.views}) &&
+             list_append(&sources, views, count) && pack_names(&growth->names, &names) &&
+             array_copy(&traits, KIND_UNSIGNED, 1, growth->traits, TRAITS)) ||
+            fail_memory(job);
+  ok = ok && views_join(&joined, sources.at, sources.count, names.count, job) &&
+       sources_are_sound(net, views, count, job);
+  if (ok) {
+    SWAP(net->names, names);
+    SWAP(net->traits, traits);
+    SWAP(net->verifier.views, joined);
+    SWAP(net->memory.matrix, growth->matrix);
+  }
+  free(sources.at);
+  array_free(&names);
+  array_free(&traits);
+  views_free(&joined);
+  return ok;
+}
+
+void growth_close(Growth *growth) {
+  if (growth->merged) matrix_free(&growth->matrix);
+  names_free(&growth->names);
+}
+
+static bool can_merge(const Net *net, const Net *other, Job *job) {
+  if (!settings_agree(net, other, job))
+    return fail_at(
+        job,
+        "only networks with the same parameters can be merged; give every part the same config "
+        "and --set dendrite.tile");
+  for (Trait trait = 0; net_object_count(net) && net_object_count(other) && trait < TRAITS; trait++)
+    if (net_has_trait(net, trait) != net_has_trait(other, trait))
+      return fail(job, "only one of the networks was trained with %s",
+                  trait == TRAIT_TYPE ? "types" : "angles");
+  return (net_lesion_count(net) == 0 && net_lesion_count(other) == 0) ||
+         fail(job, "lesioned networks cannot be merged");
+}
+
+static bool take_in(Growth *growth, const Net *other, Source *source, ViewSource *views, Job *job) {
+  uint32_t *renumbered = calloc(net_object_count(other) + 1, sizeof *renumbered);
+  *source = (Source){&other->memory.matrix, renumbered};
+  *views = (ViewSource){
+      .views = &other->verifier.views, .renumbered = renumbered, .owner = other->store};
+  if (!renumbered) return fail_memory(job);
+  for (Trait trait = 0; trait < TRAITS; trait++)
+    growth->traits[trait] |= net_has_trait(other, trait);
+  for (size_t i = 0; i < net_object_count(other); i++)
+    if (!growth_name(growth, net_object_name(other, i), &renumbered[i], job)) return false;
+  return can_merge(growth->net, other, job);
+}
+
+bool net_merge(Net *net, const Net *const *others, size_t count, Job *job) {
+  Growth growth;
+  Source *sources = calloc(count + 1, sizeof *sources);
+  ViewSource *views = calloc(count + 1, sizeof *views);
+  bool ok = growth_open(&growth, net, job) && ((sources && views) || fail_memory(job));
+  for (size_t i = 0; ok && i < count; i++)
+    ok = take_in(&growth, others[i], &sources[i], &views[i], job);
+  ok = ok && growth_merge(&growth, (Merge){0}, sources, count, job) &&
+       growth_commit(&growth, views, count, job);
+  for (size_t i = 0; sources && i < count; i++) free((void *)sources[i].renumbered);
+  free(sources);
+  free(views);
+  growth_close(&growth);
+  return ok;
+}
+
+bool net_forget(Net *net, double share, uint64_t occasion, Job *job) {
+  Random random = random_stream((uint64_t)net->seed, FOR_FORGETTING, occasion, 0);
+  Growth growth;
+  bool ok =
+      growth_open(&growth, net, job) &&
+      growth_merge(&growth, (Merge){.decay = share, .seed = random_bits(&random)}, NULL, 0, job) &&
+      growth_commit(&growth, NULL, 0, job);
+  growth_close(&growth);
+  return ok;
+}

@@ -1,0 +1,134 @@
+#include "net/recall.h"
+
+static void drive_objects(Activity *activity, Volley volley) {
+  learn_drive(&activity->objects, volley);
+  Recorder *recorder = activity->recorder;
+  if (!recorder) return;
+  recorder_hear(recorder, volley);
+  if (recorder->shadow.memory) learn_drive(&recorder->shadow, volley);
+}
+
+static bool start_recording(Activity *activity, const Query *query) {
+  Recorder *recorder = activity->recorder = recorder_new(query->watch);
+  if (!recorder) return false;
+  activity->branches->tile_trace = recorder_trace(recorder, &tile_probe);
+  activity->branches->branch_trace = recorder_trace(recorder, &branch_probe);
+  // A search reads the real object units after every fixation in any case.
+  if (recorder_trace(recorder, &object_probe) && !query->search)
+    recorder->shadow = activity->objects;
+  return true;
+}
+
+Activity *recall_activity(const Net *net, const Query *query) {
+  bool probed = query->watch && watch_is_on(query->watch);
+  Activity *activity = activity_new(net, &net->memory.matrix.units, probed ? FIRE_ALL : FIRE_KNOWN,
+                                    drive_objects, NULL);
+  if (!activity) return NULL;
+  activity->objects.priors = query->priors;
+  if (!query->watch || start_recording(activity, query)) return activity;
+  activity_free(activity);
+  return NULL;
+}
+
+static Crowd crowd_of(const Activity *activity) {
+  const Retina *retina = &activity->attention.retina;
+  double radius = retina->radius / retina->grain, log_strength = 0;
+  for (int i = 0; i < retina->points.count; i++)
+    log_strength += retina->log_strength[retina->points.source[i]];
+  return (Crowd){retina->points.count, 2 * M_PI * radius * radius,
+                 log_strength / MAX(retina->points.count, 1)};
+}
+
+void recall_reset(Activity *activity, size_t top) {
+  objects_reset(&activity->objects, top, activity->trial);
+  dendrites_chance(&activity->net->dendrites, crowd_of(activity), activity->objects.log_chance);
+  Recorder *recorder = activity->recorder;
+  activity->failed |= activity->objects.failed;
+  if (!recorder || !recorder->shadow.memory) return;
+  objects_reset(&recorder->shadow, 0, activity->trial);
+  dendrites_chance(&activity->net->dendrites, crowd_of(activity), recorder->shadow.log_chance);
+}
+
+bool recall_fixate(Activity *activity) {
+  int64_t limit = activity->net->search.fixations;
+  return (!limit || activity->fixations < limit) && activity_fixate(activity);
+}
+
+Finding recall_finding(Activity *activity, const Hypothesis *hypothesis) {
+  return (Finding){hypothesis->object, hypothesis->output, hypothesis->witness,
+                   attention_configuration(&activity->attention, &hypothesis->witness), NO_MATCH};
+}
+
+void recall_verify(Activity *activity, Finding *finding, double false_alarms) {
+  double log_limit = log(false_alarms);
+  activity->match_calls++;
+  finding->match =
+      verify_match(&activity->matcher, finding->object, &finding->configuration, log_limit);
+  finding->detected = finding->match.log_false_alarms < log_limit;
+}
+
+// Whether the network has no way to choose between two findings, so that MATCH must.
+static bool are_tied(const Net *net, const Finding *a, const Finding *b) {
+  return a->score == b->score &&
+         (net->memory.params.rule == RULE_STRICT || a->witness.unit == b->witness.unit);
+}
+
+static void add_finding(Activity *activity, Finding finding) {
+  if (!list_push(&activity->findings, finding)) {
+    activity->failed = true;
+    return;
+  }
+  Finding *all = activity->findings.at;
+  for (size_t at = activity->findings.count - 1;
+       at > 0 && are_tied(activity->net, &all[at - 1], &all[at]) &&
+       all[at].match.log_false_alarms < all[at - 1].match.log_false_alarms;
+       at--)
+    SWAP(all[at - 1], all[at]);
+}
+
+// The strict rule sends every candidate to MATCH (section 3).
+static void decide(Activity *activity, const Query *query) {
+  const Net *net = activity->net;
+  Objects *objects = &activity->objects;
+  bool strict = net->memory.params.rule == RULE_STRICT;
+  objects_rank(objects, strict ? objects->active.count : query->top + MOST_RIVALS);
+  size_t last_verified = 0;
+  for (size_t rank = 0; rank < objects->ranking.count && !activity->failed; rank++) {
+    const Hypothesis *hypothesis = &objects->active.at[objects->ranking.at[rank]];
+    Finding rival = {.score = hypothesis->output, .witness = hypothesis->witness};
+    bool verified = strict || rank < query->verified ||
+                    (rank && rank < query->verified + MOST_RIVALS &&
+                     are_tied(net, &activity->findings.at[last_verified], &rival));
+    if (!verified && rank >= query->top) break;
+    Finding finding = recall_finding(activity, hypothesis);
+    if (verified)
+      recall_verify(activity, &finding, net->verifier.params.false_alarms), last_verified = rank;
+    add_finding(activity, finding);
+  }
+  activity->findings.count = MIN(activity->findings.count, query->top);
+}
+
+static void full_pass(Activity *activity, const Query *query) {
+  Recorder *recorder = activity->recorder;
+  recall_reset(activity, query->top);
+  while (recall_fixate(activity))
+    if (recorder && recorder->shadow.memory) {
+      learn_settle(&recorder->shadow);
+      recorder_see_objects(recorder, &recorder->shadow);
+    }
+  learn_settle(&activity->objects);
+  decide(activity, query);
+}
+
+void net_recall(Activity *activity, FeatureMap scene, const Query *query, Trial trial) {
+  const Net *net = activity->net;
+  activity_begin(activity, scene, trial);
+  matcher_begin(&activity->matcher, &net->verifier, net->shifter.params.frame, activity->scene,
+                activity->attention.retina.grain);
+  if (activity->failed || activity->matcher.failed) return;
+  if (query->search)
+    net_search(activity, query->top);
+  else
+    full_pass(activity, query);
+  if (activity->recorder) recorder_end_trial(activity->recorder, &net->dendrites);
+}

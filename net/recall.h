@@ -1,0 +1,31 @@
+// Recall: what the network makes of a scene, in a full pass or in a search.
+#pragma once
+
+#include "net/activity.h"
+
+typedef struct {
+  size_t top;       // findings wanted
+  size_t verified;  // in a full pass, how many of those go to MATCH
+  bool search;
+  const float *priors;  // see Objects
+  const Watch *watch;   // may be NULL
+} Query;
+
+// NULL if memory runs out.
+Activity *recall_activity(const Net *net, const Query *query);
+
+// Leaves the findings in the activity, the best first.
+void net_recall(Activity *activity, FeatureMap scene, const Query *query, Trial trial);
+
+// The steps that a search shares with a full pass.
+
+enum { MOST_RIVALS = 8 };
+
+// Silences the object units, and tunes them to the features that attention has left.
+void recall_reset(Activity *activity, size_t top);
+bool recall_fixate(Activity *activity);
+Finding recall_finding(Activity *activity, const Hypothesis *hypothesis);
+// Calls MATCH on a finding.
+void recall_verify(Activity *activity, Finding *finding, double false_alarms);
+
+void net_search(Activity *activity, size_t top);

@@ -1,0 +1,139 @@
+#include "net/record.h"
+
+#include <strings.h>
+
+// Beyond this many units, a random one all but never fires.
+static const int64_t LARGEST_SAMPLED_POOL = 1 << 24;
+
+static bool add_probe(Watch *watch, const char *name, Job *job) {
+  Nearest nearest = {.wanted = name};
+  for (size_t i = 0; i < watch->probe_count; i++)
+    if (strcasecmp(watch->probes[i]->name, name) == 0) return true;
+  for (const Part *part = net_parts; part < net_parts + PART_COUNT; part++)
+    for (const Probe *const *probe = part->stage->probes; *probe; probe++) {
+      if (strcasecmp((*probe)->name, name) == 0)
+        return watch->probes[watch->probe_count++] = *probe, true;
+      nearest_offer(&nearest, (*probe)->name);
+    }
+  return fail(job, "there is no probe '%s'; did you mean '%s'?", name, nearest.best);
+}
+
+static bool draw_population(Watch *watch, const Net *net, size_t count, Job *job) {
+  const Matrix *matrix = &net->memory.matrix;
+  bool learned = net->dendrites.params.units > LARGEST_SAMPLED_POOL && matrix_rows(matrix);
+  uint64_t among = learned ? matrix_rows(matrix) : dendrites_unit_count(&net->dendrites);
+  if (count > among)
+    return fail(job, "a population of %zu is more than the %zu units", count, (size_t)among);
+  // One unit from each of `count` equal runs gives distinct units, in order.
+  Random random = random_stream((uint64_t)net->seed, FOR_POPULATION, 0, 0);
+  for (size_t i = 0; i < count; i++) {
+    uint64_t first = (uint64_t)((__uint128_t)among * i / count),
+             end = (uint64_t)((__uint128_t)among * (i + 1) / count);
+    uint64_t drawn = first + random_below(&random, end - first);
+    if (!list_push(&watch->population, learned ? array_get(&matrix->units.ids, drawn) : drawn))
+      return fail_memory(job);
+  }
+  return true;
+}
+
+bool watch_choose(Watch *watch, const Net *net, Words probes, Words units, size_t drawn, Job *job) {
+  Param id = {"units", 0, PARAM_INTEGER,
+              .most = (double)(dendrites_unit_count(&net->dendrites) - 1)};
+  for (size_t i = 0; i < probes.count; i++)
+    if (!add_probe(watch, probes.at[i], job)) return false;
+  for (size_t i = 0; i < units.count; i++) {
+    int64_t unit;
+    if (!param_parse(&id, &unit, (Words){1, &units.at[i]}, job)) return false;
+    if (!list_push(&watch->population, (uint64_t)unit)) return fail_memory(job);
+  }
+  return draw_population(watch, net, drawn, job);
+}
+
+void watch_probe_synapses(const Watch *watch, const Net *net, Trace *trace) {
+  const Matrix *matrix = &net->memory.matrix;
+  size_t chosen = watch->population.count;
+  for (size_t i = 0; i < (chosen ? chosen : matrix_rows(matrix)); i++) {
+    size_t row = chosen ? index_find(&matrix->units, watch->population.at[i]) : i;
+    if (row == NOT_FOUND) continue;
+    uint64_t unit = array_get(&matrix->units.ids, row);
+    Span synapses = matrix_synapses(matrix, row);
+    for (size_t at = synapses.first; at < synapses.end; at++) {
+      uint32_t object = matrix_object(matrix, at);
+      trace_row(trace, (double)unit, object, (double)synapse_id(unit, object),
+                (double)array_get(&matrix->data, at), (double)array_get(&matrix->counts, row));
+    }
+  }
+}
+
+Recorder *recorder_new(const Watch *watch) {
+  Recorder *recorder = calloc(1, sizeof *recorder);
+  if (recorder) recorder->watch = watch;
+  return recorder;
+}
+
+void recorder_free(Recorder *recorder) {
+  if (!recorder) return;
+  for (size_t i = 0; i < MOST_PROBES; i++) free(recorder->traces[i].values.at);
+  free(recorder->responses.at);
+  peaks_free(&recorder->units);
+  objects_free(&recorder->shadow);
+  free(recorder);
+}
+
+bool recorder_failed(const Recorder *recorder) {
+  if (!recorder) return false;
+  for (size_t i = 0; i < MOST_PROBES; i++)
+    if (recorder->traces[i].failed) return true;
+  return recorder->failed || recorder->shadow.failed;
+}
+
+void recorder_restart(Recorder *recorder, size_t trial) {
+  for (size_t i = 0; i < MOST_PROBES; i++) {
+    recorder->traces[i].values.count = 0;
+    recorder->traces[i].prefix[0] = (double)trial;
+  }
+  recorder->responses.count = 0;
+  peaks_clear(&recorder->units);
+}
+
+void recorder_at_fixation(Recorder *recorder, int fixation) {
+  for (size_t i = 0; i < MOST_PROBES; i++) recorder->traces[i].prefix[1] = fixation;
+}
+
+void recorder_hear(Recorder *recorder, Volley volley) {
+  recorder->failed |= !peaks_reserve(&recorder->units, volley.count);
+  for (size_t i = 0; !recorder->failed && i < volley.count; i++)
+    peaks_raise(&recorder->units, volley.at[i].unit, expf(volley.at[i].log_activation));
+}
+
+void recorder_see_objects(Recorder *recorder, const Objects *objects) {
+  Trace *trace = recorder_trace(recorder, &object_probe);
+  for (size_t i = 0; trace && i < objects->risen.count; i++) {
+    const Hypothesis *risen = &objects->active.at[objects->risen.at[i]];
+    trace_row(trace, risen->object, risen->output);
+  }
+}
+
+void recorder_end_trial(Recorder *recorder, const Dendrites *dendrites) {
+  recorder_at_fixation(recorder, -1);
+  Trace *trace = recorder_trace(recorder, &unit_probe);
+  for (size_t i = 0; trace && i < recorder->units.seen.count; i++) {
+    Peak unit = recorder->units.seen.at[i];
+    trace_row(trace, pool_of(dendrites, unit.id), (double)unit.id, unit.value);
+  }
+  const Watch *watch = recorder->watch;
+  for (size_t i = 0; i < watch->population.count; i++)
+    recorder->failed |=
+        !list_push(&recorder->responses, peaks_value(&recorder->units, watch->population.at[i]));
+}
+
+double recorder_sparseness(const Recorder *recorder, const Matrix *matrix) {
+  double sum = 0, squares = 0;
+  for (size_t i = 0; i < recorder->units.seen.count; i++) {
+    Peak unit = recorder->units.seen.at[i];
+    if (index_find(&matrix->units, unit.id) == NOT_FOUND) continue;
+    sum += unit.value;
+    squares += (double)unit.value * unit.value;
+  }
+  return squares > 0 ? 1 - sum * sum / ((double)matrix_rows(matrix) * squares) : NAN;
+}

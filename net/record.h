@@ -1,0 +1,58 @@
+// Probes on one thread's activity. They only watch, so recording changes no result.
+#pragma once
+
+#include "learn/objects.h"
+#include "net/net.h"
+
+enum { MOST_PROBES = 8 };
+
+// What to record.
+typedef struct {
+  const Probe *probes[MOST_PROBES];
+  size_t probe_count;
+  LIST(uint64_t) population;
+} Watch;
+
+static inline bool watch_is_on(const Watch *watch) {
+  return watch->probe_count || watch->population.count;
+}
+
+// Fills an empty watch with probes by name, units by id, and `drawn` more units by the network's
+// seed. Pools too large for a random unit ever to fire are drawn from the units that have.
+bool watch_choose(Watch *watch, const Net *net, Words probes, Words units, size_t drawn, Job *job);
+// Records the population's synapses, or every synapse if there is no population.
+void watch_probe_synapses(const Watch *watch, const Net *net, Trace *trace);
+
+typedef struct {
+  const Watch *watch;
+  Trace traces[MOST_PROBES];  // in the order of the watch's probes
+  LIST(double) responses;     // for each trial, the population's activations
+  Peaks units;
+  // A second set of object units, read after every fixation and with no shortcut.
+  Objects shadow;
+  bool failed;
+} Recorder;
+
+// NULL if memory runs out.
+Recorder *recorder_new(const Watch *watch);
+void recorder_free(Recorder *recorder);
+bool recorder_failed(const Recorder *recorder);
+
+// NULL if the probe is not being recorded, or there is no recorder.
+static inline Trace *recorder_trace(Recorder *recorder, const Probe *probe) {
+  for (size_t i = 0; recorder && i < recorder->watch->probe_count; i++)
+    if (recorder->watch->probes[i] == probe) return &recorder->traces[i];
+  return NULL;
+}
+
+// Forgets what has been recorded, and gives the next trial's number in the recording.
+void recorder_restart(Recorder *recorder, size_t trial);
+void recorder_at_fixation(Recorder *recorder, int fixation);
+void recorder_hear(Recorder *recorder, Volley volley);
+// Records the object units that the last reading raised.
+void recorder_see_objects(Recorder *recorder, const Objects *objects);
+void recorder_end_trial(Recorder *recorder, const Dendrites *dendrites);
+
+// Treves and Rolls's measure over the units that have synapses, 1 - (sum a)^2 / (n sum a^2). It is
+// 0 if all fire alike, near 1 if few fire, and NaN if none does.
+double recorder_sparseness(const Recorder *recorder, const Matrix *matrix);

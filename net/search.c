@@ -1,0 +1,164 @@
+// Search: fixations are serial, so recognition can stop at the first hypothesis that holds.
+//
+// After each fixation the object units that rose the most are considered. One that rests on enough
+// features goes to MATCH, and is silenced if MATCH says no. A weaker leader steers attention
+// instead, to where its view expects more features (section 8).
+#include "net/recall.h"
+
+enum { MOST_TRIES = 16 };
+
+static const Param params[] = {
+    {PARAM(SearchParams, stop), PARAM_CHOICE, "match",
+     "What ends a search: MATCH's verdict, or an object unit's output.",
+     .choices = CHOICES("match", "threshold")},
+    {PARAM(SearchParams, threshold), PARAM_REAL, "0", "That output.", 0, 1e300},
+    {PARAM(SearchParams, support), PARAM_INTEGER, "5",
+     "A hypothesis goes to MATCH once it rests on this many features. Until then it may steer "
+     "attention.",
+     1, 1000},
+    {PARAM(SearchParams, tries), PARAM_INTEGER, "2",
+     "The most hypotheses considered after a fixation.", 1, MOST_TRIES},
+    {PARAM(SearchParams, caution), PARAM_REAL, "20",
+     "A search gives chance many more tries than a full pass, so verify.false_alarms is divided by "
+     "this.",
+     1, 1e300},
+    {PARAM(SearchParams, fixations), PARAM_INTEGER, "0",
+     "The most fixations in a trial, of a search or a full pass; 0 for no limit.", 0, 1e9},
+    {0},
+};
+
+const Stage search_stage = {"search", params, (const Saved[]){{0}}, (const Target[]){{0}},
+                            (const Probe *const[]){NULL}};
+
+static bool matches_better(const Finding *a, const Finding *b) {
+  return a->match.log_false_alarms < b->match.log_false_alarms;
+}
+
+static Finding verified(Activity *activity, Finding finding) {
+  const Net *net = activity->net;
+  recall_verify(activity, &finding, net->verifier.params.false_alarms / net->search.caution);
+  return finding;
+}
+
+// A twin shares most of its units, and may match better still.
+static Finding best_of_rivals(Activity *activity, Finding found) {
+  const Matrix *matrix = &activity->net->memory.matrix;
+  Span synapses = matrix_synapses(matrix, index_find(&matrix->units, found.witness.unit));
+  Finding best = found;
+  for (size_t at = synapses.first, tried = 0; at < synapses.end && tried < MOST_RIVALS; at++) {
+    const Hypothesis *hypothesis = objects_find(&activity->objects, matrix_object(matrix, at));
+    if (!hypothesis || hypothesis->object == found.object ||
+        hypothesis->output < found.score / MOST_RIVALS)
+      continue;
+    Finding rival = found;
+    rival.object = hypothesis->object;
+    rival.score = hypothesis->output;
+    rival = verified(activity, rival);
+    if (rival.detected && matches_better(&rival, &best)) best = rival;
+    tried++;
+  }
+  return best;
+}
+
+// Keeps the best `top` of the hypotheses that MATCH turned down, one for each object.
+static void note_miss(Activity *activity, Finding miss, size_t top) {
+  size_t at = 0, count = activity->misses.count;
+  while (at < count && activity->misses.at[at].object != miss.object) at++;
+  if (at == count && count < top) {
+    activity->failed |= !list_push(&activity->misses, miss);
+    if (activity->failed) return;
+  } else if (!matches_better(&miss, &activity->misses.at[at = MIN(at, count - 1)])) {
+    activity->matcher.pairs.count -= miss.match.pair_count;
+    return;
+  }
+  Finding *misses = activity->misses.at;
+  for (misses[at] = miss; at > 0 && matches_better(&misses[at], &misses[at - 1]); at--)
+    SWAP(misses[at - 1], misses[at]);
+}
+
+// True if the search for this object is over.
+static bool put_to_match(Activity *activity, Hypothesis *hypothesis, bool trusted, size_t top) {
+  Finding finding = verified(activity, recall_finding(activity, hypothesis));
+  if (finding.detected || trusted) {
+    activity->failed |= !list_push(&activity->findings, best_of_rivals(activity, finding));
+    return true;
+  }
+  note_miss(activity, finding, top);
+  hypothesis_silence(hypothesis);
+  return false;
+}
+
+static void steer(Activity *activity, const Hypothesis *leader) {
+  if (damage_kills(&activity->net->shifter.top_down, leader->object)) return;
+  Configuration seen = attention_configuration(&activity->attention, &leader->witness);
+  const DendexPair *expected;
+  size_t count = verify_expect(&activity->matcher, leader->object, &seen, &expected);
+  if (count > (size_t)seen.count + 1) attention_steer(&activity->attention, expected, count);
+}
+
+static size_t pick_leaders(const Objects *objects, size_t most, Hypothesis **leaders) {
+  size_t count = 0;
+  for (size_t i = 0; i < objects->risen.count; i++) {
+    Hypothesis *risen = &objects->active.at[objects->risen.at[i]];
+    size_t at = count;
+    for (; at > 0 && hypothesis_leads(risen, leaders[at - 1]); at--) leaders[at] = leaders[at - 1];
+    leaders[at] = risen;
+    count += count < most;
+  }
+  return count;
+}
+
+static bool consider_fixation(Activity *activity, size_t top) {
+  const SearchParams *search = &activity->net->search;
+  Hypothesis *leaders[MOST_TRIES + 1];
+  size_t count = pick_leaders(&activity->objects, (size_t)search->tries, leaders);
+  for (size_t i = 0; i < count; i++) {
+    bool trusted = search->stop == STOP_THRESHOLD;
+    bool ready =
+        trusted ? leaders[i]->output >= search->threshold : leaders[i]->support >= search->support;
+    if (ready && put_to_match(activity, leaders[i], trusted, top)) return true;
+    if (!ready && i == 0) steer(activity, leaders[i]);
+  }
+  return false;
+}
+
+// With no fixation left, the leaders go to MATCH however little supports them.
+static bool consider_the_rest(Activity *activity, size_t top) {
+  Objects *objects = &activity->objects;
+  objects_rank(objects, top + MOST_RIVALS);
+  for (size_t rank = 0; rank < objects->ranking.count; rank++)
+    if (put_to_match(activity, &objects->active.at[objects->ranking.at[rank]], false, top))
+      return true;
+  return false;
+}
+
+static bool find_an_object(Activity *activity, size_t top) {
+  recall_reset(activity, 0);
+  activity->misses.count = 0;
+  while (recall_fixate(activity)) {
+    learn_settle(&activity->objects);
+    if (activity->recorder) recorder_see_objects(activity->recorder, &activity->objects);
+    if (consider_fixation(activity, top)) return true;
+  }
+  return consider_the_rest(activity, top);
+}
+
+static bool is_found(const Activity *activity, uint32_t object) {
+  for (size_t i = 0; i < activity->findings.count; i++)
+    if (activity->findings.at[i].object == object) return true;
+  return false;
+}
+
+void net_search(Activity *activity, size_t top) {
+  while (find_an_object(activity, top) && !activity->failed) {
+    Finding *found = &activity->findings.at[activity->findings.count - 1];
+    const Match *match = &found->match;
+    if (activity->findings.count == top || !match->pair_count) return;
+    found->set_aside = true;
+    activity->failed |= !attention_set_aside(
+        &activity->attention, activity->matcher.pairs.at + match->first_pair, match->pair_count);
+  }
+  for (size_t i = 0; i < activity->misses.count && activity->findings.count < top; i++)
+    if (!is_found(activity, activity->misses.at[i].object))
+      activity->failed |= !list_push(&activity->findings, activity->misses.at[i]);
+}
