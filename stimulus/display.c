@@ -1,0 +1,157 @@
+#include "stimulus/display.h"
+
+#define LEVELS(name, factor) name, offsetof(DisplayParams, levels[factor])
+
+const Param display_params[] = {
+    {LEVELS("x", FACTOR_X), PARAM_REALS, "0", "The display's centre, before jitter.", -1e12, 1e12},
+    {LEVELS("y", FACTOR_Y), PARAM_REALS, "0", "The same, downwards.", -1e12, 1e12},
+    {LEVELS("rotation", FACTOR_ROTATION), PARAM_REALS, "random", "In degrees.", -720, 720,
+     CHOICES("random")},
+    {LEVELS("size", FACTOR_SIZE), PARAM_REALS, "1", "A factor on the whole display.", 1e-3, 1e3},
+    {LEVELS("noise", FACTOR_NOISE), PARAM_REALS, "0",
+     "Each coordinate is off by up to this much, uniformly.", 0, 1e12},
+    {LEVELS("visible", FACTOR_VISIBLE), PARAM_INTEGERS, "all",
+     "How many of an object's features are not occluded.", 0, MOST_FEATURES, CHOICES("all")},
+    {LEVELS("clutter", FACTOR_CLUTTER), PARAM_INTEGERS, "0", "Stray features.", 0, MOST_FEATURES},
+    {LEVELS("morph", FACTOR_MORPH), PARAM_REALS, "0",
+     "How far each feature has moved to its counterpart in `toward`. Past a half, that is the "
+     "object shown.",
+     0, 1},
+    {PARAM(DisplayParams, objects), PARAM_WORDS, "",
+     "The objects to choose from, by name or as a range such as `o0..o99`; all if empty."},
+    {PARAM(DisplayParams, toward), PARAM_TEXT, "", "The object at the far end of a morph."},
+    {PARAM(DisplayParams, jitter), PARAM_REAL, "0.5",
+     "An object is moved along each axis by up to this many of its radii.", 0, 1e6},
+    {PARAM(DisplayParams, area), PARAM_REAL, "1",
+     "Clutter fills a disc of this many times an object's area.", 1e-3, 1e9},
+    {PARAM(DisplayParams, together), PARAM_INTEGER, "1", "Objects in each scene.", 1,
+     MOST_TOGETHER},
+    {PARAM(DisplayParams, separation), PARAM_REAL, "0",
+     "How far apart they stand, from left to right.", 0, 1e12},
+    {PARAM(DisplayParams, affinity), PARAM_REAL, "0",
+     "The chance that an object's companion is its partner: o0 and o1 are partners, and so on.", 0,
+     1},
+    {PARAM(DisplayParams, mirror), PARAM_FLAG, "false",
+     "Shows mirror images, which a test counts as no object."},
+    {0},
+};
+
+static bool holds(const Display *display, int count, uint32_t object) {
+  for (int i = 0; i < count; i++)
+    if (display->objects[i] == object) return true;
+  return false;
+}
+
+void display_add_companions(Display *display, const DisplayParams *params, const uint32_t *choices,
+                            size_t count, Random *random) {
+  for (int place = 1; place < params->together; place++) {
+    size_t at = random_below(random, count);
+    if (place == 1 && random_unit(random) < params->affinity)
+      for (size_t i = 0; i < count; i++)
+        if (choices[i] == (display->objects[0] ^ 1)) at = i;
+    for (size_t tried = 0; tried < count && holds(display, place, choices[at]); tried++)
+      at = (at + 1) % count;
+    display->objects[place] = choices[at];
+  }
+}
+
+// A stream that is not thrown off by how much its siblings draw.
+static Random branch_off(Random *random) {
+  uint64_t major = random_bits(random);
+  return random_stream(random->key[0], (Purpose)random->key[1], major, UINT64_MAX);
+}
+
+static void shuffle_front(Feature *features, size_t count, size_t front, Random *random) {
+  for (size_t i = 0; i < front; i++) {
+    size_t other = i + random_below(random, count - i);
+    SWAP(features[i], features[other]);
+  }
+}
+
+// A stray takes its type and strength from one of the world's features.
+static Feature draw_stray(const World *world, double radius, Random *random) {
+  Feature stray = world->objects.features.at[random_below(random, world->objects.features.count)];
+  random_in_disc(random, radius, &stray.x, &stray.y);
+  if (!isnan(stray.angle)) stray.angle = (float)random_between(random, -180, 180);
+  return stray;
+}
+
+static Feature morphed(Feature from, Feature to, double share) {
+  Feature feature = share > 0.5 ? to : from;
+  feature.x = from.x + share * (to.x - from.x);
+  feature.y = from.y + share * (to.y - from.y);
+  feature.angle = from.angle + (float)share * remainderf(to.angle - from.angle, 360);
+  return feature;
+}
+
+static bool add_object(const World *world, const Display *display, int place, Random *random,
+                       Features *features) {
+  FeatureMap object = scenes_map(&world->objects, display->objects[place]);
+  FeatureMap toward = scenes_map(&world->objects, display->toward);
+  size_t first = features->count, count = (size_t)object.count;
+  if (!list_append(features, object.at, count)) return false;
+  Feature *added = features->at + first;
+  double morph = display->factors[FACTOR_MORPH], visible = display->factors[FACTOR_VISIBLE];
+  for (int i = 0; morph > 0 && i < MIN(object.count, toward.count); i++)
+    added[i] = morphed(added[i], toward.at[i], morph);
+  size_t shown = isnan(visible) ? count : MIN((size_t)visible, count);
+  if (shown < count) shuffle_front(added, count, shown, random);
+  for (size_t i = 0; display->absent && i < shown; i++)
+    added[i] = draw_stray(world, world->radius, random);
+  features->count = first + shown;
+  return true;
+}
+
+static void move_all(Features *features, size_t first, Similarity by, double rotation,
+                     bool mirror) {
+  for (size_t i = first; i < features->count; i++) {
+    Feature *feature = &features->at[i];
+    if (mirror) feature->y = -feature->y, feature->angle = -feature->angle;
+    *feature = similarity_move(by, *feature);
+    feature->length *= (float)hypot(by.cos, by.sin);
+    feature->angle =
+        isnan(feature->angle) ? NAN : remainderf(feature->angle + (float)rotation, 360);
+  }
+}
+
+// Clutter lies around the first object, and moves with it.
+static bool add_placed_object(const World *world, const DisplayParams *params,
+                              const Display *display, int place, Random *random, Features *features,
+                              double drawn[FACTORS]) {
+  const double *factors = display->factors;
+  Random occlusion = branch_off(random), clutter = branch_off(random);
+  size_t first = features->count;
+  if (!add_object(world, display, place, &occlusion, features)) return false;
+  for (int i = 0; place == 0 && i < factors[FACTOR_CLUTTER]; i++)
+    if (!list_push(features, draw_stray(world, world->radius * sqrt(params->area), &clutter)))
+      return false;
+  double jitter = params->jitter * world->radius, rotation = random_between(random, -180, 180),
+         size = factors[FACTOR_SIZE];
+  drawn[FACTOR_ROTATION] = rotation =
+      isnan(factors[FACTOR_ROTATION]) ? rotation : factors[FACTOR_ROTATION];
+  drawn[FACTOR_X] = factors[FACTOR_X] + random_between(random, -jitter, jitter) +
+                    params->separation * (place - (double)(params->together - 1) / 2);
+  drawn[FACTOR_Y] = factors[FACTOR_Y] + random_between(random, -jitter, jitter);
+  Similarity by = {size * cos(radians(rotation)), size * sin(radians(rotation)), drawn[FACTOR_X],
+                   drawn[FACTOR_Y]};
+  move_all(features, first, by, rotation, params->mirror);
+  return true;
+}
+
+bool display_draw(const World *world, const DisplayParams *params, Display *display, Random *random,
+                  Features *features) {
+  size_t first = features->count;
+  Random noise = branch_off(random);
+  Display drawn = *display, others;
+  for (int place = 0; place < params->together; place++)
+    if (!add_placed_object(world, params, display, place, random, features,
+                           place ? others.factors : drawn.factors))
+      return false;
+  *display = drawn;
+  double most = display->factors[FACTOR_NOISE];
+  for (size_t i = first; i < features->count; i++) {
+    features->at[i].x += random_between(&noise, -most, most);
+    features->at[i].y += random_between(&noise, -most, most);
+  }
+  return true;
+}

@@ -1,0 +1,52 @@
+// Displays: the world's objects as they are shown, placed, occluded, cluttered and noisy.
+#pragma once
+
+#include "base/random.h"
+#include "stimulus/world.h"
+
+// What a design can vary.
+typedef enum {
+  FACTOR_X,
+  FACTOR_Y,
+  FACTOR_ROTATION,  // NaN: at random
+  FACTOR_SIZE,
+  FACTOR_NOISE,
+  FACTOR_VISIBLE,  // NaN: all
+  FACTOR_CLUTTER,
+  FACTOR_MORPH,
+  FACTORS,
+} Factor;
+
+enum { MOST_TOGETHER = 8 };
+
+typedef struct {
+  Numbers levels[FACTORS];
+  Words objects;
+  const char *toward;
+  double jitter, area, separation, affinity;
+  int64_t together;
+  bool mirror;
+} DisplayParams;
+
+// The first FACTORS of these are the factors, in order.
+extern const Param display_params[];
+
+typedef struct {
+  double factors[FACTORS];
+  uint32_t objects[MOST_TOGETHER], toward;
+  bool absent;  // strays take the place of the objects' features
+} Display;
+
+// Past half way, a morph counts as the object at its far end.
+static inline uint32_t display_object(const Display *display, int place) {
+  return display->factors[FACTOR_MORPH] > 0.5 ? display->toward : display->objects[place];
+}
+
+// Fills the display's places from the second on, from `choices`, with objects not yet in it.
+void display_add_companions(Display *display, const DisplayParams *params, const uint32_t *choices,
+                            size_t count, Random *random);
+
+// Adds the display's features, and puts the drawn rotation and place in its factors. The same
+// stream gives the same draws at every level of every factor. Fails only for lack of memory.
+bool display_draw(const World *world, const DisplayParams *params, Display *display, Random *random,
+                  Features *features);

@@ -1,0 +1,90 @@
+#include "stimulus/header.h"
+
+#include <csv.h>
+#include <string.h>
+#include <strings.h>
+
+enum { MOST_TITLE_LINES = 1000, LONGEST_HEADER = 1 << 20 };
+
+const char *const column_names[COLUMN_OTHER] = {"x",        "y",    "angle", "length",
+                                                "strength", "type", "scene", "object"};
+
+// NumPy starts a header with "# ", and people add units, as in "x (px)".
+Column header_column(const char *cell) {
+  cell += strspn(cell, "# \t");
+  size_t length = strcspn(cell, "([");
+  while (length && cell[length - 1] == ' ') length--;
+  Column column = 0;
+  while (column < COLUMN_OTHER && (strlen(column_names[column]) != length ||
+                                   strncasecmp(cell, column_names[column], length) != 0))
+    column++;
+  return column;
+}
+
+static void take_cell(void *cell, size_t size, void *context) {
+  (void)size;
+  Header *header = context;
+  Column column = header_column(cell);
+  header->failed |= !list_push(&header->columns, column);
+  if (column == COLUMN_OTHER)
+    header->failed |= !names_append(&header->others, cell);
+  else
+    header->uses[column]++;
+}
+
+// Returns how many of the known columns the line names.
+static int try_line(Header *header, const char *line, size_t size, char separator) {
+  header_free(header);
+  header->separator = separator;
+  struct csv_parser parser;
+  csv_init(&parser, CSV_APPEND_NULL);
+  csv_set_delim(&parser, (unsigned char)separator);
+  csv_parse(&parser, line, MIN(size, (size_t)LONGEST_HEADER), take_cell, NULL, header);
+  csv_fini(&parser, take_cell, NULL, header);
+  csv_free(&parser);
+  return (int)(header->columns.count - names_count(&header->others));
+}
+
+static bool check_uses(const Header *header, Job *job) {
+  if (header->failed) return fail_memory(job);
+  for (Column column = 0; column < COLUMN_OTHER; column++)
+    if (header->uses[column] > 1)
+      return fail(job, "there are two columns named '%s'", column_names[column]);
+  return true;
+}
+
+bool header_find(Header *header, const char *bytes, size_t size, const char *path, Job *job) {
+  const char *line = bytes, *end = bytes + size, *likeliest = NULL, *missing = NULL;
+  if (size >= 3 && memcmp(line, "\xef\xbb\xbf", 3) == 0) line += 3;
+  for (int lines = 0, most_known = 0; line < end && lines < MOST_TITLE_LINES; lines++) {
+    const char *stop = line;
+    while (stop < end && *stop != '\n' && *stop != '\r') stop++;
+    for (const char *separator = ",;\t|"; *separator; separator++) {
+      int known = try_line(header, line, (size_t)(stop - line), *separator);
+      header->body = stop;
+      if (header->uses[COLUMN_X] && header->uses[COLUMN_Y])
+        return check_uses(header, job) || fail_at(job, "%s:%zu", path, line_number(bytes, line));
+      if (known > most_known)
+        most_known = known, likeliest = line, missing = header->uses[COLUMN_X] ? "y" : "x";
+    }
+    line = stop + (stop < end);
+  }
+  if (likeliest)
+    return fail(job, "%s:%zu: the header has no column '%s'", path, line_number(bytes, likeliest),
+                missing);
+  return fail(job, "%s:1: no header names the columns x and y, between commas, semicolons or tabs",
+              path);
+}
+
+void header_free(Header *header) {
+  free(header->columns.at);
+  names_free(&header->others);
+  *header = (Header){0};
+}
+
+size_t line_number(const char *start, const char *at) {
+  size_t line = 1;
+  for (const char *byte = start; byte < at; byte++)
+    line += *byte == '\r' || (*byte == '\n' && (byte == start || byte[-1] != '\r'));
+  return line;
+}

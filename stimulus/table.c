@@ -1,0 +1,196 @@
+#include "stimulus/table.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "stimulus/rows.h"
+
+enum { STRETCH = 1 << 18 };
+
+// A run, the next run of the same scene, and where its features go.
+typedef struct {
+  const Rows *rows;
+  const Run *run;
+  size_t next, destination;
+} Link;
+
+typedef struct {
+  size_t first, last;
+} Chain;
+
+typedef struct {
+  const char *bytes, *path;
+  Scenes *scenes;
+  Header header;
+  LIST(Rows) stretches;
+  LIST(Link) links;
+  LIST(Chain) chains;  // one for each scene
+  Names keys;
+  LIST(size_t)
+      sources;  // for each of the scenes' columns: which of the header's others, or NOT_GIVEN
+} Table;
+
+static const size_t NOT_GIVEN = SIZE_MAX;
+
+static bool fail_on_line(const Table *table, const Rows *rows, size_t line, Job *job) {
+  return fail_at(job, "%s:%zu", table->path, line_number(table->bytes, rows->start) + line - 1);
+}
+
+static size_t count_quotes(const char *from, const char *to) {
+  size_t count = 0;
+  for (; (from = memchr(from, '"', (size_t)(to - from))); from++) count++;
+  return count;
+}
+
+// Stretches end at line breaks that are not inside quotes.
+static bool cut_stretches(Table *table, const char *end) {
+  for (const char *start = table->header.body, *stop; start < end; start = stop) {
+    stop = start + MIN(end - start, STRETCH);
+    size_t quotes = count_quotes(start, stop);
+    for (; stop < end && (stop[-1] != '\n' || quotes % 2); stop++) quotes += *stop == '"';
+    if (!list_push(&table->stretches, (Rows){&table->header, start, stop})) return false;
+  }
+  return true;
+}
+
+static bool parse_stretch(void *context, size_t item, int thread, Job *job) {
+  (void)thread;
+  const Table *table = context;
+  // Neighbouring stretches share cache lines, so each is filled in apart.
+  Rows rows = table->stretches.at[item];
+  bool ok = rows_parse(&rows, job) || fail_on_line(table, &rows, rows.line, job);
+  table->stretches.at[item] = rows;
+  return ok;
+}
+
+static bool check_decimal_marks(const Table *table, Job *job) {
+  const Rows *first[MARKS] = {0};
+  for (size_t i = table->stretches.count; i-- > 0;)
+    for (Mark mark = 0; mark < MARKS; mark++)
+      if (table->stretches.at[i].mark_lines[mark]) first[mark] = &table->stretches.at[i];
+  Mark comma = first[MARK_COMMA] ? MARK_COMMA : MARK_DOUBTFUL_COMMA;
+  if (!first[comma]) return true;
+  if (first[MARK_POINT])
+    job_set_error(job,
+                  "this number has a comma, but others have a decimal point; use one decimal mark, "
+                  "and none for thousands");
+  else if (comma == MARK_DOUBTFUL_COMMA && table->header.separator != ';')
+    job_set_error(job,
+                  "the comma in this number could mark decimals or thousands; use a decimal point, "
+                  "and no mark for thousands");
+  else
+    return true;
+  return fail_on_line(table, first[comma], first[comma]->mark_lines[comma], job);
+}
+
+static const char *run_string(const Link *link, size_t which) {
+  return names_at(&link->rows->strings, link->run->names + which);
+}
+
+// Rows of one scene need not be adjacent. Without a scene column, each object is one.
+static bool chain_runs(Table *table) {
+  size_t naming = table->header.uses[COLUMN_SCENE] ? 0 : 1;
+  for (const Rows *rows = table->stretches.at; rows < table->stretches.at + table->stretches.count;
+       rows++)
+    for (size_t i = 0; i < rows->runs.count; i++) {
+      Link link = {rows, &rows->runs.at[i], NOT_GIVEN, 0};
+      size_t at = table->links.count;
+      uint32_t scene;
+      if (!names_intern(&table->keys, run_string(&link, naming), &scene) ||
+          !list_push(&table->links, link))
+        return false;
+      if (scene < table->chains.count)
+        table->chains.at[scene].last = table->links.at[table->chains.at[scene].last].next = at;
+      else if (!list_push(&table->chains, (Chain){at, at}))
+        return false;
+    }
+  return true;
+}
+
+static bool join_columns(Table *table) {
+  const Names *others = &table->header.others;
+  for (size_t i = 0; i < names_count(others); i++) {
+    uint32_t column;
+    if (!*names_at(others, i)) continue;
+    if (!names_intern(&table->scenes->columns, names_at(others, i), &column)) return false;
+    while (table->sources.count <= column)
+      if (!list_push(&table->sources, NOT_GIVEN)) return false;
+    table->sources.at[column] = i;
+  }
+  return true;
+}
+
+static bool add_scene(Table *table, size_t chain, const char *name, Job *job) {
+  Scenes *scenes = table->scenes;
+  Link *first = &table->links.at[table->chains.at[chain].first];
+  for (Link *link = first;; link = &table->links.at[link->next]) {
+    link->destination = scenes->features.count;
+    scenes->features.count += link->run->count;
+    if (*run_string(link, 1) && !scenes_label(scenes, run_string(link, 1), job))
+      return fail_on_line(table, link->rows, link->run->line, job);
+    if (link->next == NOT_GIVEN) break;
+  }
+  for (size_t i = 0; i < table->sources.count; i++)
+    if (!names_append(&scenes->cells, table->sources.at[i] == NOT_GIVEN
+                                          ? ""
+                                          : run_string(first, 2 + table->sources.at[i])))
+      return fail_memory(job);
+  return scenes_finish(scenes, name, job) ||
+         fail_on_line(table, first->rows, first->run->line, job);
+}
+
+static bool place_run(void *context, size_t item, int thread, Job *job) {
+  (void)thread, (void)job;
+  const Table *table = context;
+  const Link *link = &table->links.at[item];
+  memcpy(table->scenes->features.at + link->destination, link->rows->features.at + link->run->first,
+         link->run->count * sizeof(Feature));
+  return true;
+}
+
+static bool add_scenes(Table *table, Job *job) {
+  Scenes *scenes = table->scenes;
+  size_t features = scenes->features.count;
+  for (size_t i = 0; i < table->stretches.count; i++)
+    features += table->stretches.at[i].features.count;
+  if (features == scenes->features.count)
+    return fail(job, "%s: the table has a header, but no rows", table->path);
+  if (!chain_runs(table) || !join_columns(table) || !list_reserve(&scenes->features, features))
+    return fail_memory(job);
+  const char *file = strrchr(table->path, '/') ? strrchr(table->path, '/') + 1 : table->path,
+             *dot = strrchr(file, '.');
+  char stem[LONGEST_NAME + 1];
+  snprintf(stem, sizeof stem, "%.*s", dot && dot > file ? (int)(dot - file) : LONGEST_NAME, file);
+  bool named = table->header.uses[COLUMN_SCENE] || table->header.uses[COLUMN_OBJECT];
+  if (!named && table->sources.count)
+    job_notice(job, "%s has no column named scene or object, so all its rows are one scene",
+               table->path);
+  bool ok = true;
+  for (size_t i = 0; ok && i < table->chains.count; i++)
+    ok = add_scene(table, i, named ? names_at(&table->keys, i) : stem, job);
+  scenes->typed |= table->header.uses[COLUMN_TYPE];
+  return ok && job_spread(job, NULL, table->links.count, place_run, table);
+}
+
+bool table_parse(Scenes *scenes, const char *bytes, size_t size, const char *path, Job *job) {
+  if (size == 0) return fail(job, "%s: the file is empty", path);
+  const char *zero = memchr(bytes, '\0', size);
+  if (zero)
+    return fail(job, "%s:%zu: this is not UTF-8 text; save the table as CSV in UTF-8", path,
+                line_number(bytes, zero));
+  Table table = {bytes, path, scenes};
+  ScenesMark before = scenes_mark(scenes);
+  bool ok = header_find(&table.header, bytes, size, path, job) &&
+            (cut_stretches(&table, bytes + size) || fail_memory(job)) &&
+            job_spread(job, "reading", table.stretches.count, parse_stretch, &table) &&
+            check_decimal_marks(&table, job) && add_scenes(&table, job);
+  if (!ok) scenes_rewind(scenes, before);
+  for (size_t i = 0; i < table.stretches.count; i++) rows_free(&table.stretches.at[i]);
+  free(table.stretches.at);
+  free(table.links.at);
+  free(table.chains.at);
+  free(table.sources.at);
+  names_free(&table.keys);
+  header_free(&table.header);
+  return ok;
+}
