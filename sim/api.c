@@ -1,0 +1,156 @@
+// The public interface, where it is no more than a call to the stages.
+#include <stdio.h>
+#include <string.h>
+
+#include "net/checkpoint.h"
+#include "net/expose.h"
+#include "net/inspect.h"
+#include "net/settings.h"
+#include "sim/folder.h"
+#include "sim/sweep.h"
+#include "stimulus/input.h"
+
+const char *dendex_version(void) { return DENDEX_VERSION; }
+void dendex_text_free(char *text) { free(text); }
+
+DendexConfig *dendex_config_read(const char *path, DendexJob *job) {
+  return config_read(path, job);
+}
+
+DendexConfig *dendex_config_parse(const char *yaml, const char *origin, DendexJob *job) {
+  return config_parse(yaml, strlen(yaml), origin, job);
+}
+
+bool dendex_config_set(DendexConfig *config, const char *assignment, DendexJob *job) {
+  return config_assign(config, assignment, job);
+}
+void dendex_config_free(DendexConfig *config) { config_free(config); }
+
+uint32_t dendex_type(const char *name) { return feature_type(name); }
+
+DendexScenes *dendex_scenes_new(DendexJob *job) {
+  Scenes *scenes = calloc(1, sizeof *scenes);
+  if (!scenes) (void)fail_memory(job);
+  return scenes;
+}
+
+static bool add_scene(Scenes *scenes, const DendexBatch *batch, size_t scene, Job *job) {
+  int64_t first = batch->starts[scene], end = batch->starts[scene + 1];
+  if (first < 0 || end < first) return fail(job, "its features end before they start");
+  for (int64_t i = first; i < end; i++) {
+    Feature feature = batch->features[i];
+    if (isnan(feature.angle)) feature.angle = NAN;
+    if (!feature_check(&feature, job)) return fail_at(job, "feature %lld", (long long)(i - first));
+    if (!list_push(&scenes->features, feature)) return fail_memory(job);
+  }
+  for (int64_t i = batch->label_starts ? batch->label_starts[scene] : 0;
+       batch->label_starts && i < batch->label_starts[scene + 1]; i++)
+    if (!scenes_label(scenes, batch->labels[i], job)) return false;
+  char number[24];
+  if (!batch->names) snprintf(number, sizeof number, "%zu", scenes_count(scenes));
+  return scenes_finish(scenes, batch->names ? batch->names[scene] : number, job);
+}
+
+bool dendex_scenes_add(DendexScenes *scenes, const DendexBatch *batch, DendexJob *job) {
+  ScenesMark before = scenes_mark(scenes);
+  for (size_t scene = 0; scene < batch->count; scene++)
+    if (!add_scene(scenes, batch, scene, job))
+      return scenes_rewind(scenes, before), fail_at(job, "scene %zu", scene);
+  scenes->typed |= batch->typed;
+  return true;
+}
+
+bool dendex_scenes_read(DendexScenes *scenes, const char *path, DendexJob *job) {
+  return input_read(scenes, path, job);
+}
+size_t dendex_scenes_count(const DendexScenes *scenes) { return scenes_count(scenes); }
+const char *dendex_scenes_name(const DendexScenes *scenes, size_t scene) {
+  return names_at(&scenes->names, scene);
+}
+
+const DendexFeature *dendex_scenes_features(const DendexScenes *scenes, size_t scene,
+                                            size_t *count) {
+  FeatureMap map = scenes_map(scenes, scene);
+  *count = (size_t)map.count;
+  return map.at;
+}
+
+void dendex_scenes_free(DendexScenes *scenes) {
+  if (scenes) scenes_free(scenes);
+  free(scenes);
+}
+
+DendexNet *dendex_net_new(const DendexConfig *config, DendexJob *job) {
+  static const Node nothing = {NODE_MAP, "", "the defaults"};
+  static const Config defaults = {.root = &nothing, .folder = "."};
+  Plan plan;
+  Net *net = plan_read(&plan, config ? config : &defaults, NULL, 0, job)
+                 ? net_new_like(plan.net, job)
+                 : NULL;
+  plan_free(&plan);
+  return net;
+}
+
+DendexNet *dendex_net_load(const char *path, DendexJob *job) { return net_load(path, job); }
+bool dendex_net_save(const DendexNet *net, const char *path, DendexJob *job) {
+  return net_save(net, path, job);
+}
+
+bool dendex_net_set(DendexNet *net, const char *assignment, DendexJob *job) {
+  Config *config = config_parse("", 0, "", job);
+  Words words;
+  bool ok = config && config_assign(config, assignment, job) &&
+            node_words(config->assignments.at[0].value, &words, job) &&
+            settings_change(net, config->assignments.at[0].key, words, job);
+  config_free(config);
+  return ok;
+}
+
+bool dendex_net_expose(DendexNet *net, const DendexScenes *scenes, DendexJob *job) {
+  return net_expose(net, scenes, job);
+}
+
+bool dendex_net_merge(DendexNet *net, const DendexNet *const *others, size_t count,
+                      DendexJob *job) {
+  return net_merge(net, others, count, job);
+}
+
+size_t dendex_net_object_count(const DendexNet *net) { return net_object_count(net); }
+const char *dendex_net_object_name(const DendexNet *net, size_t object) {
+  return net_object_name(net, object);
+}
+void dendex_net_free(DendexNet *net) { net_free(net); }
+
+static char *as_text(json_t *json, Job *job) { return json ? json_release(json, job) : NULL; }
+
+char *dendex_inspect(const DendexNet *net, DendexJob *job) {
+  return as_text(inspect_net(net, job), job);
+}
+
+char *dendex_inspect_object(const DendexNet *net, const char *name, int most, DendexJob *job) {
+  return as_text(inspect_object(net, name, (size_t)MAX(most, 0), job), job);
+}
+
+char *dendex_inspect_unit(const DendexNet *net, uint64_t unit, int most, DendexJob *job) {
+  return as_text(inspect_unit(net, unit, (size_t)MAX(most, 0), job), job);
+}
+
+char *dendex_explain(const DendexNet *net, const DendexScenes *scenes, size_t scene,
+                     DendexQuery query, DendexJob *job) {
+  if (scene >= scenes_count(scenes) || query.top < 1)
+    return job_set_error(job, "there is no such scene, or top is under 1"), NULL;
+  if (!net_check_scenes(net, scenes, job)) return NULL;
+  Query asked = {(size_t)query.top, (size_t)query.top, query.search};
+  return as_text(inspect_answer(net, scenes_map(scenes, scene), asked,
+                                (Trial){(uint64_t)net->seed, scene}, job),
+                 job);
+}
+
+char *dendex_run(const DendexConfig *config, DendexRun run, DendexJob *job) {
+  job->stopped = false;
+  return as_text(experiment_run(config, run.folder, run.force, run.cell, job), job);
+}
+
+int64_t dendex_config_cells(const DendexConfig *config, DendexJob *job) {
+  return experiment_cells(config, job);
+}

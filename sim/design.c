@@ -1,0 +1,127 @@
+#include "sim/design.h"
+
+#include "sim/folder.h"
+
+static const double MOST_CONDITIONS = 1e5, MOST_TRIALS = 1e11;
+
+static bool set_priors(Design *design, Job *job) {
+  const Assignments *entries = &design->step->entries;
+  size_t count = names_count(&design->labels);
+  if (!entries->count) return true;
+  if (!(design->priors = calloc(count + 1, sizeof *design->priors))) return fail_memory(job);
+  for (size_t i = 0; i < count; i++) design->priors[i] = 1;
+  for (const Assignment *entry = entries->at; entry < entries->at + entries->count; entry++) {
+    Choices chosen = {0};
+    Words words;
+    double factor = 0;
+    bool ok = node_words(entry->value, &words, job) &&
+              param_parse(&(Param){"a prior", 0, PARAM_REAL, .most = 1e15}, &factor, words, job) &&
+              choose_objects(&design->labels, (Words){1, &entry->key}, &chosen, job);
+    for (size_t i = 0; ok && i < chosen.count; i++) design->priors[chosen.at[i]] = (float)factor;
+    free(chosen.at);
+    if (!ok) return false;
+  }
+  float most = 0;
+  for (size_t i = 0; i < count; i++) most = MAX(most, design->priors[i]);
+  for (size_t i = 0; most > 0 && i < count; i++) design->priors[i] /= most;
+  return true;
+}
+
+static bool name_labels(Design *design, const Names *shown) {
+  design->label_of = calloc(names_count(shown) + 1, sizeof *design->label_of);
+  if (!design->label_of || !net_intern_names(design->run->net, &design->labels)) return false;
+  for (size_t i = 0; i < names_count(shown); i++)
+    if (!names_intern(&design->labels, names_at(shown, i), &design->label_of[i])) return false;
+  return true;
+}
+
+bool design_open(Design *design, Run *run, const Step *step, Job *job) {
+  *design = (Design){run, step, run_file(run, step)};
+  if (!design->file && !run_prepare_display(run, step, &design->choices, &design->toward, job))
+    return false;
+  const Scenes *source = design->file ? design->file : &run->world.objects;
+  double conditions = step->cross && !design->file ? (double)design->choices.count : 1;
+  for (Factor factor = 0; !design->file && factor < FACTORS; factor++)
+    conditions *= step->display.levels[factor].count;
+  double trials =
+      conditions * (double)step->trials * (design->file ? (double)scenes_count(source) : 1);
+  if (conditions > MOST_CONDITIONS || trials > MOST_TRIALS)
+    return fail(job, "the test is over the limit of %g conditions or %g trials", MOST_CONDITIONS,
+                MOST_TRIALS);
+  design->conditions = (size_t)conditions;
+  design->trials = (size_t)trials;
+  return net_check_scenes(run->net, source, job) &&
+         (name_labels(design, &source->objects) || fail_memory(job)) && set_priors(design, job);
+}
+
+void design_free(Design *design) {
+  free(design->choices.at);
+  free(design->label_of);
+  free(design->priors);
+  names_free(&design->labels);
+}
+
+// The last factor varies fastest, and a crossed object slowest.
+static Display condition_display(const Design *design, size_t condition) {
+  Display display = {.toward = design->toward};
+  for (int factor = FACTORS - 1; factor >= 0; factor--) {
+    const Numbers *levels = &design->step->display.levels[factor];
+    display.factors[factor] = levels->at[condition % (size_t)levels->count];
+    condition /= (size_t)levels->count;
+  }
+  display.objects[0] = design->choices.at[condition];
+  return display;
+}
+
+static bool file_stimulus(const Design *design, size_t trial, Stimulus *stimulus) {
+  size_t scene = trial % scenes_count(design->file);
+  Labels labels = scenes_labels(design->file, scene);
+  stimulus->scene = scenes_map(design->file, scene);
+  for (Factor factor = 0; factor < FACTORS; factor++) stimulus->factors[factor] = NAN;
+  for (size_t i = 0; i < labels.count; i++)
+    if (!list_push(&stimulus->truth, design->label_of[labels.at[i]])) return false;
+  return true;
+}
+
+// Repeat r of every condition makes the same draws, so conditions differ by their factors alone.
+bool design_stimulus(const Design *design, size_t trial, Stimulus *stimulus) {
+  const Step *step = design->step;
+  stimulus->truth.count = stimulus->drawn.count = stimulus->condition = 0;
+  if (design->file) return file_stimulus(design, trial, stimulus);
+  stimulus->condition = trial / (size_t)step->trials;
+  Display display = condition_display(design, stimulus->condition);
+  Random random = random_stream((uint64_t)design->run->plan->net->seed, FOR_TRIAL,
+                                design->run->tests_begun, trial % (size_t)step->trials);
+  uint32_t drawn = design->choices.at[random_below(&random, design->choices.count)];
+  if (!step->cross) display.objects[0] = drawn;
+  display.absent = random_unit(&random) < step->absent;
+  display_add_companions(&display, &step->display, design->choices.at, design->choices.count,
+                         &random);
+  if (!display_draw(&design->run->world, &step->display, &display, &random, &stimulus->drawn))
+    return false;
+  stimulus->scene = (FeatureMap){stimulus->drawn.at, (int)stimulus->drawn.count};
+  for (Factor factor = 0; factor < FACTORS; factor++)
+    stimulus->factors[factor] = display.factors[factor];
+  bool shown = !display.absent && !step->display.mirror && display.factors[FACTOR_VISIBLE] != 0;
+  for (int place = 0; shown && place < step->display.together; place++)
+    if (!list_push(&stimulus->truth, design->label_of[display_object(&display, place)]))
+      return false;
+  return true;
+}
+
+json_t *design_condition(const Design *design, size_t condition) {
+  Display display = condition_display(design, condition);
+  json_t *levels = json_object();
+  int status = 0;
+  if (design->step->cross)
+    status |= json_object_set_new(
+        levels, "object",
+        json_string(names_at(&design->labels, design->label_of[display.objects[0]])));
+  for (Factor factor = 0; factor < FACTORS; factor++)
+    if (design->step->display.levels[factor].count > 1)
+      status |= json_object_set_new(levels, display_params[factor].name,
+                                    json_measure(display.factors[factor]));
+  if (status == 0) return levels;
+  json_decref(levels);
+  return NULL;
+}

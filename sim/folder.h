@@ -1,0 +1,31 @@
+// The folder that a run or a sweep writes to.
+#pragma once
+
+#include <jansson.h>
+#include <limits.h>
+
+#include "sim/plan.h"
+
+typedef struct {
+  char text[PATH_MAX];
+} Path;
+
+// A path that is too long comes out empty, which nothing can open.
+PRINTF_LIKE(1) Path path_of(const char *format, ...);
+
+// Makes the folder, and any that are missing above it.
+bool folder_make(const char *folder, Job *job);
+// The first of dendex's outputs that the folder holds, or NULL.
+const char *folder_output(const char *folder);
+// Removes dendex's outputs and nothing else. It refuses if the plan reads one of them.
+bool folder_clear(const char *folder, const Plan *plan, Job *job);
+
+bool config_save(const Plan *plan, const char *folder, Job *job);
+bool results_save(const json_t *results, const char *folder, Job *job);
+// NULL unless the folder holds a finished run.
+json_t *results_load(const char *folder);
+
+// Takes the JSON, which may be NULL for lack of memory, and returns it as text.
+char *json_release(json_t *json, Job *job);
+// null for NaN and infinity, which JSON lacks.
+json_t *json_measure(double value);

@@ -1,0 +1,152 @@
+// Chooses the gate by cross-validation (section 8).
+//
+// Each object's views are dealt into folds. For each fold, a fresh network learns the other views,
+// and is tested at every gate on the held-out ones, occluded and cluttered as the step says.
+#include <string.h>
+
+#include "net/expose.h"
+#include "net/recall.h"
+#include "sim/folder.h"
+#include "sim/run.h"
+
+typedef struct {
+  const Run *run;
+  const Step *step;
+  uint32_t *fold_of;  // by view
+  double right[MOST_NUMBERS], tried;
+  // For the present fold:
+  uint64_t fold;
+  Net *net;
+  World held_out;
+  LIST(size_t) views;  // that the held-out patterns came from
+  Crew crew;
+  atomic_size_t correct;
+} Validation;
+
+static const char *label_name(const Net *net, size_t at) {
+  return net_object_name(net,
+                         array_get(&net->verifier.views.labels.items, at) % net_object_count(net));
+}
+
+static bool deal_folds(Validation *validation, Job *job) {
+  const Net *net = validation->run->net;
+  const Views *views = &net->verifier.views;
+  if (!(validation->fold_of = calloc(views_count(views) + 1, sizeof(uint32_t))))
+    return fail_memory(job);
+  if (views_count(views) < 2 * net_object_count(net) || !net_object_count(net))
+    return fail(job, "cross-validation needs at least two exposures of each object");
+  for (size_t object = 0, dealt = 0; object < net_object_count(net); object++) {
+    Span own = ragged_row(&views->by_object, object);
+    for (size_t at = own.first; at < own.end; at++)
+      validation->fold_of[array_get(&views->by_object.items, at) % views_count(views)] =
+          (uint32_t)(dealt++ % (size_t)validation->step->folds);
+  }
+  return true;
+}
+
+static bool split_views(Validation *validation, Scenes *training, Job *job) {
+  const Net *net = validation->run->net;
+  const Views *views = &net->verifier.views;
+  for (size_t view = 0; view < views_count(views); view++) {
+    FeatureMap map = views_map(views, view);
+    Span labels = ragged_row(&views->labels, view);
+    if (validation->fold_of[view] == validation->fold) {
+      if (map.count && !(world_adopt(&validation->held_out, map, "view", job) &&
+                         (list_push(&validation->views, view) || fail_memory(job))))
+        return false;
+      continue;
+    }
+    if (!list_append(&training->features, map.at, (size_t)map.count)) return fail_memory(job);
+    for (size_t at = labels.first; at < labels.end; at++)
+      if (!scenes_label(training, label_name(net, at), job)) return false;
+    if (!scenes_finish(training, "", job)) return false;
+  }
+  return true;
+}
+
+static bool names_the_view(const Validation *validation, size_t view, const char *answer) {
+  const Net *net = validation->run->net;
+  Span labels = ragged_row(&net->verifier.views.labels, view);
+  for (size_t at = labels.first; at < labels.end; at++)
+    if (strcmp(label_name(net, at), answer) == 0) return true;
+  return false;
+}
+
+static bool try_view(void *context, size_t item, int thread, Job *job) {
+  Validation *validation = context;
+  const DisplayParams *params = &validation->step->display;
+  Trial trial = {(uint64_t)validation->run->plan->net->seed, validation->fold << 40 | item};
+  Random random = random_stream(trial.seed, FOR_VALIDATION, validation->run->serial, trial.number);
+  Display display = {.objects = {(uint32_t)(item % validation->views.count)}};
+  draw_levels(params, &display, &random);
+  Query query = {.top = 1, .verified = 1};
+  Activity **activity = &validation->crew.at[thread];
+  Features scene = {0};
+  bool ok = display_draw(&validation->held_out, params, &display, &random, &scene) &&
+            (*activity || (*activity = recall_activity(validation->net, &query)));
+  if (ok)
+    net_recall(*activity, (FeatureMap){scene.at, (int)MIN(scene.count, (size_t)MOST_FEATURES)},
+               &query, trial);
+  free(scene.at);
+  if (ok && (*activity)->findings.count)
+    validation->correct +=
+        names_the_view(validation, validation->views.at[display.objects[0]],
+                       net_object_name(validation->net, (*activity)->findings.at[0].object));
+  return (ok || fail_memory(job)) && activity_check(*activity, job);
+}
+
+static bool try_fold(Validation *validation, Job *job) {
+  const Step *step = validation->step;
+  Scenes training = {0};
+  bool ok = (validation->net = net_new_like(validation->run->net, job)) &&
+            split_views(validation, &training, job) &&
+            net_expose(validation->net, &training, job) && crew_open(&validation->crew, job);
+  size_t trials =
+      validation->views.count ? (size_t)((step->trials + step->folds - 1) / step->folds) : 0;
+  for (int i = 0; ok && i < step->among.count; i++) {
+    validation->net->memory.params.gate = (int64_t)step->among.at[i];
+    validation->correct = 0;
+    ok = job_spread(job, "validating", trials, try_view, validation);
+    validation->right[i] += (double)validation->correct;
+  }
+  validation->tried += (double)trials;
+  validation->views.count = 0;
+  scenes_free(&training);
+  crew_free(&validation->crew);
+  world_free(&validation->held_out);
+  net_free(validation->net);
+  return ok;
+}
+
+static json_t *report(const Validation *validation) {
+  const Numbers *among = &validation->step->among;
+  json_t *tried = json_array();
+  int best = 0, status = 0;
+  for (int i = 0; i < among->count; i++) {
+    if (validation->right[i] > validation->right[best]) best = i;
+    status |= json_array_append_new(
+        tried, json_pack("{sI so}", "gate", (json_int_t)among->at[i], "accuracy",
+                         json_measure(validation->right[i] / validation->tried)));
+  }
+  json_t *chosen =
+      json_pack("{sI so so}", "gate", (json_int_t)among->at[best], "accuracy",
+                json_measure(validation->right[best] / validation->tried), "tried", tried);
+  return status ? (json_decref(chosen), NULL) : chosen;
+}
+
+json_t *run_gate(Run *run, const Step *step, Job *job) {
+  Validation validation = {run, step};
+  bool ok =
+      ((step->among.count && step->display.together == 1 && !step->display.toward &&
+        !step->display.objects.count) ||
+       fail(job,
+            "a gate step needs gates to choose among, and takes no objects, together or toward")) &&
+      deal_folds(&validation, job);
+  for (; ok && validation.fold < (uint64_t)step->folds; validation.fold++)
+    ok = try_fold(&validation, job);
+  json_t *chosen = ok ? report(&validation) : NULL;
+  if (ok && !chosen) (void)fail_memory(job);
+  free(validation.fold_of);
+  free(validation.views.at);
+  return chosen;
+}

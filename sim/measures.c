@@ -1,0 +1,111 @@
+#include "sim/measures.h"
+
+#include "base/sort.h"
+#include "sim/folder.h"
+
+enum { MOST_CONFUSIONS = 100 };
+
+const char *const outcome_columns[OUTCOME_COLUMNS + 1] = {
+    "#trial",       "#condition", "#shown",  "#object", "#answer",   "#correct",
+    "#rank",        "#in_top",    "#found",  "score",   "#detected", "#fixations",
+    "#match_calls", "sparseness", "x",       "y",       "rotation",  "size",
+    "noise",        "visible",    "clutter", "morph"};
+
+static void add(Mean *mean, double value) {
+  if (isnan(value)) return;
+  mean->sum += value;
+  mean->count++;
+}
+
+static double value_of(Mean mean) { return mean.count ? mean.sum / mean.count : NAN; }
+
+void measures_add(Measures *measures, const double *outcome) {
+  int shown = (int)MIN(outcome[OUTCOME_SHOWN], MOST_TOGETHER);
+  unsigned found = (unsigned)outcome[OUTCOME_FOUND];
+  add(&measures->fixations, outcome[OUTCOME_FIXATIONS]);
+  add(&measures->match_calls, outcome[OUTCOME_MATCH_CALLS]);
+  add(&measures->sparseness, outcome[OUTCOME_SPARSENESS]);
+  add(shown ? &measures->accuracy : &measures->rejections, outcome[OUTCOME_CORRECT]);
+  if (!shown) {
+    add(&measures->false_alarms, outcome[OUTCOME_DETECTED]);
+    return;
+  }
+  add(&measures->top_k, outcome[OUTCOME_IN_TOP]);
+  add(&measures->rank, outcome[OUTCOME_RANK] ? outcome[OUTCOME_RANK] : NAN);
+  add(&measures->hits, found == (1U << shown) - 1);
+  for (int place = 0; place < shown; place++) add(&measures->found[place], found >> place & 1);
+}
+
+void wilson_interval(Mean proportion, double *low, double *high) {
+  const double z = 1.959963984540054;
+  double n = proportion.count, p = value_of(proportion), shrink = 1 + z * z / n;
+  double centre = (p + z * z / (2 * n)) / shrink,
+         half = z * sqrt(p * (1 - p) / n + z * z / (4 * n * n)) / shrink;
+  *low = p == 0 ? 0 : centre - half;
+  *high = p == 1 ? 1 : centre + half;
+}
+
+static double normal_quantile(double p) {
+  double z = 0;
+  for (int digit = 2; digit > -50; digit--)
+    z += ldexp(erfc(-z * M_SQRT1_2) / 2 < p ? 1 : -1, digit);
+  return z;
+}
+
+double d_prime(Mean hits, Mean false_alarms) {
+  if (!hits.count || !false_alarms.count) return NAN;
+  return normal_quantile((hits.sum + 0.5) / (hits.count + 1)) -
+         normal_quantile((false_alarms.sum + 0.5) / (false_alarms.count + 1));
+}
+
+bool measures_report(const Measures *measures, json_t *report) {
+  // Where no trial shows an object, the right answer is to detect none.
+  Mean accuracy = measures->accuracy.count ? measures->accuracy : measures->rejections;
+  double low, high;
+  wilson_interval(accuracy, &low, &high);
+  const struct {
+    const char *name;
+    double value;
+  } values[] = {
+      {"accuracy", value_of(accuracy)},
+      {"accuracy_low", low},
+      {"accuracy_high", high},
+      {"top_k", value_of(measures->top_k)},
+      {"rank", value_of(measures->rank)},
+      {"hits", value_of(measures->hits)},
+      {"false_alarms", value_of(measures->false_alarms)},
+      {"d_prime", d_prime(measures->hits, measures->false_alarms)},
+      {"fixations", value_of(measures->fixations)},
+      {"match_calls", value_of(measures->match_calls)},
+      {"sparseness", value_of(measures->sparseness)},
+  };
+  json_t *found = json_array();
+  int status =
+      json_object_set_new(report, "trials", json_integer((json_int_t)measures->fixations.count));
+  for (size_t i = 0; i < LENGTH(values); i++)
+    status |= json_object_set_new(report, values[i].name, json_measure(values[i].value));
+  for (int place = 0; place < MOST_TOGETHER && measures->found[place].count; place++)
+    status |= json_array_append_new(found, json_measure(value_of(measures->found[place])));
+  return (json_object_set_new(report, "found", found) | status) == 0;
+}
+
+json_t *confusions_report(Confusions *confusions, const Names *labels) {
+  size_t count = confusions->count, kinds = 0;
+  uint64_t *spare = calloc(2 * count + 1, sizeof *spare), *ranked = spare + count;
+  json_t *report = spare ? json_array() : NULL;
+  if (report) sort_keys(confusions->at, count, spare);
+  for (size_t first = 0, end = 0; report && first < count; first = end) {
+    while (end < count && confusions->at[end] == confusions->at[first]) end++;
+    ranked[kinds++] = (uint64_t) ~(uint32_t)(end - first) << 32 | first;
+  }
+  if (report) sort_keys(ranked, kinds, spare);
+  for (size_t i = 0; report && i < MIN(kinds, (size_t)MOST_CONFUSIONS); i++) {
+    uint64_t pair = confusions->at[(uint32_t)ranked[i]];
+    json_t *row = json_pack("{ss ss sI}", "object", names_at(labels, pair >> 32), "answer",
+                            names_at(labels, (uint32_t)pair), "count",
+                            (json_int_t)(uint32_t) ~(ranked[i] >> 32));
+    if (json_array_append_new(report, row) != 0) json_decref(report), report = NULL;
+  }
+  free(spare);
+  return report;
+}

@@ -1,0 +1,53 @@
+// What one trial came to, and the measures over many.
+#pragma once
+
+#include <jansson.h>
+
+#include "stimulus/display.h"
+
+// An outcome is a row of doubles, so that it can be journalled and recorded like any other.
+typedef enum {
+  OUTCOME_TRIAL,
+  OUTCOME_CONDITION,
+  OUTCOME_SHOWN,   // how many objects
+  OUTCOME_OBJECT,  // the first of them, or -1
+  OUTCOME_ANSWER,  // the first choice, or -1
+  OUTCOME_CORRECT,
+  OUTCOME_RANK,  // of the first object shown; 0 if it was not ranked
+  OUTCOME_IN_TOP,
+  OUTCOME_FOUND,  // bit i: object i was among the first choices, and detected
+  OUTCOME_SCORE,
+  OUTCOME_DETECTED,
+  OUTCOME_FIXATIONS,
+  OUTCOME_MATCH_CALLS,
+  OUTCOME_SPARSENESS,
+  OUTCOME_FACTORS,
+  OUTCOME_COLUMNS = OUTCOME_FACTORS + FACTORS,
+} OutcomeColumn;
+
+extern const char *const outcome_columns[OUTCOME_COLUMNS + 1];
+
+typedef struct {
+  double sum, count;
+} Mean;
+
+// All zeros is empty.
+typedef struct {
+  Mean accuracy, rejections, top_k, rank, hits, false_alarms, fixations, match_calls, sparseness;
+  Mean found[MOST_TOGETHER];
+} Measures;
+
+void measures_add(Measures *measures, const double *outcome);
+// Sets the measures as members of a JSON object. Fails only for lack of memory.
+bool measures_report(const Measures *measures, json_t *report);
+
+// Wilson's 95% interval for a proportion.
+void wilson_interval(Mean proportion, double *low, double *high);
+// With half a trial added to each count, so that it stays finite.
+double d_prime(Mean hits, Mean false_alarms);
+
+// Wrong answers, each as the object shown and then the answer.
+typedef LIST(uint64_t) Confusions;
+
+// The commonest, with their counts. NULL if memory runs out.
+json_t *confusions_report(Confusions *confusions, const Names *labels);

@@ -1,0 +1,278 @@
+#include "sim/plan.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+#include "net/settings.h"
+
+enum { MOST_STEPS = 10000 };
+
+static const char *keep_text(Plan *plan, Text *text, Job *job) {
+  char *string = text_release(text, job);
+  if (!string || list_push(&plan->strings, string)) return string;
+  free(string);
+  return (void)fail_memory(job), NULL;
+}
+
+static const char *join_key(Plan *plan, const char *section, const char *name, Job *job) {
+  Text key = {0};
+  text_format(&key, "%s.%s", section, name);
+  return keep_text(plan, &key, job);
+}
+
+// What follows "section." in a key, or NULL if the key is not in that section.
+static const char *within(const char *key, const char *section) {
+  size_t length = strlen(section);
+  return strncasecmp(key, section, length) == 0 && key[length] == '.' ? key + length + 1 : NULL;
+}
+
+// A path in a file starts from that file's folder, and one in an assignment from the current one.
+static bool resolve_path(Plan *plan, const char **path, const Node *value, Job *job) {
+  if (!*path || *path != value->text) return true;
+  char folder[PATH_MAX];
+  Text full = {0};
+  if (**path != '/' && realpath(value->line ? plan->config->folder : ".", folder))
+    text_format(&full, "%s/", folder);
+  text_add(&full, *path);
+  return (*path = keep_text(plan, &full, job));
+}
+
+static bool assign_in_step(Plan *plan, size_t at, const char *key, const Node *value, Job *job) {
+  Step *step = &plan->steps.at[at];
+  if (step->kind != STEP_SET || value->kind != NODE_MAP)
+    return step_assign(step, key, value, job) && resolve_path(plan, &step->file, value, job);
+  for (size_t i = 0; i < value->items.count; i++) {
+    const char *joined = join_key(plan, key, value->keys.at[i]->text, job);
+    if (!joined || !step_assign(step, joined, value->items.at[i], job)) return false;
+  }
+  return true;
+}
+
+static bool read_steps(Plan *plan, const Node *list, Job *job);
+
+static bool read_step_keys(Plan *plan, size_t at, const Node *keys, Job *job) {
+  StepKind kind = plan->steps.at[at].kind;
+  // A step with one parameter may give just its value, as in `load: net.h5`.
+  const Param *params = step_types[kind].params;
+  if (!node_is(keys, NODE_MAP))
+    return (params[0].name && !params[1].name && kind != STEP_REPEAT
+                ? assign_in_step(plan, at, params[0].name, keys, job)
+                : fail(job, "%s takes keys and values, as in {key: value}",
+                       step_types[kind].name)) ||
+           node_blame(keys, job);
+  for (size_t i = 0; i < keys->items.count; i++) {
+    const Node *key = keys->keys.at[i];
+    if (kind == STEP_REPEAT && strcasecmp(key->text, "steps") == 0) {
+      if (!read_steps(plan, keys->items.at[i], job)) return false;
+    } else if (!assign_in_step(plan, at, key->text, keys->items.at[i], job)) {
+      return node_blame(key, job);
+    }
+  }
+  plan->steps.at[at].body = plan->steps.count - at - 1;
+  return true;
+}
+
+static bool read_steps(Plan *plan, const Node *list, Job *job) {
+  static const Node nothing = {NODE_MAP};
+  if (!node_is(list, NODE_LIST))
+    return job_set_error(job, "steps are a list, each starting with '- '"), node_blame(list, job);
+  for (size_t i = 0; i < list->items.count; i++) {
+    const Node *item = list->items.at[i];
+    bool bare = item->kind == NODE_SCALAR;
+    StepKind kind;
+    size_t at = plan->steps.count;
+    if (!bare && item->keys.count != 1)
+      return job_set_error(job,
+                           "a step is one name with its keys indented under it, as in `- test: "
+                           "{trials: 100}`"),
+             node_blame(item, job);
+    if (at == MOST_STEPS)
+      return job_set_error(job, "the protocol is over the limit of %d steps", MOST_STEPS),
+             node_blame(item, job);
+    if (!step_kind(bare ? item->text : item->keys.at[0]->text, &kind, job))
+      return node_blame(item, job);
+    if (!list_resize(&plan->steps, at + 1)) return fail_memory(job);
+    step_preset(&plan->steps.at[at], kind);
+    plan->steps.at[at].node = item;
+    if (!read_step_keys(plan, at, bare ? &nothing : item->items.at[0], job)) return false;
+  }
+  return true;
+}
+
+static void clear_steps(Plan *plan) {
+  for (size_t i = 0; i < plan->steps.count; i++) free(plan->steps.at[i].entries.at);
+  plan->steps.count = 0;
+}
+
+// The rest of a key that names this step: as "protocol.3", by its kind, or by a test's name.
+static const char *within_step(const Plan *plan, size_t at, const char *key) {
+  const Step *step = &plan->steps.at[at];
+  char place[32];
+  snprintf(place, sizeof place, "protocol.%zu", at);
+  const char *rest = within(key, place), *kind = step_types[step->kind].name;
+  if (rest) return within(rest, kind) ?: rest;
+  return within(key, kind) ?: step->name ? within(key, step->name) : NULL;
+}
+
+static bool is_network_section(const char *key, size_t length) {
+  for (size_t i = 1; i < PART_COUNT; i++)
+    if (strlen(net_parts[i].stage->name) == length &&
+        strncasecmp(net_parts[i].stage->name, key, length) == 0)
+      return true;
+  return false;
+}
+
+static bool refuse_section(const Plan *plan, const char *key, Job *job) {
+  char section[64];
+  snprintf(section, sizeof section, "%.*s", (int)strcspn(key, "."), key);
+  Nearest nearest = {.wanted = section};
+  settings_offer_sections(&nearest);
+  for (const char *const *name = CHOICES("world", "protocol", "sweep"); *name; name++)
+    nearest_offer(&nearest, *name);
+  for (size_t i = 0; strchr(key, '.') && i < plan->steps.count; i++)
+    nearest_offer(&nearest, step_types[plan->steps.at[i].kind].name);
+  if (within(key, "protocol"))
+    return fail(job, "'%s' names no step; the %zu steps count from protocol.0", key,
+                plan->steps.count);
+  const Part *part;
+  const Param *param;
+  if (nearest.distance > 8 && !strchr(key, '.')) return settings_find(key, &part, &param, job);
+  return fail(job, "unknown key '%s'; did you mean '%s'?", section, nearest.best);
+}
+
+static bool assign_value(Plan *plan, const char *key, const Node *value, Job *job) {
+  Words words;
+  if (within(key, "sweep")) return assignments_put(&plan->sweep, within(key, "sweep"), value, job);
+  if (within(key, "world"))
+    return params_assign(world_params, &plan->world, within(key, "world"), value, "world", job) &&
+           resolve_path(plan, &plan->world.file, value, job);
+  if (params_find(net_parts[0].stage->params, key) || is_network_section(key, strcspn(key, ".")))
+    return node_words(value, &words, job) && settings_assign(plan->net, key, words, job) &&
+           assignments_put(&plan->made, key, value, job);
+  bool named = false;
+  for (size_t at = 0; at < plan->steps.count; at++) {
+    const char *rest = within_step(plan, at, key);
+    named |= rest != NULL;
+    if (rest && !assign_in_step(plan, at, rest, value, job)) return false;
+  }
+  return named || refuse_section(plan, key, job);
+}
+
+// `place` is the node to blame.
+static bool assign(Plan *plan, const char *key, const Node *value, const Node *place, Job *job) {
+  bool sweep = strcasecmp(key, "sweep") == 0;
+  if (strcasecmp(key, "protocol") == 0) return clear_steps(plan), read_steps(plan, value, job);
+  if (!sweep && strcasecmp(key, "world") != 0 && !is_network_section(key, strlen(key)))
+    return assign_value(plan, key, value, job) || node_blame(place, job);
+  if (!node_is(value, NODE_MAP))
+    return job_set_error(job, "%s takes keys and values, as in {key: value}", key),
+           node_blame(place, job);
+  if (sweep) plan->sweep.count = 0;
+  for (size_t i = 0; i < value->items.count; i++) {
+    const char *joined = join_key(plan, key, value->keys.at[i]->text, job);
+    if (!joined || !assign(plan, joined, value->items.at[i], value->keys.at[i], job)) return false;
+  }
+  return true;
+}
+
+static bool check_settings(const Plan *plan, Job *job) {
+  if (settings_check(plan->net, job)) return true;
+  for (size_t i = 0; i < plan->made.count; i++)
+    if (strncasecmp(job->error, plan->made.at[i].key, strlen(plan->made.at[i].key)) == 0)
+      return node_blame(plan->made.at[i].value, job);
+  return false;
+}
+
+// Tries each `set` now, so that a slip does not wait for the end of a long training.
+static bool check_changes(const Plan *plan, Job *job) {
+  Net trial = *plan->net;
+  for (size_t at = 0; at < plan->steps.count && plan->steps.at[at].kind != STEP_LOAD; at++) {
+    const Step *step = &plan->steps.at[at];
+    for (size_t i = 0; step->kind == STEP_SET && i < step->entries.count; i++) {
+      Assignment entry = step->entries.at[i];
+      Words words;
+      if (!node_words(entry.value, &words, job) || !settings_change(&trial, entry.key, words, job))
+        return node_blame(entry.value, job);
+    }
+  }
+  return true;
+}
+
+static bool name_tests(Plan *plan, Job *job) {
+  for (size_t at = 0, tests = 0; at < plan->steps.count; at++) {
+    Step *step = &plan->steps.at[at];
+    if (step->kind != STEP_TEST) continue;
+    Text name = {0};
+    if (!step->name) text_format(&name, tests ? "test%zu" : "test", tests + 1);
+    if (!step->name && !(step->name = keep_text(plan, &name, job))) return false;
+    if (!step->trials) step->trials = step->file ? 1 : 1000;
+    tests++;
+    bool fit = strlen(step->name) <= 100 && !strchr(step->name, '/') &&
+               strcmp(step->name, ".") != 0 && strcmp(step->name, "checksums") != 0;
+    if (!fit)
+      return job_set_error(job, "'%.100s' cannot name a test", step->name),
+             node_blame(step->node, job);
+  }
+  return true;
+}
+
+bool plan_read(Plan *plan, const Config *config, const Assignment *extra, size_t count, Job *job) {
+  *plan = (Plan){.config = config, .net = net_new(job)};
+  params_preset(world_params, &plan->world);
+  bool ok = plan->net;
+  const Node *root = config->root;
+  for (size_t i = 0; ok && i < root->items.count; i++)
+    ok = assign(plan, root->keys.at[i]->text, root->items.at[i], root->keys.at[i], job);
+  for (size_t i = 0; ok && i < config->assignments.count + count; i++) {
+    Assignment next = i < config->assignments.count ? config->assignments.at[i]
+                                                    : extra[i - config->assignments.count];
+    ok = assign(plan, next.key, next.value, next.value, job);
+  }
+  // A sweep's cells may each mend what the rest of the config lacks.
+  bool whole = count || !plan->sweep.count;
+  return ok && (!whole || (check_settings(plan, job) && check_changes(plan, job))) &&
+         name_tests(plan, job);
+}
+
+static void format_steps(const Plan *plan, size_t first, size_t end, int indent, Text *text) {
+  for (size_t at = first; at < end; at += 1 + plan->steps.at[at].body) {
+    const Step *step = &plan->steps.at[at];
+    text_format(text, "%*s- ", indent, "");
+    if (step->kind != STEP_REPEAT) {
+      step_format(step, text);
+      text_add(text, "}\n");
+      continue;
+    }
+    text_format(text, "repeat:\n%*stimes: %lld\n%*ssteps:\n", indent + 4, "",
+                (long long)step->times, indent + 4, "");
+    format_steps(plan, at + 1, at + 1 + step->body, indent + 6, text);
+  }
+}
+
+void plan_format(const Plan *plan, Text *text) {
+  text_format(text, "seed: %lld\nworld: {", (long long)plan->net->seed);
+  params_format(world_params, &plan->world, text);
+  for (const Part *part = net_parts + 1; part < net_parts + PART_COUNT; part++) {
+    text_format(text, "}\n%s: {", part->stage->name);
+    params_format(part->stage->params, net_member(plan->net, part, 0), text);
+  }
+  text_add(text, "}\nprotocol:\n");
+  format_steps(plan, 0, plan->steps.count, 2, text);
+  if (plan->sweep.count) text_add(text, "sweep:\n");
+  for (size_t i = 0; i < plan->sweep.count; i++) {
+    text_add(text, "  ");
+    node_format(&(Node){.text = plan->sweep.at[i].key}, true, text);
+    text_add(text, ": ");
+    node_format(plan->sweep.at[i].value, true, text);
+    text_add_char(text, '\n');
+  }
+}
+
+void plan_free(Plan *plan) {
+  clear_steps(plan);
+  net_free(plan->net);
+  for (size_t i = 0; i < plan->strings.count; i++) free(plan->strings.at[i]);
+  free(plan->strings.at), free(plan->steps.at), free(plan->sweep.at), free(plan->made.at);
+}

@@ -1,0 +1,249 @@
+#include "sim/run.h"
+
+#include <omp.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "net/checkpoint.h"
+#include "net/expose.h"
+#include "net/settings.h"
+#include "sim/folder.h"
+#include "stimulus/input.h"
+
+// A resumed run takes the steps again. Snapshots spare it the long ones.
+static const double SECONDS_BETWEEN_SNAPSHOTS = 30;
+
+typedef struct {
+  Run run;
+  uint64_t snapshot_serial;  // the network is already as it was after this step
+  double saved_at;
+} Runner;
+
+static bool run_lesion(Run *run, const Step *step, Job *job) {
+  if (step->scope.undo) net_heal(run->net);
+  for (size_t i = 0; i < step->entries.count; i++) {
+    Assignment entry = step->entries.at[i];
+    Words parts;
+    if (!node_words(entry.value, &parts, job) ||
+        !net_lesion(run->net, entry.key, parts, entry.value->kind == NODE_LIST, &step->scope, job))
+      return false;
+  }
+  return true;
+}
+
+static bool run_set(Run *run, const Step *step, Job *job) {
+  Words words;
+  for (size_t i = 0; i < step->entries.count; i++)
+    if (!node_words(step->entries.at[i].value, &words, job) ||
+        !settings_change(run->net, step->entries.at[i].key, words, job))
+      return false;
+  return true;
+}
+
+static bool run_record(Run *run, const Step *step, Job *job) {
+  run->watch.probe_count = run->watch.population.count = 0;
+  return watch_choose(&run->watch, run->net, step->probes, step->units, (size_t)step->population,
+                      job);
+}
+
+static bool load_network(Run *run, const char *path, Job *job) {
+  Net *loaded = path ? net_load(path, job) : NULL;
+  if (!loaded) return path ? false : fail(job, "load needs a file");
+  net_free(run->net);
+  run->net = loaded;
+  return true;
+}
+
+// A finished step's report, if the journal of an earlier attempt has it.
+static json_t *earlier_report(Run *run, Job *job) {
+  Text text = {0};
+  json_t *report = NULL;
+  for (Cursor cursor = run->replay;
+       !report && run->journal.resumed && journal_next(&run->journal, &cursor);)
+    if (cursor.header.kind == ENTRY_REPORT && cursor.header.step == run->serial &&
+        journal_read(&run->journal, &cursor, &text, job)) {
+      report = json_loadb(text.bytes.at, text.bytes.count, 0, NULL);
+      run->replay = cursor;
+    }
+  text_free(&text);
+  return report;
+}
+
+static bool run_reported(Run *run, const Step *step, Job *job) {
+  bool test = step->kind == STEP_TEST;
+  json_t *report = earlier_report(run, job);
+  if (!report) {
+    if (!(report = (test ? run_test : run_gate)(run, step, job))) return false;
+    char *text = json_release(json_incref(report), job);
+    bool kept = text &&
+                journal_add(&run->journal, run->serial, ENTRY_REPORT, text, strlen(text), job) &&
+                journal_commit(&run->journal, job);
+    free(text);
+    run->journal.resumed = false;
+    if (!kept) return json_decref(report), false;
+  }
+  if (!test) run->net->memory.params.gate = json_integer_value(json_object_get(report, "gate"));
+  return json_array_append_new(json_object_get(run->results, test ? "tests" : "gates"), report) ==
+             0 ||
+         fail_memory(job);
+}
+
+static bool change_network(Run *run, const Step *step, Job *job) {
+  switch (step->kind) {
+    case STEP_EXPOSE: return run_expose(run, step, job);
+    case STEP_LESION: return run_lesion(run, step, job);
+    case STEP_FORGET: return net_forget(run->net, step->share, run->serial, job);
+    case STEP_SET: return run_set(run, step, job);
+    case STEP_RECORD: return run_record(run, step, job);
+    default: return load_network(run, step->file, job);
+  }
+}
+
+static Path snapshot_path(const Run *run, uint64_t serial) {
+  return path_of("%s/snapshot-%llu.h5", run->folder, (unsigned long long)serial);
+}
+
+// A population is drawn from the network as it was at its step, so after one, steps are retaken.
+static bool snapshot_if_due(Runner *runner, Job *job) {
+  Run *run = &runner->run;
+  if (omp_get_wtime() - runner->saved_at < SECONDS_BETWEEN_SNAPSHOTS || run->watch.population.count)
+    return true;
+  if (!net_save(run->net, snapshot_path(run, run->serial).text, job) ||
+      !journal_add(&run->journal, run->serial, ENTRY_SNAPSHOT, "", 0, job) ||
+      !journal_commit(&run->journal, job))
+    return false;
+  unlink(snapshot_path(run, runner->snapshot_serial).text);
+  runner->snapshot_serial = run->serial;
+  runner->saved_at = omp_get_wtime();
+  return true;
+}
+
+// An automatic tile follows the first stimuli, whether or not their step has to be run again.
+static bool measure_tile(Run *run, const Step *step, Job *job) {
+  if (!isnan(run->net->dendrites.params.tile) ||
+      (step->kind != STEP_EXPOSE && step->kind != STEP_TEST))
+    return true;
+  if (!step->file && !run_needs_world(run, job)) return false;
+  net_measure_tile(run->net, step->file ? run_file(run, step) : &run->world.objects);
+  return true;
+}
+
+static bool run_step(Runner *runner, const Step *step, Job *job) {
+  Run *run = &runner->run;
+  bool in_snapshot = ++run->serial <= runner->snapshot_serial;
+  run->tests_begun += step->kind == STEP_TEST;
+  run->exposures_begun += step->kind == STEP_EXPOSE;
+  if (!measure_tile(run, step, job)) return false;
+  int64_t gate = run->net->memory.params.gate;
+  bool ok = step->kind == STEP_TEST || step->kind == STEP_GATE ? run_reported(run, step, job)
+            : in_snapshot && step->kind != STEP_RECORD         ? true
+                                                               : change_network(run, step, job);
+  if (in_snapshot) run->net->memory.params.gate = gate;
+  return ok && (step->kind != STEP_EXPOSE || in_snapshot || snapshot_if_due(runner, job));
+}
+
+static bool run_steps(Runner *runner, size_t first, size_t end, Job *job) {
+  Run *run = &runner->run;
+  for (size_t at = first; at < end; at += 1 + run->plan->steps.at[at].body) {
+    const Step *step = &run->plan->steps.at[at];
+    if (step->kind != STEP_REPEAT && !run_step(runner, step, job))
+      return job->stopped ? false : node_blame(step->node, job);
+    int64_t outer = run->round;
+    for (run->round = 1; step->kind == STEP_REPEAT && run->round <= step->times; run->round++)
+      if (!run_steps(runner, at + 1, at + 1 + step->body, job)) return false;
+    run->round = outer;
+  }
+  return true;
+}
+
+// Every input is read first, so that a bad one is found before hours are spent.
+static bool read_files(Run *run, Job *job) {
+  const Plan *plan = run->plan;
+  if (!(run->files = calloc(plan->steps.count + 1, sizeof *run->files))) return fail_memory(job);
+  for (size_t at = 0; at < plan->steps.count; at++) {
+    const Step *step = &plan->steps.at[at];
+    if (step->kind == STEP_LOAD || !step->file) continue;
+    if (!input_read(&run->files[at], step->file, job)) return node_blame(step->node, job);
+    uint32_t column;
+    for (size_t i = 0; step->kind == STEP_TEST && i < names_count(&run->files[at].columns); i++)
+      if (!names_intern(&run->columns, names_at(&run->files[at].columns, i), &column))
+        return fail_memory(job);
+  }
+  return true;
+}
+
+static bool open_journal(Runner *runner, Job *job) {
+  Run *run = &runner->run;
+  Text identity = {0}, header = {0};
+  plan_format(run->plan, &identity);
+  for (size_t at = 0; at < run->plan->steps.count; at++)
+    if (run->files[at].features.count)
+      text_format(&identity, "# %llx\n", (unsigned long long)scenes_checksum(&run->files[at]));
+  trials_header(run, &header);
+  bool ok = journal_open(&run->journal, path_of("%s/journal", run->folder).text,
+                         path_of("%s/trials.csv", run->folder).text, text_string(&identity), job) &&
+            (run->journal.resumed || (journal_add_trials(&run->journal, &header, job) &&
+                                      journal_commit(&run->journal, job)));
+  text_free(&identity), text_free(&header);
+  for (Cursor cursor = {0}; ok && journal_next(&run->journal, &cursor);)
+    if (cursor.header.kind == ENTRY_SNAPSHOT) runner->snapshot_serial = cursor.header.step;
+  if (ok && run->journal.resumed) job_notice(job, "resuming the run in %s", run->folder);
+  return ok && config_save(run->plan, run->folder, job) &&
+         (!runner->snapshot_serial ||
+          load_network(run, snapshot_path(run, runner->snapshot_serial).text, job));
+}
+
+static bool has_step(const Plan *plan, StepKind kind) {
+  for (size_t at = 0; at < plan->steps.count; at++)
+    if (plan->steps.at[at].kind == kind) return true;
+  return false;
+}
+
+// results.json comes last, and marks the run as finished.
+static bool finish(Runner *runner, bool keep_network, Job *job) {
+  Run *run = &runner->run;
+  if (!has_step(run->plan, STEP_LOAD))
+    run->plan->net->dendrites.params.tile = run->net->dendrites.params.tile;
+  if (!recording_write(&run->journal, path_of("%s/recording.h5", run->folder).text, job) ||
+      (keep_network && !net_save(run->net, path_of("%s/network.h5", run->folder).text, job)) ||
+      !config_save(run->plan, run->folder, job) || !results_save(run->results, run->folder, job))
+    return false;
+  unlink(snapshot_path(run, runner->snapshot_serial).text);
+  unlink(path_of("%s/journal", run->folder).text);
+  return true;
+}
+
+static void runner_free(Runner *runner) {
+  Run *run = &runner->run;
+  for (size_t at = 0; run->files && at < run->plan->steps.count; at++) scenes_free(&run->files[at]);
+  free(run->files);
+  free(run->watch.population.at);
+  names_free(&run->columns);
+  world_free(&run->world);
+  journal_close(&run->journal);
+  net_free(run->net);
+}
+
+json_t *run_plan(Plan *plan, const char *folder, bool keep_network, Job *job) {
+  Runner runner = {{plan, folder, net_new_like(plan->net, job), .journal = {-1, -1},
+                    .results = json_pack("{s[] s[]}", "tests", "gates")},
+                   .saved_at = omp_get_wtime()};
+  Run *run = &runner.run;
+  bool began = run->net && (run->results || fail_memory(job)) && read_files(run, job) &&
+               open_journal(&runner, job);
+  bool ran = began && run_steps(&runner, 0, plan->steps.count, job),
+       ok = ran && finish(&runner, keep_network, job);
+  // What was recorded before an interruption can be read without resuming.
+  if (began && !ok && job->stopped)
+    recording_write(&run->journal, path_of("%s/recording.h5", folder).text, &(Job){0});
+  // A run that failed of itself would only fail again, and must not stand in the way of a mended
+  // one.
+  if (began && !ran && !job->stopped && !runner.snapshot_serial &&
+      !json_array_size(json_object_get(run->results, "tests")))
+    folder_clear(folder, plan, &(Job){0});
+  runner_free(&runner);
+  if (ok) return run->results;
+  json_decref(run->results);
+  return NULL;
+}

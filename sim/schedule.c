@@ -1,0 +1,145 @@
+// Which of the world's objects a step shows, and how often.
+#include <string.h>
+
+#include "net/expose.h"
+#include "sim/run.h"
+
+static const double MOST_SCHEDULED_FEATURES = 2e9;
+
+bool run_needs_world(Run *run, Job *job) {
+  return scenes_count(&run->world.objects) ||
+         world_make(&run->world, &run->plan->world, (uint64_t)run->plan->net->seed, job);
+}
+
+static bool find_object(const Names *names, const char *name, uint32_t *place, Job *job) {
+  int64_t found = names_find(names, name);
+  if (found >= 0) return *place = (uint32_t)found, true;
+  Nearest nearest = {.wanted = name, .best = NULL};
+  for (size_t i = 0; i < names_count(names); i++) nearest_offer(&nearest, names_at(names, i));
+  return fail(job, "there is no object '%s'; did you mean '%s'?", name,
+              nearest.best ? nearest.best : "");
+}
+
+static bool find_range(const Names *names, const char *word, uint32_t *first, uint32_t *last,
+                       Job *job) {
+  const char *dots = strstr(word, "..");
+  char start[LONGEST_NAME + 1] = "";
+  if (!dots || dots - word > LONGEST_NAME || names_find(names, word) >= 0)
+    return find_object(names, word, first, job) && (*last = *first, true);
+  memcpy(start, word, (size_t)(dots - word));
+  return find_object(names, start, first, job) && find_object(names, dots + 2, last, job) &&
+         (*first <= *last || fail(job, "the range %s runs backwards", word));
+}
+
+bool choose_objects(const Names *names, Words words, Choices *choices, Job *job) {
+  for (size_t i = 0; i < MAX(words.count, 1); i++) {
+    uint32_t first = 0, last = (uint32_t)names_count(names) - 1;
+    if (words.count && !find_range(names, words.at[i], &first, &last, job)) return false;
+    for (uint32_t object = first; object != last + 1; object++)
+      if (!list_push(choices, object)) return fail_memory(job);
+  }
+  return true;
+}
+
+static double highest(const Numbers *levels) {
+  double most = 0;
+  for (int i = 0; i < levels->count; i++) most = fmax(most, levels->at[i]);
+  return most;
+}
+
+static double most_features(const Run *run, const DisplayParams *display) {
+  int largest = 0;
+  for (size_t i = 0; i < scenes_count(&run->world.objects); i++)
+    largest = MAX(largest, scenes_map(&run->world.objects, i).count);
+  return (double)display->together * largest + highest(&display->levels[FACTOR_CLUTTER]);
+}
+
+bool run_prepare_display(Run *run, const Step *step, Choices *choices, uint32_t *toward, Job *job) {
+  const DisplayParams *display = &step->display;
+  const Names *names = &run->world.objects.objects;
+  if (!run_needs_world(run, job) || !choose_objects(names, display->objects, choices, job))
+    return false;
+  if ((size_t)display->together > choices->count)
+    return fail(job, "together is more than the %zu objects to choose from", choices->count);
+  if (most_features(run, display) > MOST_FEATURES)
+    return fail(job, "a scene would be over the limit of %d features", MOST_FEATURES);
+  *toward = 0;
+  if (display->toward) return find_object(names, display->toward, toward, job);
+  return highest(&display->levels[FACTOR_MORPH]) == 0 ||
+         fail(job, "a morph needs `toward`, the object at its far end");
+}
+
+void draw_levels(const DisplayParams *params, Display *display, Random *random) {
+  for (Factor factor = 0; factor < FACTORS; factor++)
+    display->factors[factor] =
+        params->levels[factor].at[random_below(random, (uint64_t)params->levels[factor].count)];
+}
+
+static int64_t presentations_of(const Step *step, size_t rank) {
+  double factor =
+      step->frequencies.count ? step->frequencies.at[rank % (size_t)step->frequencies.count] : 1;
+  double times = (double)step->presentations * factor * pow((double)rank + 1, -step->zipf);
+  return times > 0 ? MAX(llrint(times), 1) : 0;
+}
+
+static bool add_exposure(const Run *run, const Step *step, const Choices *choices, Display display,
+                         uint64_t pass, Scenes *scenes, Job *job) {
+  const Names *names = &run->world.objects.objects;
+  Random random = random_stream((uint64_t)run->plan->net->seed, FOR_EXPOSURE,
+                                run->exposures_begun << 32 | pass, display.objects[0]);
+  draw_levels(&step->display, &display, &random);
+  display_add_companions(&display, &step->display, choices->at, choices->count, &random);
+  if (!display_draw(&run->world, &step->display, &display, &random, &scenes->features))
+    return fail_memory(job);
+  for (int place = 0; place < step->display.together; place++)
+    if (!scenes_label(scenes, names_at(names, display_object(&display, place)), job)) return false;
+  return scenes_finish(scenes, "", job);
+}
+
+static bool schedule_world(Run *run, const Step *step, Scenes *scenes, Job *job) {
+  Choices choices = {0};
+  Display display = {0};
+  bool ok = run_prepare_display(run, step, &choices, &display.toward, job);
+  double total = 0;
+  for (size_t rank = 0; ok && rank < choices.count; rank++)
+    total += (double)presentations_of(step, rank);
+  if (ok && total * most_features(run, &step->display) > MOST_SCHEDULED_FEATURES)
+    ok = fail(job, "one step would show over %g features; show fewer presentations",
+              MOST_SCHEDULED_FEATURES);
+  // The objects take turns, so that a pass has each at most once.
+  for (int64_t pass = 0; ok && (double)scenes_count(scenes) < total; pass++)
+    for (size_t rank = 0; ok && rank < choices.count; rank++) {
+      display.objects[0] = choices.at[rank];
+      if (pass < presentations_of(step, rank))
+        ok = add_exposure(run, step, &choices, display, (uint64_t)pass, scenes, job);
+    }
+  scenes->typed = run->world.objects.typed;
+  free(choices.at);
+  return ok;
+}
+
+static bool schedule_file(const Scenes *file, int64_t presentations, Scenes *scenes, Job *job) {
+  if ((double)presentations * (double)file->features.count > MOST_SCHEDULED_FEATURES)
+    return fail(job, "one step would show over %g features; show fewer presentations",
+                MOST_SCHEDULED_FEATURES);
+  for (int64_t pass = 0; pass < presentations; pass++)
+    for (size_t i = 0; i < scenes_count(file); i++) {
+      FeatureMap map = scenes_map(file, i);
+      Labels labels = scenes_labels(file, i);
+      if (!list_append(&scenes->features, map.at, (size_t)map.count)) return fail_memory(job);
+      for (size_t at = 0; at < labels.count; at++)
+        if (!scenes_label(scenes, names_at(&file->objects, labels.at[at]), job)) return false;
+      if (!scenes_finish(scenes, names_at(&file->names, i), job)) return false;
+    }
+  scenes->typed = file->typed;
+  return true;
+}
+
+bool run_expose(Run *run, const Step *step, Job *job) {
+  Scenes scenes = {0};
+  bool ok = (step->file ? schedule_file(run_file(run, step), step->presentations, &scenes, job)
+                        : schedule_world(run, step, &scenes, job)) &&
+            net_expose(run->net, &scenes, job);
+  scenes_free(&scenes);
+  return ok;
+}

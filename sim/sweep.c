@@ -1,0 +1,205 @@
+// A sweep is a grid. Each of its keys is an axis, whose levels are values for that key, or else
+// maps of several keys and values. Each cell is a run of its own, in cells/I, with the last axis
+// varying fastest. Whoever finds every cell finished writes sweep.csv.
+#include "sim/sweep.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "sim/folder.h"
+#include "sim/run.h"
+#include "sim/tidy.h"
+
+static const double MOST_CELLS = 1e5;
+
+static bool count_cells(const Plan *plan, size_t *cells, Job *job) {
+  double product = 1;
+  for (size_t axis = 0; axis < plan->sweep.count; axis++) {
+    const Node *levels = plan->sweep.at[axis].value;
+    if (levels->kind != NODE_LIST || !levels->items.count)
+      return job_set_error(job, "%s in a sweep takes a list of values", plan->sweep.at[axis].key),
+             node_blame(levels, job);
+    product *= (double)levels->items.count;
+  }
+  *cells = product <= MOST_CELLS ? (size_t)product : 0;
+  return *cells || fail(job, "the sweep is over the limit of %g cells", MOST_CELLS);
+}
+
+static const Node *level_of(const Plan *plan, size_t cell, size_t axis) {
+  for (size_t later = axis + 1; later < plan->sweep.count; later++)
+    cell /= plan->sweep.at[later].value->items.count;
+  const Node *levels = plan->sweep.at[axis].value;
+  return levels->items.at[cell % levels->items.count];
+}
+
+static bool is_label(const Node *key) { return strcmp(key->text, "label") == 0; }
+
+// Free the cell's plan even if this fails.
+static bool plan_cell(const Plan *whole, size_t cell, Plan *plan, Job *job) {
+  static const Node nothing = {NODE_MAP};
+  Assignments extra = {0};
+  bool ok = list_push(&extra, (Assignment){"sweep", &nothing});
+  for (size_t axis = 0; ok && axis < whole->sweep.count; axis++) {
+    const Node *level = level_of(whole, cell, axis);
+    if (level->kind != NODE_MAP)
+      ok = list_push(&extra, (Assignment){whole->sweep.at[axis].key, level});
+    for (size_t i = 0; ok && i < level->keys.count; i++)
+      if (!is_label(level->keys.at[i]))
+        ok = list_push(&extra, (Assignment){level->keys.at[i]->text, level->items.at[i]});
+  }
+  *plan = (Plan){0};
+  ok = (ok || fail_memory(job)) && plan_read(plan, whole->config, extra.at, extra.count, job);
+  free(extra.at);
+  return ok;
+}
+
+static json_t *level_json(const Node *level) {
+  for (size_t i = 0; i < level->keys.count; i++)
+    if (is_label(level->keys.at[i])) return level_json(level->items.at[i]);
+  double number;
+  if (level->kind == NODE_SCALAR && number_parse(level->text, &number) && fabs(number) < 0x1p53)
+    return number == floor(number) ? json_integer((json_int_t)number) : json_real(number);
+  Text text = {0};
+  node_format(level, false, &text);
+  json_t *string = text.failed ? NULL : json_string(text_string(&text));
+  text_free(&text);
+  return string;
+}
+
+// Adds a cell's tests and gates to the sweep's, each marked with its cell and settings.
+static bool collect(const Plan *whole, size_t cell, json_t *own, json_t *results) {
+  json_t *settings = json_object(), *list, *entry;
+  int status = 0;
+  for (size_t axis = 0; axis < whole->sweep.count; axis++)
+    status |= json_object_set_new(settings, whole->sweep.at[axis].key,
+                                  level_json(level_of(whole, cell, axis)));
+  const char *kind;
+  size_t i;
+  json_object_foreach (own, kind, list)
+    json_array_foreach (list, i, entry) {
+      status |= json_object_update_new(
+          entry, json_pack("{sI sO}", "cell", (json_int_t)cell, "settings", settings));
+      status |= json_array_append(json_object_get(results, kind), entry);
+    }
+  json_decref(settings);
+  return status == 0;
+}
+
+static Path cell_folder(const char *folder, size_t cell) {
+  return path_of("%s/cells/%zu", folder, cell);
+}
+
+static bool run_cell(const Plan *whole, const char *folder, size_t cell, bool force, Job *job) {
+  Path path = cell_folder(folder, cell);
+  if (!force && file_exists(path_of("%s/results.json", path.text).text)) return true;
+  Plan plan;
+  bool ok = plan_cell(whole, cell, &plan, job) && folder_make(path.text, job) &&
+            (!force || folder_clear(path.text, &plan, job));
+  json_t *results = ok ? run_plan(&plan, path.text, false, job) : NULL;
+  json_decref(results);
+  plan_free(&plan);
+  return results || (job->stopped ? false : fail_at(job, "cell %zu", cell));
+}
+
+static bool is_same_sweep(const Plan *plan, const char *folder) {
+  Text own = {0}, saved = {0};
+  plan_format(plan, &own);
+  bool same =
+      file_read(path_of("%s/config.yaml", folder).text, own.bytes.count, &saved, &(Job){0}) &&
+      strcmp(text_string(&own), text_string(&saved)) == 0;
+  text_free(&own), text_free(&saved);
+  return same;
+}
+
+static bool clear_all(const Plan *plan, const char *folder, Job *job) {
+  for (size_t cell = 0; cell < (size_t)MOST_CELLS && file_exists(path_of("%s/cells", folder).text);
+       cell++) {
+    Path path = cell_folder(folder, cell);
+    if (!file_exists(path.text)) continue;
+    if (!folder_clear(path.text, plan, job)) return false;
+    rmdir(path.text);
+    rmdir(path_of("%s/cells", folder).text);
+  }
+  return folder_clear(folder, plan, job);
+}
+
+static bool refuse_folder(const char *folder, Job *job) {
+  return fail(job, "%s already holds %s; use --force to replace that run, or choose another folder",
+              folder, folder_output(folder));
+}
+
+static json_t *gather(const Plan *plan, const char *folder, size_t cells, int64_t only, Job *job) {
+  bool finished = true, ok = true;
+  for (size_t cell = cells; finished && cell-- > 0;)
+    finished = file_exists(path_of("%s/results.json", cell_folder(folder, cell).text).text);
+  json_t *all = json_pack("{s[] s[] sI}", "tests", "gates", "cells", (json_int_t)cells),
+         *own = json_deep_copy(all);
+  for (size_t cell = 0; ok && cell < cells; cell++) {
+    if (!finished && (int64_t)cell != only) continue;
+    json_t *results = results_load(cell_folder(folder, cell).text);
+    ok = (results && collect(plan, cell, results, all) &&
+          ((int64_t)cell != only || collect(plan, cell, results, own))) ||
+         fail(job, "cannot read the results in %s", cell_folder(folder, cell).text);
+    json_decref(results);
+  }
+  ok = ok && (!finished || (tidy_save(json_object_get(all, "tests"),
+                                      path_of("%s/sweep.csv", folder).text, job) &&
+                            results_save(all, folder, job)));
+  json_t *wanted = ok ? json_incref(only < 0 ? all : own) : NULL;
+  json_decref(all), json_decref(own);
+  return wanted;
+}
+
+static json_t *run_sweep(const Plan *plan, const char *folder, bool force, int64_t only, Job *job) {
+  size_t cells;
+  if (!count_cells(plan, &cells, job)) return NULL;
+  if (only >= (int64_t)cells)
+    return job_set_error(job, "the sweep's cells are numbered from 0 to %zu", cells - 1), NULL;
+  size_t first = only < 0 ? 0 : (size_t)only, end = only < 0 ? cells : first + 1;
+  bool ok = true;
+  for (size_t cell = first; ok && cell < end; cell++) {
+    Plan checked;
+    ok = plan_cell(plan, cell, &checked, job);
+    plan_free(&checked);
+  }
+  if (!ok || !folder_make(folder, job)) return NULL;
+  // Another job of the same sweep may have just written its config, so that is looked at last.
+  bool used = folder_output(folder), same = is_same_sweep(plan, folder);
+  if (used && !same && !force) return refuse_folder(folder, job), NULL;
+  if (used && force && (!same || only < 0)) ok = clear_all(plan, folder, job), same = false;
+  ok = ok && (same || config_save(plan, folder, job));
+  for (size_t cell = first; ok && cell < end; cell++) ok = run_cell(plan, folder, cell, force, job);
+  return ok ? gather(plan, folder, cells, only, job) : NULL;
+}
+
+static json_t *run_once(Plan *plan, const char *folder, bool force, Job *job) {
+  if (!plan->steps.count)
+    return job_set_error(job, "%s has no protocol to run", plan->config->root->origin), NULL;
+  if (!folder_make(folder, job)) return NULL;
+  bool unfinished = file_exists(path_of("%s/journal", folder).text);
+  if (!force && !unfinished && folder_output(folder)) return refuse_folder(folder, job), NULL;
+  return !force || clear_all(plan, folder, job) ? run_plan(plan, folder, true, job) : NULL;
+}
+
+json_t *experiment_run(const Config *config, const char *folder, bool force, int64_t cell,
+                       Job *job) {
+  Plan plan;
+  bool ok =
+      plan_read(&plan, config, NULL, 0, job) &&
+      (plan.sweep.count || cell < 0 || fail(job, "the config has no sweep, so it has no cells"));
+  json_t *results = !ok                ? NULL
+                    : plan.sweep.count ? run_sweep(&plan, folder, force, cell, job)
+                                       : run_once(&plan, folder, force, job);
+  plan_free(&plan);
+  return results;
+}
+
+int64_t experiment_cells(const Config *config, Job *job) {
+  Plan plan;
+  size_t cells = 0;
+  bool ok = plan_read(&plan, config, NULL, 0, job) &&
+            (!plan.sweep.count || count_cells(&plan, &cells, job));
+  plan_free(&plan);
+  return ok ? (int64_t)cells : -1;
+}

@@ -1,0 +1,156 @@
+// A test step: runs a design's trials in batches, journals each batch, and reports the measures.
+#include <omp.h>
+#include <string.h>
+
+#include "sim/folder.h"
+#include "sim/trial.h"
+
+// A batch is short enough that Ctrl-C is prompt, and small enough that memory stays bounded.
+static const double BATCH_SECONDS = 0.1;
+enum { BATCH_BYTES = 1 << 21, LARGEST_BATCH = 1024 };
+
+typedef struct {
+  Run *run;
+  Design design;
+  Crew crew;
+  Sheet *sheets;
+  Text joined;
+  size_t done;
+  Measures all, *by_condition;
+  Confusions confusions;
+} Test;
+
+static bool take_outcomes(Test *test, const Text *rows, Job *job) {
+  for (size_t at = 0; at < rows->bytes.count;
+       at += OUTCOME_COLUMNS * sizeof(double), test->done++) {
+    double outcome[OUTCOME_COLUMNS];
+    memcpy(outcome, rows->bytes.at + at, sizeof outcome);
+    measures_add(&test->all, outcome);
+    measures_add(&test->by_condition[(size_t)outcome[OUTCOME_CONDITION] % test->design.conditions],
+                 outcome);
+    bool confused =
+        outcome[OUTCOME_SHOWN] == 1 && !outcome[OUTCOME_CORRECT] && outcome[OUTCOME_ANSWER] >= 0;
+    if (confused && !list_push(&test->confusions, (uint64_t)outcome[OUTCOME_OBJECT] << 32 |
+                                                      (uint64_t)outcome[OUTCOME_ANSWER]))
+      return fail_memory(job);
+  }
+  return true;
+}
+
+static bool take_earlier_outcomes(Test *test, Job *job) {
+  const Run *run = test->run;
+  for (Cursor cursor = run->replay; run->journal.resumed && journal_next(&run->journal, &cursor);)
+    if (cursor.header.step == run->serial && cursor.header.kind == ENTRY_TABLE + TABLE_OUTCOMES &&
+        !(journal_read(&run->journal, &cursor, &test->joined, job) &&
+          take_outcomes(test, &test->joined, job)))
+      return false;
+  return true;
+}
+
+static bool start_recording(Test *test, Job *job) {
+  Run *run = test->run;
+  char *layout = json_release(trial_layout(&test->design), job);
+  bool ok =
+      layout && journal_add(&run->journal, run->serial, ENTRY_LAYOUT, layout, strlen(layout), job);
+  free(layout);
+  for (size_t i = 0; ok && i < run->watch.probe_count; i++) {
+    if (run->watch.probes[i] != &synapse_probe) continue;
+    Trace trace = {.prefix = {-1, -1}};
+    watch_probe_synapses(&run->watch, run->net, &trace);
+    ok = (!trace.failed || fail_memory(job)) &&
+         journal_add(&run->journal, run->serial, ENTRY_TABLE + TABLE_PROBES + i, trace.values.at,
+                     trace.values.count * sizeof(double), job);
+    free(trace.values.at);
+  }
+  return ok;
+}
+
+static bool run_one(void *context, size_t item, int thread, Job *job) {
+  Test *test = context;
+  return trial_run(&test->design, test->done + item, &test->crew.at[thread], &test->sheets[item],
+                   job);
+}
+
+// `table` is MOST_TABLES for trials.csv.
+static Text *join_sheets(Test *test, size_t count, size_t table) {
+  test->joined.bytes.count = 0;
+  for (size_t i = 0; i < count; i++) {
+    const Text *part = table < MOST_TABLES ? &test->sheets[i].tables[table] : &test->sheets[i].csv;
+    text_add_bytes(&test->joined, part->bytes.at, part->bytes.count);
+    test->joined.failed |= part->failed;
+  }
+  return &test->joined;
+}
+
+static bool keep_batch(Test *test, size_t count, Job *job) {
+  Journal *journal = &test->run->journal;
+  for (size_t table = 0; table < MOST_TABLES; table++) {
+    const Text *rows = join_sheets(test, count, table);
+    if (rows->failed) return fail_memory(job);
+    if (rows->bytes.count && !journal_add(journal, test->run->serial, ENTRY_TABLE + table,
+                                          rows->bytes.at, rows->bytes.count, job))
+      return false;
+    if (table == TABLE_OUTCOMES && !take_outcomes(test, rows, job)) return false;
+  }
+  return journal_add_trials(journal, join_sheets(test, count, MOST_TABLES), job) &&
+         journal_commit(journal, job);
+}
+
+static bool run_batches(Test *test, Job *job) {
+  const Journal *journal = &test->run->journal;
+  size_t fewest = MIN((size_t)test->crew.count, (size_t)LARGEST_BATCH), batch = fewest,
+         trials = test->design.trials;
+  while (test->done < trials) {
+    size_t count = MIN(batch, trials - test->done), before = journal->size;
+    double started = omp_get_wtime();
+    if (!job_progress(job, test->design.step->name, test->done, trials) ||
+        !job_spread(job, NULL, count, run_one, test) || !keep_batch(test, count, job))
+      return false;
+    double room = fmin(BATCH_SECONDS / (omp_get_wtime() - started),
+                       (double)BATCH_BYTES / (double)(journal->size - before));
+    batch = (size_t)CLAMP((double)count * fmin(room, 2), (double)fewest, LARGEST_BATCH);
+  }
+  return true;
+}
+
+static json_t *report(Test *test, Job *job) {
+  const Net *net = test->run->net;
+  json_t *conditions = json_array(), *whole = json_pack("{ss sI}", "name", test->design.step->name,
+                                                        "round", (json_int_t)test->run->round);
+  bool ok = measures_report(&test->all, whole);
+  for (size_t i = 0; ok && test->design.conditions > 1 && i < test->design.conditions; i++) {
+    json_t *condition = json_pack("{so}", "levels", design_condition(&test->design, i));
+    ok = json_array_append_new(conditions, condition) == 0 &&
+         measures_report(&test->by_condition[i], condition);
+  }
+  json_t *rest =
+      json_pack("{sI sI sI sI sI so so}", "objects", (json_int_t)net_object_count(net), "exposures",
+                (json_int_t)views_count(&net->verifier.views), "units",
+                (json_int_t)matrix_rows(&net->memory.matrix), "synapses",
+                (json_int_t)net->memory.matrix.data.count, "gate",
+                (json_int_t)net->memory.params.gate, "conditions", conditions, "confusions",
+                confusions_report(&test->confusions, &test->design.labels));
+  if (json_object_update_new(whole, rest) == 0 && ok) return whole;
+  json_decref(whole);
+  return (void)fail_memory(job), NULL;
+}
+
+json_t *run_test(Run *run, const Step *step, Job *job) {
+  Test test = {run, .sheets = calloc(LARGEST_BATCH, sizeof(Sheet))};
+  bool ok =
+      design_open(&test.design, run, step, job) && crew_open(&test.crew, job) &&
+      ((test.sheets && (test.by_condition = calloc(test.design.conditions, sizeof(Measures)))) ||
+       fail_memory(job)) &&
+      take_earlier_outcomes(&test, job) &&
+      (test.done || !watch_is_on(&run->watch) || start_recording(&test, job)) &&
+      run_batches(&test, job);
+  json_t *result = ok ? report(&test, job) : NULL;
+  for (size_t i = 0; test.sheets && i < LARGEST_BATCH; i++) sheet_free(&test.sheets[i]);
+  free(test.sheets);
+  free(test.by_condition);
+  free(test.confusions.at);
+  text_free(&test.joined);
+  crew_free(&test.crew);
+  design_free(&test.design);
+  return result;
+}

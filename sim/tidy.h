@@ -1,0 +1,8 @@
+// A sweep's results as one tidy table: a row for each cell, test and condition.
+#pragma once
+
+#include <jansson.h>
+
+#include "base/job.h"
+
+bool tidy_save(json_t *tests, const char *path, Job *job);

@@ -1,0 +1,212 @@
+#include "sim/trial.h"
+
+#include <string.h>
+
+static const char *const CSV_COLUMNS[] = {"test",     "round",     "trial",      "scene", "object",
+                                          "answer",   "correct",   "rank",       "found", "score",
+                                          "detected", "fixations", "match_calls"};
+
+static bool is_own_column(const char *name) {
+  for (size_t i = 0; i < LENGTH(CSV_COLUMNS); i++)
+    if (strcmp(CSV_COLUMNS[i], name) == 0) return true;
+  return false;
+}
+
+static int factor_named(const char *name) {
+  for (Factor factor = 0; factor < FACTORS; factor++)
+    if (strcmp(display_params[factor].name, name) == 0) return (int)factor;
+  return -1;
+}
+
+// A file's column that bears a factor's name fills that factor's column.
+void trials_header(const Run *run, Text *csv) {
+  for (size_t i = 0; i < LENGTH(CSV_COLUMNS); i++)
+    text_format(csv, "%s%s", i ? "," : "", CSV_COLUMNS[i]);
+  for (Factor factor = 0; factor < FACTORS; factor++)
+    text_format(csv, ",%s", display_params[factor].name);
+  for (size_t i = 0; i < names_count(&run->columns); i++) {
+    const char *name = names_at(&run->columns, i);
+    if (factor_named(name) >= 0) continue;
+    text_add(csv, is_own_column(name) ? ",file_" : ",");
+    text_add_cell(csv, name);
+  }
+  text_add_char(csv, '\n');
+}
+
+static size_t rank_of(const Activity *activity, uint32_t object) {
+  for (size_t i = 0; i < activity->findings.count; i++)
+    if (activity->findings.at[i].object == object) return i + 1;
+  return 0;
+}
+
+static void score(const Activity *activity, const Stimulus *stimulus, double *outcome) {
+  const Finding *findings = activity->findings.at;
+  size_t shown = stimulus->truth.count, count = activity->findings.count;
+  bool detected = count && findings[0].detected, correct = shown || !detected, in_top = shown;
+  unsigned found = 0;
+  for (size_t place = 0; place < shown; place++) {
+    size_t rank = rank_of(activity, stimulus->truth.at[place]);
+    bool chosen = rank && rank <= shown;
+    correct &= chosen;
+    in_top &= rank > 0;
+    if (chosen && findings[rank - 1].detected && place < MOST_TOGETHER) found |= 1U << place;
+  }
+  outcome[OUTCOME_CONDITION] = (double)stimulus->condition;
+  outcome[OUTCOME_SHOWN] = (double)shown;
+  outcome[OUTCOME_OBJECT] = shown ? stimulus->truth.at[0] : -1.0;
+  outcome[OUTCOME_ANSWER] = count ? findings[0].object : -1.0;
+  outcome[OUTCOME_CORRECT] = correct;
+  outcome[OUTCOME_RANK] = shown ? (double)rank_of(activity, stimulus->truth.at[0]) : 0;
+  outcome[OUTCOME_IN_TOP] = in_top;
+  outcome[OUTCOME_FOUND] = found;
+  outcome[OUTCOME_SCORE] = count ? findings[0].score : 0;
+  outcome[OUTCOME_DETECTED] = detected;
+  outcome[OUTCOME_FIXATIONS] = activity->fixations;
+  outcome[OUTCOME_MATCH_CALLS] = activity->match_calls;
+  outcome[OUTCOME_SPARSENESS] =
+      recorder_sparseness(activity->recorder, &activity->net->memory.matrix);
+  memcpy(outcome + OUTCOME_FACTORS, stimulus->factors, sizeof stimulus->factors);
+}
+
+static void add_number_cell(Text *csv, double value, int digits) {
+  text_add_char(csv, ',');
+  text_add_number(csv, value, digits);
+}
+
+// Several objects share a cell, with bars between them.
+static void add_names_cells(const Design *design, const Activity *activity,
+                            const Stimulus *stimulus, Text *csv) {
+  size_t counts[] = {stimulus->truth.count,
+                     MIN(activity->findings.count, MAX(stimulus->truth.count, 1))};
+  for (int answers = 0; answers < 2; answers++) {
+    Text names = {0};
+    for (size_t i = 0; i < counts[answers]; i++) {
+      if (i) text_add_char(&names, '|');
+      text_add(&names, names_at(&design->labels,
+                                answers ? activity->findings.at[i].object : stimulus->truth.at[i]));
+    }
+    text_add_char(csv, ',');
+    text_add_cell(csv, text_string(&names));
+    csv->failed |= names.failed;
+    text_free(&names);
+  }
+}
+
+static void add_file_cell(const Design *design, size_t scene, const char *name, Text *csv) {
+  int64_t column = design->file ? names_find(&design->file->columns, name) : -1;
+  text_add_char(csv, ',');
+  if (column >= 0) text_add_cell(csv, scenes_cell(design->file, scene, (size_t)column));
+}
+
+static void add_row(const Design *design, const Activity *activity, const Stimulus *stimulus,
+                    const double *outcome, Text *csv) {
+  size_t scene = design->file ? (size_t)outcome[OUTCOME_TRIAL] % scenes_count(design->file) : 0;
+  text_add_cell(csv, design->step->name);
+  add_number_cell(csv, (double)design->run->round, 15);
+  add_number_cell(csv, outcome[OUTCOME_TRIAL], 15);
+  text_add_char(csv, ',');
+  if (design->file) text_add_cell(csv, names_at(&design->file->names, scene));
+  add_names_cells(design, activity, stimulus, csv);
+  add_number_cell(csv, outcome[OUTCOME_CORRECT], 1);
+  add_number_cell(csv, outcome[OUTCOME_RANK] ? outcome[OUTCOME_RANK] : NAN, 15);
+  text_add_char(csv, ',');
+  for (size_t place = 0; place < MIN(stimulus->truth.count, (size_t)MOST_TOGETHER); place++)
+    text_add(csv, &((unsigned)outcome[OUTCOME_FOUND] >> place & 1 ? "|1" : "|0")[place == 0]);
+  for (OutcomeColumn column = OUTCOME_SCORE; column <= OUTCOME_MATCH_CALLS; column++)
+    add_number_cell(csv, outcome[column], 6);
+  for (Factor factor = 0; factor < FACTORS; factor++)
+    if (design->file)
+      add_file_cell(design, scene, display_params[factor].name, csv);
+    else
+      add_number_cell(csv, stimulus->factors[factor], 9);
+  const Names *columns = &design->run->columns;
+  for (size_t i = 0; i < names_count(columns); i++)
+    if (factor_named(names_at(columns, i)) < 0)
+      add_file_cell(design, scene, names_at(columns, i), csv);
+  text_add_char(csv, '\n');
+}
+
+static void add_doubles(Text *table, const double *values, size_t count) {
+  text_add_bytes(table, (const char *)values, count * sizeof *values);
+}
+
+static void add_recording(const Recorder *recorder, double trial, Sheet *sheet) {
+  const Stimulus *stimulus = &sheet->stimulus;
+  for (int i = 0; i < stimulus->scene.count; i++) {
+    const Feature *feature = &stimulus->scene.at[i];
+    double row[] = {trial,          feature->x,        feature->y,
+                    feature->angle, feature->strength, feature->type};
+    add_doubles(&sheet->tables[TABLE_FEATURES], row, LENGTH(row));
+  }
+  for (size_t i = 0; i < stimulus->truth.count; i++)
+    add_doubles(&sheet->tables[TABLE_TRUTH], (double[]){trial, stimulus->truth.at[i]}, 2);
+  add_doubles(&sheet->tables[TABLE_RESPONSES], recorder->responses.at, recorder->responses.count);
+  for (size_t i = 0; i < recorder->watch->probe_count; i++)
+    add_doubles(&sheet->tables[TABLE_PROBES + i], recorder->traces[i].values.at,
+                recorder->traces[i].values.count);
+}
+
+bool trial_run(const Design *design, size_t trial, Activity **own, Sheet *sheet, Job *job) {
+  const Run *run = design->run;
+  const Step *step = design->step;
+  sheet->csv.bytes.count = 0;
+  for (size_t i = 0; i < MOST_TABLES; i++) sheet->tables[i].bytes.count = 0;
+  if (!design_stimulus(design, trial, &sheet->stimulus)) return fail_memory(job);
+  size_t wanted = MAX(sheet->stimulus.truth.count, 1);
+  Query query = {step->search ? wanted : MAX(wanted, (size_t)step->top), wanted, step->search,
+                 design->priors, &run->watch};
+  if (!*own && !(*own = recall_activity(run->net, &query))) return fail_memory(job);
+  Activity *activity = *own;
+  recorder_restart(activity->recorder, trial);
+  net_recall(activity, sheet->stimulus.scene, &query,
+             (Trial){(uint64_t)run->plan->net->seed, run->tests_begun << 40 | trial});
+  if (!activity_check(activity, job)) return false;
+
+  double outcome[OUTCOME_COLUMNS] = {(double)trial};
+  score(activity, &sheet->stimulus, outcome);
+  add_doubles(&sheet->tables[TABLE_OUTCOMES], outcome, OUTCOME_COLUMNS);
+  add_row(design, activity, &sheet->stimulus, outcome, &sheet->csv);
+  if (watch_is_on(&run->watch)) add_recording(activity->recorder, (double)trial, sheet);
+  return true;
+}
+
+void sheet_free(Sheet *sheet) {
+  free(sheet->stimulus.truth.at);
+  free(sheet->stimulus.drawn.at);
+  text_free(&sheet->csv);
+  for (size_t i = 0; i < MOST_TABLES; i++) text_free(&sheet->tables[i]);
+}
+
+static int add_table(json_t *tables, const char *name, const char *const *leading,
+                     const char *const *columns) {
+  json_t *names = json_array();
+  int status = 0;
+  for (; leading && *leading; leading++)
+    status |= json_array_append_new(names, json_string(*leading));
+  for (; columns && *columns; columns++)
+    status |= json_array_append_new(names, json_string(*columns));
+  return json_array_append_new(tables, json_pack("{ss so}", "name", name, "columns", names)) |
+         status;
+}
+
+json_t *trial_layout(const Design *design) {
+  const Watch *watch = &design->run->watch;
+  json_t *tables = json_array(), *objects = json_array(), *population = json_array();
+  int status = add_table(tables, "trials", NULL, outcome_columns);
+  status |= add_table(tables, "features", NULL,
+                      CHOICES("#trial", "x", "y", "angle", "strength", "#type"));
+  status |= add_table(tables, "truth", NULL, CHOICES("#trial", "#object"));
+  status |= add_table(tables, "population", NULL, NULL);
+  for (size_t i = 0; i < watch->probe_count; i++)
+    status |= add_table(tables, watch->probes[i]->name, CHOICES("#trial", "#fixation"),
+                        watch->probes[i]->columns);
+  for (size_t i = 0; i < names_count(&design->labels); i++)
+    status |= json_array_append_new(objects, json_string(names_at(&design->labels, i)));
+  for (size_t i = 0; i < watch->population.count; i++)
+    status |= json_array_append_new(population, json_integer((json_int_t)watch->population.at[i]));
+  json_t *layout = json_pack("{ss so so so}", "name", design->step->name, "tables", tables,
+                             "objects", objects, "population", population);
+  if (status == 0) return layout;
+  json_decref(layout);
+  return NULL;
+}
