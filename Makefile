@@ -1,0 +1,87 @@
+# make setup    install what the build and the tests need (Debian 12)
+# make          build/dendex and build/libdendex.so
+# make demo     the paper's Table 1
+# make test     every test, plain and under the sanitizers
+# make lint     formatters, linters and the direction of includes
+# make bench    dendex beside the baselines
+# make install  the command, library, header, pkg-config file and configs, under PREFIX
+
+PREFIX ?= /usr/local
+BUILD ?= build
+CFLAGS ?= -O3 -g -flto=auto
+VERSION := $(shell sed -n 's/.*DENDEX_VERSION "\(.*\)"/\1/p' include/dendex.h)
+
+PACKAGES := build-essential pkg-config libhdf5-dev libyaml-dev libcsv-dev libjansson-dev \
+  librandom123-dev libxxhash-dev libcriterion-dev clang-format clang-tidy libomp-dev python3-venv
+FOLDERS := base stimulus shifter dendrite learn verify store net sim
+LIBRARIES := hdf5 yaml-0.1 jansson libxxhash
+
+# Without contraction, every processor rounds alike. The next two let loops become vectors.
+LANGUAGE = -std=gnu17 -D_GNU_SOURCE -fopenmp -ffp-contract=off -fno-math-errno -fno-trapping-math \
+  -I. -Iinclude $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES)))
+WARNINGS := -Wall -Wextra -Wshadow -Wno-missing-field-initializers $(if $(CI),-Werror)
+TUNING := -fPIC -fno-semantic-interposition \
+  $(if $(filter x86_64,$(shell uname -m)),-mprefer-vector-width=512)
+LDLIBS = $(shell pkg-config --libs $(LIBRARIES)) -lcsv -lm
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(TUNING) $(CFLAGS)
+
+objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(addsuffix /*.c,$(1))))
+LIBRARY_OBJECTS := $(call objects,$(FOLDERS))
+C_FILES := $(wildcard $(addsuffix /*.[ch],$(FOLDERS) cli include tests))
+VENV ?= $(BUILD)/venv
+SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
+# Goals run in the order given, as in `make setup test`, and each one builds in parallel.
+PARALLEL = $(MAKE) --no-print-directory -j$(shell nproc)
+
+.PHONY: all setup demo test lint format bench install clean
+
+all:
+	@$(PARALLEL) $(BUILD)/dendex $(BUILD)/libdendex.so
+
+$(BUILD)/%.o: %.c Makefile
+	@mkdir -p $(@D)
+	@echo "cc $<"
+	@$(COMPILE) -MMD -MP -c $< -o $@
+
+$(BUILD)/sim/shipped.o: $(wildcard configs/*.yaml)
+
+$(BUILD)/dendex: $(call objects,cli) $(LIBRARY_OBJECTS)
+	@$(COMPILE) $(LDFLAGS) $^ $(LDLIBS) -o $@
+
+$(BUILD)/libdendex.so: $(LIBRARY_OBJECTS) include/dendex.map
+	@$(COMPILE) $(LDFLAGS) -shared -Wl,--version-script=include/dendex.map $(LIBRARY_OBJECTS) $(LDLIBS) -o $@
+
+setup:
+	@dpkg -s $(PACKAGES) >/dev/null 2>&1 || { $(SUDO) apt-get update && \
+	  $(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $(PACKAGES); }
+
+# Python's tools, for the tests, the linters and the benchmarks.
+$(VENV)/ready: tests/requirements.txt
+	/usr/bin/python3 -m venv $(VENV)
+	$(VENV)/bin/pip install --quiet -r $<
+	@touch $@
+
+demo: all
+	$(BUILD)/dendex run configs/table1.yaml
+
+# Each part adds its own goals to TESTS and LINTS.
+include tests/tests.mk
+-include python/python.mk
+
+test: all
+	@$(MAKE) --no-print-directory $(TESTS)
+
+lint: $(VENV)/ready
+	@$(PARALLEL) $(LINTS)
+
+format: $(VENV)/ready
+	clang-format -i $(C_FILES)
+	$(VENV)/bin/ruff format --quiet .
+
+bench: all $(VENV)/ready
+	$(VENV)/bin/python bench/race.py $(BUILD)/dendex $(BENCH)
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(wildcard $(BUILD)/*/*.d)
