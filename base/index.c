@@ -2,7 +2,14 @@
 
 #include <string.h>
 
-enum { IDS_PER_WORD = 2, ROOMY_WORDS = 1 << 18, IDS_PER_RUN = 8, PARTS = 64 };
+enum {
+  IDS_PER_WORD = 2,
+  ROOMY_WORDS = 1 << 18,
+  IDS_PER_RUN = 6,
+  PARTS = 64,
+  BLOCK = 1024,
+  WORD = 64
+};
 
 // The least shift that brings every id below `slots`.
 static int shift_for(uint64_t space, size_t slots) {
@@ -73,24 +80,44 @@ void index_free(Index *index) {
 }
 
 // No branch depends on a word of the filter until all have been read, so the reads overlap.
+static ALWAYS_INLINE void test_ids(const uint32_t *restrict words, int shift,
+                                   const uint64_t *restrict ids, size_t count,
+                                   uint8_t *restrict passes) {
+  uint32_t places[BLOCK], bits[BLOCK], read[BLOCK];
+  size_t end = (count + LANES - 1) / LANES * LANES;
+  for (size_t first = 0; first < end; first += LANES)
+#pragma omp simd
+    for (size_t i = 0; i < LANES; i++) {
+      places[first + i] = (uint32_t)(ids[first + i] >> shift);
+      bits[first + i] = filter_bits(ids[first + i]);
+    }
+  for (size_t first = 0; first < end; first += LANES)
+#pragma GCC unroll 16
+    for (size_t i = 0; i < LANES; i++) read[first + i] = words[places[first + i]];
+  for (size_t first = 0; first < end; first += LANES)
+#pragma omp simd
+    for (size_t i = 0; i < LANES; i++)
+      passes[first + i] = (bits[first + i] & ~read[first + i]) == 0;
+}
+
 VECTORISED static size_t filter_ids(const uint32_t *restrict words, int shift,
                                     const uint64_t *restrict ids, size_t count,
                                     uint16_t *restrict passed) {
-  enum { BLOCK = 1024 };
   size_t found = 0;
   for (size_t first = 0; first < count; first += BLOCK) {
-    uint8_t passes[BLOCK + LANES];
+    uint8_t passes[BLOCK + WORD];
     size_t size = MIN(count - first, (size_t)BLOCK);
-    for (size_t start = 0; start < size; start += LANES)
-#pragma omp simd
-      for (size_t i = start; i < start + LANES; i++)
-        passes[i] = (filter_bits(ids[first + i]) & ~words[ids[first + i] >> shift]) == 0;
-    memset(passes + size, 0, 8);
-    for (size_t start = 0; start < size; start += 8) {
-      uint64_t eight;
-      memcpy(&eight, passes + start, 8);
-      for (; eight; eight &= eight - 1)
-        passed[found++] = (uint16_t)(first + start + (size_t)__builtin_ctzll(eight) / 8);
+    test_ids(words, shift, ids + first, size, passes);
+    for (size_t start = 0; start < size; start += WORD) {
+      uint64_t mask = 0;
+      for (size_t i = 0; i < WORD; i += 8) {
+        uint64_t eight;
+        memcpy(&eight, passes + start + i, 8);
+        mask |= (eight & 0x0101010101010101) * 0x0102040810204080 >> 56 << i;
+      }
+      if (size - start < WORD) mask &= ((uint64_t)1 << (size - start)) - 1;
+      for (; mask; mask &= mask - 1)
+        passed[found++] = (uint16_t)(first + start + (size_t)__builtin_ctzll(mask));
     }
   }
   return found;
@@ -122,13 +149,15 @@ size_t index_find(const Index *index, uint64_t id) {
   return is_beyond(index, id) ? NOT_FOUND : find_in_run(index, run_of(index, id), id);
 }
 
-void index_find_all(const Index *index, const uint64_t *ids, size_t count, size_t *positions) {
+void index_find_all(const Index *index, const uint64_t *ids, size_t count, const Array *alongside,
+                    size_t *positions) {
   for (size_t i = 0; i < count; i++)
     array_prefetch(&index->directory, ids[i] >> index->directory_shift);
   for (size_t i = 0; i < count; i++) {
     Span run = run_of(index, ids[i]);
     array_prefetch(&index->ids, run.first);
     array_prefetch(&index->ids, run.end);
+    array_prefetch(alongside, (run.first + run.end) / 2);
   }
   for (size_t i = 0; i < count; i++)
     positions[i] = find_in_run(index, run_of(index, ids[i]), ids[i]);

@@ -26,7 +26,9 @@ size_t index_filter(const Index *index, uint64_t *ids, size_t count, uint16_t *p
 
 // The first position of an id, or NOT_FOUND.
 size_t index_find(const Index *index, uint64_t id);
-// The same for many ids, whose waits for memory overlap.
-void index_find_all(const Index *index, const uint64_t *ids, size_t count, size_t *positions);
+// The same for many ids, whose waits for memory overlap. It also fetches the likely entries of
+// `alongside`, an array that goes by position.
+void index_find_all(const Index *index, const uint64_t *ids, size_t count, const Array *alongside,
+                    size_t *positions);
 // The first position whose id is not below `id`.
 size_t index_lower_bound(const Index *index, uint64_t id);

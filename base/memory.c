@@ -1,9 +1,19 @@
 #include "base/memory.h"
 
+#include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
 
 #include "base/compiler.h"
+
+enum { HUGE_PAGE = 1 << 21 };
+
+// Huge pages spare a first touch most of its faults, and a random read its address translation.
+static void *prefer_huge(void *pages, size_t size) {
+  if (pages == MAP_FAILED) return NULL;
+  madvise(pages, size, MADV_HUGEPAGE);
+  return pages;
+}
 
 bool list_grow(void *at, size_t *room, size_t wanted, size_t size) {
   void *items;
@@ -11,6 +21,9 @@ bool list_grow(void *at, size_t *room, size_t wanted, size_t size) {
   size_t grown = MAX(wanted, *room + *room / 2 + 16);
   items = reallocarray(items, grown, size);
   if (!items) return false;
+  size_t bytes = grown * size, lead = -(uintptr_t)items % HUGE_PAGE;
+  if (bytes >= lead + HUGE_PAGE)
+    prefer_huge((char *)items + lead, (bytes - lead) / HUGE_PAGE * HUGE_PAGE);
   memcpy(at, &items, sizeof items);
   *room = grown;
   return true;
@@ -20,13 +33,6 @@ bool list_copy(void *at, size_t *count, const void *items, size_t added, size_t 
   if (added) memcpy((char *)at + *count * size, items, added * size);
   *count += added;
   return true;
-}
-
-// Huge pages spare random reads most of their address translation.
-static void *prefer_huge(void *pages, size_t size) {
-  if (pages == MAP_FAILED) return NULL;
-  madvise(pages, size, MADV_HUGEPAGE);
-  return pages;
 }
 
 void *pages_new(size_t size) {

@@ -8,10 +8,16 @@
 // `spare` has room for `count` keys.
 void sort_keys(uint64_t *keys, size_t count, uint64_t *spare);
 
-// A key that orders by `value`, and carries `payload` in its low half.
-static inline uint64_t sort_key(float value, uint32_t payload) {
+// Floats that are not negative are in the same order as their bits.
+static inline uint32_t float_bits(float value) {
   uint32_t bits;
   memcpy(&bits, &value, sizeof bits);
+  return bits;
+}
+
+// A key that orders by `value`, and carries `payload` in its low half.
+static inline uint64_t sort_key(float value, uint32_t payload) {
+  uint32_t bits = float_bits(value);
   bits ^= -(bits >> 31) | 0x80000000;
   return (uint64_t)bits << 32 | payload;
 }

@@ -2,16 +2,14 @@
 
 #include "dendrite/wiring.h"
 
-enum {
-  COST_OF_KEEPING = 8,  // a branch that responds costs about as much as this many that do not
-};
-
 Branches *branches_new(const Dendrites *dendrites, const Index *grown, FiringMode mode) {
   Branches *branches = calloc(1, sizeof *branches);
   if (!branches) return NULL;
   branches->dendrites = dendrites;
   branches->grown = grown;
   branches->mode = mode;
+  branches->useful_size = dendrites->smallest;
+  branches->log_faintest = -INFINITY;
   branches->kept = branches->rounds[0];
   branches->children = branches->rounds[1];
   for (int scale = 0; scale < dendrites->params.scales.count; scale++)
@@ -27,7 +25,7 @@ void branches_free(Branches *branches) {
 void dendrite_begin(Branches *branches, const ShiftedMap *shifted) {
   branches->shifted = shifted;
   branches->scale = -1;
-  branches->kept_count = branches->tried = 0;
+  branches->kept_count = 0;
 }
 
 // The branches that hold the anchors alone. A pair's two must agree on its length.
@@ -81,14 +79,18 @@ uint64_t branches_unit(const Branches *branches, const Branch *branch) {
                    branch_key(branch->keys[0], branch->keys[1]));
 }
 
+// Where the responses end that a child may add. The last features are of no use to one that will
+// still need more after them.
+static ALWAYS_INLINE int end_of_useful(const Branches *branches) {
+  int wanted = MAX(branches->useful_size - branches->size, 0);
+  return branches->responses.starts[MAX(branches->shifted->count - wanted, 0)];
+}
+
 // A round whose size has no pool keeps every child.
 static ALWAYS_INLINE void keep_all_children(Branches *branches) {
   const Responses *responses = &branches->responses;
   const ShiftedMap *shifted = branches->shifted;
-  int end = responses->starts[shifted->count];
-  // The last features are no use to a branch that still needs more after them.
-  int wanted = MAX(branches->dendrites->smallest - branches->size, 0);
-  end = MIN(end, responses->starts[MAX(shifted->count - wanted, 0)]);
+  int end = end_of_useful(branches);
   size_t count = 0;
   for (size_t i = 0; i < branches->kept_count; i++) {
     Branch parent = branches->kept[i];
@@ -99,7 +101,6 @@ static ALWAYS_INLINE void keep_all_children(Branches *branches) {
     }
   }
   branches->child_count = count;
-  branches->tried += count;
 }
 
 static void fire_with_care(Branches *branches, const Branch *branch, uint64_t unit) {
@@ -150,7 +151,8 @@ static ALWAYS_INLINE void respond(Branches *branches, const uint16_t *listed, si
     const Branch *parent = &branches->kept[branches->origins[at] >> 16];
     int response = branches->origins[at] & 0xffff;
     Branch child = child_of(parent, responses, response);
-    bool belongs = belongs_here(shifted, parent->members, responses->members[response]);
+    bool belongs = belongs_here(shifted, parent->members, responses->members[response]) &
+                   (child.log_activation >= branches->log_faintest);
     branches->children[kept] = child;
     kept += belongs & keeps & (kept < MOST_BRANCHES);
     if (RARELY(careful)) {
@@ -167,16 +169,17 @@ static ALWAYS_INLINE void respond(Branches *branches, const uint16_t *listed, si
 static ALWAYS_INLINE void settle_batch(Branches *branches, size_t count) {
   const Dendrites *dendrites = branches->dendrites;
   bool random = dendrites->params.wiring == WIRING_RANDOM;
-  branches->tried += count;
+
   if (!random && branches->mode == FIRE_LEARNING) {
     respond(branches, NULL, count, true, true);
     return;
   }
   const Index *existing = random ? &dendrites->table.keys : branches->grown;
   size_t passed = index_filter(existing, branches->ids, count, branches->passed);
-  branches->tried += COST_OF_KEEPING * passed;
+
   bool all_fire = !random && branches->mode == FIRE_ALL && branches->size == dendrites->smallest;
-  if (passed) respond(branches, branches->passed, passed, !all_fire, !random);
+  bool fires = !all_fire && branches->size >= branches->useful_size;
+  if (passed) respond(branches, branches->passed, passed, fires, !random);
   // A random branch grows from nothing, so every configuration must reach the next size.
   if (RARELY(all_fire || (random && branches->size < dendrites->largest)))
     respond(branches, NULL, count, all_fire, random);
@@ -192,7 +195,7 @@ VECTORISED static void run_round(Branches *restrict branches) {
   }
   const Responses *responses = &branches->responses;
   Hash hash = wiring_hash(branches->dendrites, current_pool(branches));
-  int end = responses->starts[branches->shifted->count];
+  int end = end_of_useful(branches);
   size_t count = 0, parents = branches->kept_count;
   for (size_t i = 0; i < parents; i++) {
     const Branch *parent = &branches->kept[i];
@@ -200,7 +203,7 @@ VECTORISED static void run_round(Branches *restrict branches) {
     int first = parent->next;
     uint64_t *ids = branches->ids + count;
     uint32_t *origins = branches->origins + count;
-    count += (size_t)(end - first);
+    count += (size_t)MAX(end - first, 0);
     do {
 #pragma omp simd
       for (int lane = 0; lane < LANES; lane++) {

@@ -48,6 +48,9 @@ typedef struct {
   Trial trial;
   Trace *tile_trace, *branch_trace;
   Tiling tilings[MOST_POOLS];
+  // A branch is followed only if it could grow to this size, and is at least this active.
+  int useful_size;
+  float log_faintest;
 
   const ShiftedMap *shifted;
   int scale, size;
@@ -55,8 +58,7 @@ typedef struct {
   Branch *kept, *children;
   size_t kept_count, child_count;
   LIST(Firing) fired;
-  size_t tried;  // since the fixation began
-  bool failed;   // memory ran out
+  bool failed;  // memory ran out
 
   // Children waiting for the filter, and for each its parent and its new response.
   uint64_t ids[BATCH + MOST_RESPONSES + LANES];

@@ -36,7 +36,7 @@ static const Param params[] = {
      .choices = CHOICES("hard", "gaussian")},
     {DENDRITE(sigma), PARAM_REAL, "0.7", "A Gaussian tile's standard deviation, in tiles.", 0.05,
      100},
-    {DENDRITE(reach), PARAM_REAL, "0.3",
+    {DENDRITE(reach), PARAM_REAL, "0.25",
      "How far beyond its edge a Gaussian tile responds, in tiles.", 0, (MOST_TAPS - 1) / 2.0},
     {DENDRITE(wiring), PARAM_CHOICE, "complete", "Which branches exist.",
      .choices = CHOICES("complete", "random"), .structural = true},

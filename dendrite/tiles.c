@@ -5,10 +5,26 @@
 // A code packs u, v and w, and a bit that marks an anchor's tile.
 enum { V_SHIFT = 24, W_SHIFT = 48, ANCHOR_SHIFT = 60, BIAS = 0x800000, NO_ORIENTATION = 0xfff };
 
+// Features are taken a vector at a time.
+enum { GROUP = LANES / 2 };
+
+// A group of features along one axis.
 typedef struct {
-  int at[MOST_TAPS];
-  float log_response[MOST_TAPS];  // minus infinity where the tile is out of reach
+  float at[GROUP];
+  float share[GROUP];  // of the axis's say in the response; 0 pins a feature to its nearest tile
+} Places;
+
+// The tiles of one axis that a group could stir.
+typedef struct {
+  int at[MOST_TAPS][GROUP];
+  float log_response[MOST_TAPS][GROUP];  // minus infinity where the tile is out of reach
 } Taps;
+
+// For one choice of a tap on each axis, what each feature of a group would stir.
+typedef struct {
+  uint64_t codes[GROUP], keys[GROUP], turned_keys[GROUP];
+  float log_responses[GROUP];
+} Candidates;
 
 static Axis axis_of(const DendriteParams *params, int period, bool learning) {
   if (learning || params->edges == EDGES_HARD) return (Axis){1, period, 0, 0};
@@ -36,26 +52,30 @@ Tiling tiling_of(const Dendrites *dendrites, int scale, bool learning) {
       .per_tile = (float)(1 / size),
       .types = params->wiring == WIRING_RANDOM ? (uint32_t)params->types : 0,
       .salt = scramble_pair(0, (uint64_t)scale),
-      .length = measures_pairs ? line : point,
+
       .u = params->tiling == TILING_ANGULAR ? point : line,
       .v = square ? line : axis_of(params, around(params->sectors, size, folded), learning),
       .w = orientations ? axis_of(params, orientations, learning) : point,
   };
 }
 
+// For a tile that is less than a period out. A line's period of 0 changes nothing.
 static ALWAYS_INLINE int wrapped(int at, int period) {
-  return period ? (at % period + period) % period : at;
+  return at + (at < 0 ? period : 0) - (at >= period ? period : 0);
 }
 
-// Always fills `count` taps, so that no branch depends on where the feature lies.
-static ALWAYS_INLINE void axis_respond(Axis axis, int count, float at, Taps *taps) {
-  float first = floorf(at + 0.5f - axis.reach);
-  for (int tap = 0; tap < count; tap++) {
-    float distance = first + (float)tap - at;
-    float penalty = tap == 0 || distance <= 0.5f + axis.reach ? 0 : -INFINITY;
-    taps->at[tap] = wrapped((int)first + tap, axis.period);
-    taps->log_response[tap] = penalty - axis.sharpness * distance * distance;
-  }
+// Always fills `count` taps, so that no branch depends on where a feature lies.
+static ALWAYS_INLINE void axis_respond(Axis axis, int count, const Places *places, Taps *taps) {
+  for (int tap = 0; tap < count; tap++)
+#pragma omp simd simdlen(GROUP)
+    for (int i = 0; i < GROUP; i++) {
+      float reach = places->share[i] > 0 ? axis.reach : 0;
+      float tile = floorf(places->at[i] + 0.5f - reach) + (float)tap,
+            distance = tile - places->at[i];
+      float response = -axis.sharpness * places->share[i] * distance * distance;
+      taps->at[tap][i] = wrapped((int)tile, axis.period);
+      taps->log_response[tap][i] = (tap == 0) | (distance <= 0.5f + reach) ? response : -INFINITY;
+    }
 }
 
 // Log-polar rings are as deep as they are wide, but no thinner than a tile at the centre.
@@ -74,112 +94,135 @@ static ALWAYS_INLINE void locate(const Tiling *tiling, float x, float y, float *
 }
 
 static ALWAYS_INLINE uint64_t code_of(int u, int v, int w, bool anchor) {
-  return (uint64_t)(u + BIAS) + ((uint64_t)(v + BIAS) << V_SHIFT) + ((uint64_t)w << W_SHIFT) +
-         ((uint64_t)anchor << ANCHOR_SHIFT);
+  return (uint64_t)(uint32_t)(u + BIAS) | (uint64_t)(uint32_t)(v + BIAS) << V_SHIFT |
+         (uint64_t)(uint32_t)(w | anchor << (ANCHOR_SHIFT - W_SHIFT)) << W_SHIFT;
 }
 
+// An anchor changes ends, a square tile crosses the origin, and a sector goes half way round.
 static ALWAYS_INLINE uint64_t turned_code_of(const Tiling *tiling, int u, int v, int w,
                                              bool anchor) {
-  if (w != NO_ORIENTATION) w = wrapped(w + tiling->w.period / 2, tiling->w.period);
-  if (anchor) return code_of(u, -v, w, true);
-  if (tiling->kind == TILING_SQUARE) return code_of(-u, -v, w, false);
-  return code_of(u, wrapped(v + tiling->v.period / 2, tiling->v.period), w, false);
+  bool square = tiling->kind == TILING_SQUARE;
+  int turned_w = wrapped(w + tiling->w.period / 2, tiling->w.period);
+  int turned_v = wrapped(v + tiling->v.period / 2, tiling->v.period);
+  return code_of(square & !anchor ? -u : u, square | anchor ? -v : turned_v,
+                 w == NO_ORIENTATION ? w : turned_w, anchor);
 }
 
 static ALWAYS_INLINE uint64_t type_salt(const Tiling *tiling, uint32_t type) {
-  return tiling->salt + 0x9e3779b97f4a7c15 * (tiling->types ? type % tiling->types : type);
+  return tiling->salt + 0x9e3779b97f4a7c15 * type;
 }
 
+static ALWAYS_INLINE uint32_t wired_type(const Tiling *tiling, uint32_t type) {
+  return tiling->types ? type % tiling->types : type;
+}
+
+// A group of the shifted map's features, in the tiling's coordinates.
 typedef struct {
-  int u, v, w;
-} TapCounts;
-
-// Lists the tiles that one feature stirs, after the `count` listed so far.
-static ALWAYS_INLINE int list_tiles(const Tiling *tiling, const Taps *u, const Taps *v,
-                                    const Taps *w, TapCounts taps, const ShiftedMap *shifted,
-                                    int member, bool anchor, Responses *responses, int count) {
-  uint64_t salt = type_salt(tiling, shifted->type[member]);
-  float log_strength = shifted->log_strength[member];
-  for (int i = 0; i < taps.u; i++)
-    for (int j = 0; j < taps.v; j++)
-      for (int k = 0; k < taps.w; k++) {
-        float response =
-            log_strength + u->log_response[i] + v->log_response[j] + w->log_response[k];
-        uint64_t code = code_of(u->at[i], v->at[j], w->at[k], anchor);
-        responses->codes[count] = code;
-        responses->keys[count] = code + salt;
-        responses->turned_keys[count] =
-            turned_code_of(tiling, u->at[i], v->at[j], w->at[k], anchor) + salt;
-        responses->log_responses[count] = response;
-        responses->members[count] = (uint8_t)member;
-        count += response > -INFINITY;
-      }
-  return count;
-}
-
-static ALWAYS_INLINE int orientation_taps(const Tiling *tiling, float turns, Taps *taps) {
-  *taps = (Taps){{NO_ORIENTATION}, {0}};
-  if (!tiling->w.period || isnan(turns)) return 1;
-  axis_respond(tiling->w, tiling->w.taps, (turns - floorf(turns)) * (float)tiling->w.period, taps);
-  return tiling->w.taps;
-}
+  int first;
+  Places u, v, w;
+  uint32_t types[GROUP];
+  int ends[GROUP];  // an anchor's v
+  bool oriented;
+} Group;
 
 // Both anchors of a pair lie in tiles of its length, and share the response to it.
-static ALWAYS_INLINE int respond_to_anchors(const Tiling *tiling, const ShiftedMap *shifted,
-                                            Responses *responses) {
-  Taps length, end = {{0}, {0}}, w;
+static ALWAYS_INLINE void place_group(const Tiling *tiling, const ShiftedMap *shifted,
+                                      Group *group) {
+  const int first = group->first, anchors = shifted->anchors, count = shifted->count;
   float span = tiling->measures_pairs ? ring_of(tiling, shifted->span * tiling->per_tile) : 0;
-  Axis halved = tiling->length;
-  halved.sharpness /= 2;
-  axis_respond(halved, halved.taps, span, &length);
-  int count = 0;
-  for (int anchor = 0; anchor < shifted->anchors; anchor++) {
-    end.at[0] = tiling->folded ? 2 * anchor - 1 : 0;
-    TapCounts taps = {halved.taps, 1, orientation_taps(tiling, shifted->orientation[anchor], &w)};
-    responses->starts[anchor] = count;
-    count = list_tiles(tiling, &length, &end, &w, taps, shifted, anchor, true, responses, count);
+  float span_share = tiling->measures_pairs ? 0.5f : 0, us[GROUP], vs[GROUP];
+  if (tiling->kind != TILING_SQUARE)
+    for (int i = 0; i < GROUP; i++)
+      locate(tiling, shifted->x[first + i], shifted->y[first + i], &us[i], &vs[i]);
+  else
+    for (int i = 0; i < GROUP; i++)
+      us[i] = shifted->x[first + i] * tiling->per_tile,
+      vs[i] = shifted->y[first + i] * tiling->per_tile;
+  int oriented = 0, period = tiling->w.period, folded = tiling->folded;
+#pragma omp simd simdlen(GROUP) reduction(| : oriented)
+  for (int i = 0; i < GROUP; i++) {
+    bool anchor = first + i < anchors;
+    float turns = shifted->orientation[first + i];
+    bool has_angle = (turns == turns) & (period > 0) & (first + i < count);
+    group->u.at[i] = anchor ? span : us[i];
+    group->v.at[i] = anchor ? 0 : vs[i];
+    group->w.at[i] = has_angle ? (turns - floorf(turns)) * (float)period : 0;
+    group->u.share[i] = anchor ? span_share : 1;
+    group->v.share[i] = anchor ? 0 : 1;
+    group->w.share[i] = has_angle ? 1 : 0;
+    group->types[i] = shifted->type[first + i];
+    group->ends[i] = anchor ? folded * (2 * i - 1) : 0;
+    oriented |= has_angle;
   }
-  return count;
+  group->oriented = oriented;
+  for (int i = 0; tiling->types && i < GROUP; i++)
+    group->types[i] = wired_type(tiling, group->types[i]);
 }
 
-static ALWAYS_INLINE int respond_to_members(const Tiling *tiling, int u_taps, int v_taps,
-                                            const ShiftedMap *shifted, Responses *responses,
-                                            int count) {
-  for (int member = shifted->anchors; member < shifted->count; member++) {
-    Taps u, v, w;
-    float at_u, at_v;
-    locate(tiling, shifted->x[member], shifted->y[member], &at_u, &at_v);
-    axis_respond(tiling->u, u_taps, at_u, &u);
-    axis_respond(tiling->v, v_taps, at_v, &v);
-    TapCounts taps = {u_taps, v_taps, orientation_taps(tiling, shifted->orientation[member], &w)};
+static ALWAYS_INLINE void find_candidates(const Tiling *tiling, const ShiftedMap *shifted,
+                                          const Group *group, const Taps axes[3], const int tap[3],
+                                          Candidates *candidates) {
+  uint64_t turned_mask = tiling->folded ? UINT64_MAX : 0;
+  int anchors = shifted->anchors - group->first;
+#pragma omp simd simdlen(GROUP)
+  for (int i = 0; i < GROUP; i++) {
+    int u = axes[0].at[tap[0]][i], v = axes[1].at[tap[1]][i] + group->ends[i],
+        w = axes[2].at[tap[2]][i];
+    w = group->w.share[i] > 0 ? w : NO_ORIENTATION;
+    uint64_t salt = type_salt(tiling, group->types[i]), code = code_of(u, v, w, i < anchors);
+    candidates->codes[i] = code;
+    candidates->keys[i] = scramble(code + salt);
+    candidates->turned_keys[i] =
+        scramble(turned_code_of(tiling, u, v, w, i < anchors) + salt) & turned_mask;
+    candidates->log_responses[i] =
+        shifted->log_strength[group->first + i] + axes[0].log_response[tap[0]][i] +
+        axes[1].log_response[tap[1]][i] + axes[2].log_response[tap[2]][i];
+  }
+}
+
+// Lists the tiles that a group stirs, after the `count` listed so far.
+static ALWAYS_INLINE int list_tiles(const Tiling *tiling, const ShiftedMap *shifted,
+                                    const Group *group, int u_taps, int v_taps, int w_taps,
+                                    Responses *responses, int count) {
+  Taps axes[3];
+  Candidates candidates[MOST_TAPS * MOST_TAPS * MOST_TAPS], *end = candidates;
+  axis_respond(tiling->u, u_taps, &group->u, &axes[0]);
+  axis_respond(tiling->v, v_taps, &group->v, &axes[1]);
+  axis_respond(tiling->w, w_taps, &group->w, &axes[2]);
+  for (int u = 0; u < u_taps; u++)
+    for (int v = 0; v < v_taps; v++)
+      for (int w = 0; w < w_taps; w++)
+        find_candidates(tiling, shifted, group, axes, (int[]){u, v, w}, end++);
+  for (int i = 0, member = group->first; i < GROUP && member < shifted->count; i++, member++) {
     responses->starts[member] = count;
-    if (taps.w == 1)
-      count = list_tiles(tiling, &u, &v, &w, (TapCounts){u_taps, v_taps, 1}, shifted, member, false,
-                         responses, count);
-    else
-      count = list_tiles(tiling, &u, &v, &w, taps, shifted, member, false, responses, count);
+    for (const Candidates *at = candidates; at < end; at++) {
+      responses->codes[count] = at->codes[i];
+      responses->keys[count] = at->keys[i];
+      responses->turned_keys[count] = at->turned_keys[i];
+      responses->log_responses[count] = at->log_responses[i];
+      responses->members[count] = (uint8_t)member;
+      count += at->log_responses[i] > -INFINITY;
+    }
   }
   return count;
 }
 
 VECTORISED static void respond(const Tiling *restrict tiling, const ShiftedMap *restrict shifted,
                                Responses *restrict responses) {
-  int count = respond_to_anchors(tiling, shifted, responses);
-  // Given constants for the usual tilings, the compiler unrolls their loops.
-  if (tiling->u.taps == 2 && tiling->v.taps == 2)
-    count = respond_to_members(tiling, 2, 2, shifted, responses, count);
-  else if (tiling->u.taps == 1 && tiling->v.taps == 1)
-    count = respond_to_members(tiling, 1, 1, shifted, responses, count);
-  else
-    count = respond_to_members(tiling, tiling->u.taps, tiling->v.taps, shifted, responses, count);
+  int count = 0, u_taps = tiling->u.taps, v_taps = tiling->v.taps;
+  Group group;
+  for (group.first = 0; group.first < shifted->count; group.first += GROUP) {
+    place_group(tiling, shifted, &group);
+    // Given constants for the usual tilings, the compiler unrolls their loops.
+    if (!group.oriented && u_taps == 2 && v_taps == 2)
+      count = list_tiles(tiling, shifted, &group, 2, 2, 1, responses, count);
+    else if (!group.oriented && u_taps == 1 && v_taps == 1)
+      count = list_tiles(tiling, shifted, &group, 1, 1, 1, responses, count);
+    else
+      count = list_tiles(tiling, shifted, &group, u_taps, v_taps,
+                         group.oriented ? tiling->w.taps : 1, responses, count);
+  }
   responses->starts[shifted->count] = count;
-  uint64_t kept = tiling->folded ? UINT64_MAX : 0;
-  for (int first = 0; first < count; first += LANES / 2)
-#pragma omp simd
-    for (int i = first; i < first + LANES / 2; i++) {
-      responses->keys[i] = scramble(responses->keys[i]);
-      responses->turned_keys[i] = scramble(responses->turned_keys[i]) & kept;
-    }
 }
 
 void tiles_respond(const Tiling *tiling, const ShiftedMap *shifted, Responses *responses) {
@@ -230,7 +273,7 @@ Tile tile_at(const Tiling *tiling, float x, float y) {
 
 void tile_add_keys(const Tiling *tiling, Tile tile, bool anchor, uint64_t keys[2]) {
   int w = tile.w < 0 ? NO_ORIENTATION : tile.w;
-  uint64_t salt = type_salt(tiling, tile.type);
+  uint64_t salt = type_salt(tiling, wired_type(tiling, tile.type));
   keys[0] += scramble(code_of(tile.u, tile.v, w, anchor) + salt);
   if (tiling->folded) keys[1] += scramble(turned_code_of(tiling, tile.u, tile.v, w, anchor) + salt);
 }

@@ -33,7 +33,7 @@ typedef struct {
   float per_tile;
   uint32_t types;  // 0: as many as there are
   uint64_t salt;
-  Axis length, u, v, w;
+  Axis u, v, w;
 } Tiling;
 
 Tiling tiling_of(const Dendrites *dendrites, int scale, bool learning);

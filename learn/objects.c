@@ -1,6 +1,6 @@
 #include "learn/objects.h"
 
-enum { READ_AT_ONCE = 128, LONGEST_QUEUE = 1 << 16 };
+enum { READ_AT_ONCE = 128 };
 
 // A unit that is about to be read.
 typedef struct {
@@ -17,10 +17,9 @@ void objects_reset(Objects *objects, size_t top, Trial trial) {
   objects->failed |= !objects->slots;
   for (size_t i = 0; objects->slots && i < objects->active.count; i++)
     objects->slots[objects->active.at[i].object] = 0;
-  for (size_t pool = 0; objects->queued && pool < memory->matrix.shape.pools; pool++)
-    objects->queues[pool].count = 0;
-  objects->active.count = objects->risen.count = objects->queued = 0;
+  objects->active.count = objects->risen.count = objects->waiting = 0;
   peaks_clear(&objects->activations);
+  objects->log_floor = -INFINITY;
   objects->top = memory->params.rule == RULE_MAX_POSTERIOR ? top : 0;
   if (memory->params.release < 1) {
     Random random = random_stream(trial.seed, FOR_RELEASE, trial.number, 0);
@@ -29,9 +28,11 @@ void objects_reset(Objects *objects, size_t top, Trial trial) {
 }
 
 void learn_drive(Objects *objects, Volley volley) {
-  objects->failed |= !list_append(&objects->queues[volley.pool], volley.at, volley.count);
-  objects->queued += volley.count;
-  if (objects->top && objects->queued > LONGEST_QUEUE) learn_settle(objects);
+  Firings *queue = &objects->queues[volley.pool];
+  queue->count = 0;
+  if (!volley.count) return;
+  objects->failed |= !list_append(queue, volley.at, volley.count);
+  objects->waiting |= (uint64_t)1 << volley.pool;
 }
 
 static bool transmits(const Objects *objects, uint64_t unit, uint32_t object) {
@@ -106,7 +107,7 @@ VECTORISED static void read_units(Objects *objects, int pool, Reading *readings,
   if (!count) return;
   size_t rows[READ_AT_ONCE], found = 0, synapses = 0;
   for (size_t i = 0; i < count; i++) units[i] = readings[i].firing->unit;
-  index_find_all(&matrix->units, units, count, rows);
+  index_find_all(&matrix->units, units, count, &matrix->indptr, rows);
   for (size_t i = 0; i < count; i++) {
     readings[found] = readings[i];
     readings[found].row = rows[i];
@@ -142,20 +143,18 @@ static ALWAYS_INLINE Reading reading_of(Objects *objects, int pool, const Firing
   return reading;
 }
 
-// The least activation, as a logarithm, with which a unit of this pool could still reach the top.
-static float faintest_useful(Objects *objects, int pool) {
+static void raise_floor(Objects *objects) {
   const float rounding = 1e-3f;
-  if (!objects->top || objects->active.count < objects->top) return -INFINITY;
+  if (!objects->top || objects->active.count < objects->top || !objects->risen.count) return;
   objects_rank(objects, objects->top);
-  if (objects->ranking.count < objects->top) return -INFINITY;
-  double last = objects->active.at[objects->ranking.at[objects->top - 1]].output;
-  return (float)log(last) + (objects->memory->params.chance ? objects->log_chance[pool] : 0) -
-         rounding;
+  if (objects->ranking.count == objects->top)
+    objects->log_floor =
+        (float)log(objects->active.at[objects->ranking.at[objects->top - 1]].output) - rounding;
 }
 
 static void read_pool(Objects *objects, int pool) {
   Firings *queue = &objects->queues[pool];
-  float faintest = faintest_useful(objects, pool);
+  float faintest = objects_faintest(objects, pool);
   if (adds_up(objects->memory->params.rule))
     objects->failed |= !peaks_reserve(&objects->activations, queue->count);
   Reading readings[READ_AT_ONCE];
@@ -169,21 +168,21 @@ static void read_pool(Objects *objects, int pool) {
     count = 0;
   }
   read_units(objects, pool, readings, count);
-  objects->queued -= queue->count;
-  queue->count = 0;
+
+  raise_floor(objects);
 }
 
-void learn_settle(Objects *objects) {
+bool learn_read(Objects *objects) {
+  if (!objects->waiting || objects->failed) return false;
+  int loudest = __builtin_ctzll(objects->waiting);
+  for (uint64_t others = objects->waiting; others; others &= others - 1)
+    if (objects->log_chance[__builtin_ctzll(others)] < objects->log_chance[loudest])
+      loudest = __builtin_ctzll(others);
+  objects->waiting ^= (uint64_t)1 << loudest;
   objects->risen.count = 0;
   objects->readings++;
-  while (objects->queued && !objects->failed) {
-    int loudest = -1;
-    for (int pool = 0; pool < (int)objects->memory->matrix.shape.pools; pool++)
-      if (objects->queues[pool].count &&
-          (loudest < 0 || objects->log_chance[pool] < objects->log_chance[loudest]))
-        loudest = pool;
-    read_pool(objects, loudest);
-  }
+  read_pool(objects, loudest);
+  return true;
 }
 
 static int compare_places(const void *a, const void *b, void *active) {

@@ -6,8 +6,8 @@
 //   votes          the number of units that fire
 //   strict         1 if any fires; with several tile sizes, the finest over the one that fired
 //
-// Volleys wait in a queue. Reading the loudest pool first lets the maximum skip whatever cannot
-// reach the top, without changing it.
+// A fixation's volleys wait in a queue. Reading the loudest pool first lets the maximum skip
+// whatever cannot reach the top, without changing it.
 #pragma once
 
 #include "base/peaks.h"
@@ -31,11 +31,12 @@ typedef struct {
   const Memory *memory;
   const float *priors;  // a factor for each object, at most 1; NULL for none
   float fineness[MOST_POOLS], log_chance[MOST_POOLS];
-  size_t top;  // outputs below the best `top` may be left short; 0 keeps them all exact
+  size_t top;       // outputs below the best `top` may be left short; 0 keeps them all exact
+  float log_floor;  // what an output must be to reach them
   uint64_t release_seed;
 
   Firings queues[MOST_POOLS];
-  size_t queued;
+  uint64_t waiting;  // a bit for each queue that holds firings
   LIST(Hypothesis) active;
   uint32_t *slots;  // by object: its place in `active`, plus one
   Peaks activations;
@@ -48,9 +49,15 @@ typedef struct {
 // Silences every unit. Set `log_chance` for the scene before driving them.
 void objects_reset(Objects *objects, size_t top, Trial trial);
 
+// Queues a volley. Each pool has one at a fixation, and all are read before the next.
 void learn_drive(Objects *objects, Volley volley);
-// Reads the synapses of every unit that has fired.
-void learn_settle(Objects *objects);
+// Reads the synapses of the loudest pool that is waiting. False if none is.
+bool learn_read(Objects *objects);
+
+// The least activation, as a logarithm, with which a unit of a pool could still reach the top.
+static inline float objects_faintest(const Objects *objects, int pool) {
+  return objects->log_floor + (objects->memory->params.chance ? objects->log_chance[pool] : 0);
+}
 
 // Fills `ranking` with the places in `active` of at most `count` units, the most active first.
 void objects_rank(Objects *objects, size_t count);

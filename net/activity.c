@@ -59,18 +59,19 @@ void activity_begin(Activity *activity, FeatureMap scene, Trial trial) {
 
 bool activity_fixate(Activity *activity) {
   Recorder *recorder = activity->recorder;
-  Fixation fixation;
-  if (activity->failed || !attention_next(&activity->attention, &fixation)) return false;
+  const Glance *glance = activity->failed ? NULL : attention_next(&activity->attention);
+  if (!glance) return false;
   if (recorder) recorder_at_fixation(recorder, activity->fixations);
   activity->fixations++;
+  if (glance->routed < activity->branches->useful_size) return true;
 
-  shifter_route(&activity->net->shifter, &activity->attention, fixation, activity->trial,
+  shifter_route(&activity->net->shifter, &activity->attention, glance->fixation, activity->trial,
                 &activity->shifted, recorder_trace(recorder, &relay_probe));
   dendrite_begin(activity->branches, &activity->shifted);
+  // Each round adds one feature to the branches that the last round kept.
   for (Volley volley; dendrite_extend(activity->branches, &volley);)
     activity->listen(activity, volley);
 
-  attention_spend(&activity->attention, activity->branches->tried);
   Trace *trace = recorder_trace(recorder, &fixation_probe);
   if (trace) attention_probe(&activity->attention, &activity->shifted, trace);
   return true;

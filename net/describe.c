@@ -70,7 +70,7 @@ json_t *describe_tiles(const Net *net, int pool, const Tile *tiles) {
 
 json_t *describe_firing(Activity *activity, const Firing *firing) {
   const Net *net = activity->net;
-  ShiftedMap shifted;
+  ShiftedMap shifted = {0};
   shifter_route(&net->shifter, &activity->attention, firing->fixation, activity->trial, &shifted,
                 NULL);
   Tile tiles[LARGEST_CONFIGURATION] = {0};

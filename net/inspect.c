@@ -161,7 +161,7 @@ static json_t *describe_configurations(Replay *replay, uint32_t object, size_t m
     uint64_t count = row == NOT_FOUND ? 0 : matrix_count(matrix, row, object),
              unit_count = count ? array_get(&matrix->counts, row) : 0;
     *synapses += count > 0;
-    if (unit_count < (uint64_t)net->memory.params.gate) continue;
+    if (!unit_count || unit_count < (uint64_t)net->memory.params.gate) continue;
     uint64_t merit = MIN(count, unit_count) * 1000 / unit_count << 20 |
                      (uint64_t)__builtin_popcountll(firing->members) << 16 | MIN(count, UINT16_MAX);
     ok = list_push(&ranking, ~merit << 32 | i);

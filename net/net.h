@@ -16,7 +16,7 @@ typedef enum { STOP_MATCH, STOP_THRESHOLD } Stop;
 
 typedef struct {
   Stop stop;
-  double threshold, caution;
+  double threshold, caution, enough;
   int64_t support, tries, fixations;
 } SearchParams;
 

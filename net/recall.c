@@ -2,10 +2,7 @@
 
 static void drive_objects(Activity *activity, Volley volley) {
   learn_drive(&activity->objects, volley);
-  Recorder *recorder = activity->recorder;
-  if (!recorder) return;
-  recorder_hear(recorder, volley);
-  if (recorder->shadow.memory) learn_drive(&recorder->shadow, volley);
+  if (activity->recorder) recorder_hear(activity->recorder, volley);
 }
 
 static bool start_recording(Activity *activity, const Query *query) {
@@ -13,9 +10,6 @@ static bool start_recording(Activity *activity, const Query *query) {
   if (!recorder) return false;
   activity->branches->tile_trace = recorder_trace(recorder, &tile_probe);
   activity->branches->branch_trace = recorder_trace(recorder, &branch_probe);
-  // A search reads the real object units after every fixation in any case.
-  if (recorder_trace(recorder, &object_probe) && !query->search)
-    recorder->shadow = activity->objects;
   return true;
 }
 
@@ -42,16 +36,36 @@ static Crowd crowd_of(const Activity *activity) {
 void recall_reset(Activity *activity, size_t top) {
   objects_reset(&activity->objects, top, activity->trial);
   dendrites_chance(&activity->net->dendrites, crowd_of(activity), activity->objects.log_chance);
-  Recorder *recorder = activity->recorder;
   activity->failed |= activity->objects.failed;
-  if (!recorder || !recorder->shadow.memory) return;
-  objects_reset(&recorder->shadow, 0, activity->trial);
-  dendrites_chance(&activity->net->dendrites, crowd_of(activity), recorder->shadow.log_chance);
+  activity->branches->useful_size = activity->net->dendrites.smallest;
+  activity->branches->log_faintest = -INFINITY;
+}
+
+// Tells the dendrites which branches can no longer reach the top. Adding a feature never raises an
+// activation, unless features are stronger than 1 or tiles are noisy.
+static void raise_the_bar(Activity *activity) {
+  const Dendrites *dendrites = &activity->net->dendrites;
+  Branches *branches = activity->branches;
+  if (activity->attention.log_strongest > 0 || dendrites->params.noise > 0) return;
+  branches->useful_size = dendrites->largest;
+  branches->log_faintest = 0;
+  for (int pool = 0; pool < dendrites->pool_count; pool++) {
+    float faintest = objects_faintest(&activity->objects, pool);
+    if (faintest > 0) continue;
+    branches->useful_size = MIN(branches->useful_size, pool_size(dendrites, pool));
+    branches->log_faintest = MIN(branches->log_faintest, faintest);
+  }
 }
 
 bool recall_fixate(Activity *activity) {
   int64_t limit = activity->net->search.fixations;
   return (!limit || activity->fixations < limit) && activity_fixate(activity);
+}
+
+bool recall_read(Activity *activity) {
+  if (!learn_read(&activity->objects)) return false;
+  if (activity->recorder) recorder_see_objects(activity->recorder, &activity->objects);
+  return true;
 }
 
 Finding recall_finding(Activity *activity, const Hypothesis *hypothesis) {
@@ -108,15 +122,12 @@ static void decide(Activity *activity, const Query *query) {
   activity->findings.count = MIN(activity->findings.count, query->top);
 }
 
+// A recorder is to see everything, so it turns the shortcuts off.
 static void full_pass(Activity *activity, const Query *query) {
-  Recorder *recorder = activity->recorder;
-  recall_reset(activity, query->top);
+  recall_reset(activity, activity->recorder ? 0 : query->top);
   while (recall_fixate(activity))
-    if (recorder && recorder->shadow.memory) {
-      learn_settle(&recorder->shadow);
-      recorder_see_objects(recorder, &recorder->shadow);
-    }
-  learn_settle(&activity->objects);
+    while (recall_read(activity))
+      if (activity->objects.top && activity->objects.risen.count) raise_the_bar(activity);
   decide(activity, query);
 }
 

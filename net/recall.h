@@ -23,7 +23,11 @@ enum { MOST_RIVALS = 8 };
 
 // Silences the object units, and tunes them to the features that attention has left.
 void recall_reset(Activity *activity, size_t top);
+// False if there is no fixation left.
 bool recall_fixate(Activity *activity);
+// Drives the object units with one of the fixation's pools, the loudest first. False after the
+// last.
+bool recall_read(Activity *activity);
 Finding recall_finding(Activity *activity, const Hypothesis *hypothesis);
 // Calls MATCH on a finding.
 void recall_verify(Activity *activity, Finding *finding, double false_alarms);

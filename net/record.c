@@ -76,7 +76,7 @@ void recorder_free(Recorder *recorder) {
   for (size_t i = 0; i < MOST_PROBES; i++) free(recorder->traces[i].values.at);
   free(recorder->responses.at);
   peaks_free(&recorder->units);
-  objects_free(&recorder->shadow);
+
   free(recorder);
 }
 
@@ -84,7 +84,7 @@ bool recorder_failed(const Recorder *recorder) {
   if (!recorder) return false;
   for (size_t i = 0; i < MOST_PROBES; i++)
     if (recorder->traces[i].failed) return true;
-  return recorder->failed || recorder->shadow.failed;
+  return recorder->failed;
 }
 
 void recorder_restart(Recorder *recorder, size_t trial) {

@@ -28,8 +28,6 @@ typedef struct {
   Trace traces[MOST_PROBES];  // in the order of the watch's probes
   LIST(double) responses;     // for each trial, the population's activations
   Peaks units;
-  // A second set of object units, read after every fixation and with no shortcut.
-  Objects shadow;
   bool failed;
 } Recorder;
 

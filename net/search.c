@@ -1,11 +1,14 @@
 // Search: fixations are serial, so recognition can stop at the first hypothesis that holds.
 //
-// After each fixation the object units that rose the most are considered. One that rests on enough
-// features goes to MATCH, and is silenced if MATCH says no. A weaker leader steers attention
+// As each pool is read, the object units that it raised the most are considered. One that rests on
+// enough features goes to MATCH, and is silenced if MATCH says no. A weaker leader steers attention
 // instead, to where its view expects more features (section 8).
 #include "net/recall.h"
 
 enum { MOST_TRIES = 16 };
+
+// An object that shares the winning unit is a rival if it has this share of the winner's output.
+static const double RIVAL_SHARE = 0.125;
 
 static const Param params[] = {
     {PARAM(SearchParams, stop), PARAM_CHOICE, "match",
@@ -17,11 +20,15 @@ static const Param params[] = {
      "attention.",
      1, 1000},
     {PARAM(SearchParams, tries), PARAM_INTEGER, "2",
-     "The most hypotheses considered after a fixation.", 1, MOST_TRIES},
+     "The most hypotheses considered for each pool at a fixation.", 1, MOST_TRIES},
     {PARAM(SearchParams, caution), PARAM_REAL, "20",
      "A search gives chance many more tries than a full pass, so verify.false_alarms is divided by "
      "this.",
      1, 1e300},
+    {PARAM(SearchParams, enough), PARAM_REAL, "0",
+     "A search also ends, though nothing is detected, at a match with fewer false alarms than "
+     "this.",
+     0, 1e300},
     {PARAM(SearchParams, fixations), PARAM_INTEGER, "0",
      "The most fixations in a trial, of a search or a full pass; 0 for no limit.", 0, 1e9},
     {0},
@@ -48,13 +55,13 @@ static Finding best_of_rivals(Activity *activity, Finding found) {
   for (size_t at = synapses.first, tried = 0; at < synapses.end && tried < MOST_RIVALS; at++) {
     const Hypothesis *hypothesis = objects_find(&activity->objects, matrix_object(matrix, at));
     if (!hypothesis || hypothesis->object == found.object ||
-        hypothesis->output < found.score / MOST_RIVALS)
+        hypothesis->output < RIVAL_SHARE * found.score)
       continue;
     Finding rival = found;
     rival.object = hypothesis->object;
     rival.score = hypothesis->output;
     rival = verified(activity, rival);
-    if (rival.detected && matches_better(&rival, &best)) best = rival;
+    if (matches_better(&rival, &best)) best = rival;
     tried++;
   }
   return best;
@@ -79,7 +86,8 @@ static void note_miss(Activity *activity, Finding miss, size_t top) {
 // True if the search for this object is over.
 static bool put_to_match(Activity *activity, Hypothesis *hypothesis, bool trusted, size_t top) {
   Finding finding = verified(activity, recall_finding(activity, hypothesis));
-  if (finding.detected || trusted) {
+  if (finding.detected || trusted ||
+      finding.match.log_false_alarms < log(activity->net->search.enough)) {
     activity->failed |= !list_push(&activity->findings, best_of_rivals(activity, finding));
     return true;
   }
@@ -108,7 +116,7 @@ static size_t pick_leaders(const Objects *objects, size_t most, Hypothesis **lea
   return count;
 }
 
-static bool consider_fixation(Activity *activity, size_t top) {
+static bool consider_risen(Activity *activity, size_t top) {
   const SearchParams *search = &activity->net->search;
   Hypothesis *leaders[MOST_TRIES + 1];
   size_t count = pick_leaders(&activity->objects, (size_t)search->tries, leaders);
@@ -117,7 +125,8 @@ static bool consider_fixation(Activity *activity, size_t top) {
     bool ready =
         trusted ? leaders[i]->output >= search->threshold : leaders[i]->support >= search->support;
     if (ready && put_to_match(activity, leaders[i], trusted, top)) return true;
-    if (!ready && i == 0) steer(activity, leaders[i]);
+    bool leads = i == 0 && (count == 1 || leaders[0]->output > leaders[1]->output);
+    if (!ready && leads) steer(activity, leaders[i]);
   }
   return false;
 }
@@ -135,11 +144,9 @@ static bool consider_the_rest(Activity *activity, size_t top) {
 static bool find_an_object(Activity *activity, size_t top) {
   recall_reset(activity, 0);
   activity->misses.count = 0;
-  while (recall_fixate(activity)) {
-    learn_settle(&activity->objects);
-    if (activity->recorder) recorder_see_objects(activity->recorder, &activity->objects);
-    if (consider_fixation(activity, top)) return true;
-  }
+  while (recall_fixate(activity))
+    while (recall_read(activity))
+      if (consider_risen(activity, top)) return true;
   return consider_the_rest(activity, top);
 }
 

@@ -5,7 +5,7 @@
 enum {
   NEIGHBOURS_PER_ROUTED = 3,  // a lens covers about a third of the disc around one of its ends
   ROUTED_PER_LEARNED = 3,     // room for clutter around a single anchor
-  DELAY_PER_LOG_STRENGTH = 16,
+  DELAY_PER_LOG_STRENGTH = 32,
   LONGEST_DELAY = UINT8_MAX,
 };
 
@@ -81,8 +81,9 @@ VECTORISED static void offer_pairs(Attention *attention, int point, const Points
       int routed = counts[i - first];
       float length = squared(near->x[i] - x, near->y[i] - y);
       float limit = MIN(reach, retina->reach[retina->point_of[other]]);
-      uint8_t delay = delay_of(abs(routed - focus), weakness - retina->log_strength[other]);
-      *glance = (Glance){{{anchor, other}}, delay, false};
+      uint8_t delay =
+          delay_of(abs(4 * (routed - focus) - 1) / 2, weakness - retina->log_strength[other]);
+      *glance = (Glance){{{anchor, other}}, delay, (uint8_t)routed};
       glance += ((unsigned)routed - fewest <= choices) & (length >= SHORTEST_PAIR) &
                 (length <= limit * limit);
     }
@@ -105,7 +106,9 @@ static bool offer_fixations(Attention *attention, int point, float peak) {
   if (frame == FRAME_NONE ? point > 0
                           : frame == FRAME_ORIENT && isnan(retina->scene.at[anchor].angle))
     return true;
-  Glance glance = {{{anchor, anchor}}, delay_of(0, peak - retina->log_strength[anchor]), false};
+  Glance glance = {{{anchor, anchor}},
+                   delay_of(0, peak - retina->log_strength[anchor]),
+                   (uint8_t)MIN(attention->most, retina->points.count)};
   return list_push(&attention->unsorted, glance);
 }
 
@@ -132,10 +135,17 @@ static bool plan(Attention *attention) {
   attention->unsorted.count = attention->queue.count = attention->next = 0;
   if (count < attention->fewest || attention->most < attention->fewest) return true;
   retina_measure_reach(retina, MAX(NEIGHBOURS_PER_ROUTED * attention->most, MOST_ROUTED));
-  float peak = strongest(retina);
+  float peak = attention->log_strongest = strongest(retina);
   for (int point = 0; point < count; point++)
     if (!offer_fixations(attention, point, peak)) return false;
   return sort_by_delay(attention);
+}
+
+static void count_efforts(Attention *attention, int fewest, int anchors) {
+  attention->efforts[fewest] = 1;
+  for (int routed = fewest + 1; routed <= MOST_ROUTED; routed++)
+    attention->efforts[routed] =
+        attention->efforts[routed - 1] * (routed - anchors) / (routed - fewest);
 }
 
 bool attention_begin(Attention *attention, const Shifter *shifter, FeatureMap scene, int fewest,
@@ -144,6 +154,8 @@ bool attention_begin(Attention *attention, const Shifter *shifter, FeatureMap sc
   bool local = frame_anchors(shifter->params.frame) == 1;
   attention->shifter = shifter;
   attention->learning = learning;
+  if (attention->fewest != fewest)
+    count_efforts(attention, fewest, frame_anchors(shifter->params.frame));
   attention->fewest = fewest;
   attention->most = learning ? capacity
                     : local  ? MIN(ROUTED_PER_LEARNED * capacity, MOST_ROUTED)
@@ -170,7 +182,7 @@ void attention_steer(Attention *attention, const DendexPair *pairs, size_t count
   for (size_t i = 0; i < count; i++) expected[pairs[i].scene] = true;
   Glance *next = attention->queue.at + attention->next, *best = NULL;
   // A pair with a fuller lens than was learned would find no synapse.
-  int latest = (int)(ROUTED_PER_LEARNED * attention->shifter->params.capacity);
+  int latest = (int)(2 * ROUTED_PER_LEARNED * attention->shifter->params.capacity);
   for (Glance *at = next; at < attention->queue.at + attention->queue.count; at++) {
     if (best && at->delay > next->delay + latest) break;
     if (!(expected[at->fixation.anchors[0]] & expected[at->fixation.anchors[1]])) continue;

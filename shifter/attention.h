@@ -12,7 +12,8 @@
 
 typedef struct {
   Fixation fixation;
-  uint8_t delay;  // 0 is the most salient
+  uint8_t delay;   // 0 is the most salient
+  uint8_t routed;  // how many features
   bool steered;
 } Glance;
 
@@ -23,7 +24,9 @@ typedef struct {
   bool learning;
   LIST(Glance) queue, unsorted;
   size_t next;
+  float log_strongest;
   double effort_left;
+  double efforts[MOST_ROUTED + 1];  // by features routed: the smallest configurations among them
 } Attention;
 
 // Fixations that would route fewer than `fewest` features are passed over. These two fail only for
@@ -33,14 +36,12 @@ bool attention_begin(Attention *attention, const Shifter *shifter, FeatureMap sc
 // Ignores these features from now on, and starts on the rest afresh.
 bool attention_set_aside(Attention *attention, const DendexPair *pairs, size_t count);
 
-static inline bool attention_next(Attention *attention, Fixation *fixation) {
-  if (attention->next == attention->queue.count || attention->effort_left <= 0) return false;
-  *fixation = attention->queue.at[attention->next++].fixation;
-  return true;
-}
-
-static inline void attention_spend(Attention *attention, size_t branches) {
-  attention->effort_left -= (double)branches;
+// NULL when no fixation is left, or the effort is spent.
+static inline const Glance *attention_next(Attention *attention) {
+  if (attention->next == attention->queue.count || attention->effort_left <= 0) return NULL;
+  const Glance *glance = &attention->queue.at[attention->next++];
+  attention->effort_left -= attention->efforts[glance->routed];
+  return glance;
 }
 
 // Top-down: the next fixation will be the widest one that is left on these features.

@@ -162,8 +162,8 @@ static bool parse_node(Parser *parser, int depth, Node **node) {
 }
 
 static bool parse_stream(Parser *parser, Node **root) {
-  if (!advance(parser) || !advance(parser))
-    return false;  // NOLINT(misc-redundant-expression): two events
+  while (parser->event.type <= YAML_STREAM_START_EVENT)
+    if (!advance(parser)) return false;
   if (parser->event.type == YAML_STREAM_END_EVENT)
     return (*root = new_node(parser, NODE_SCALAR)) || fail_memory(parser->job);
   if (!advance(parser) || !parse_node(parser, 0, root) || !advance(parser)) return false;

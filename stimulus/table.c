@@ -26,8 +26,8 @@ typedef struct {
   LIST(Link) links;
   LIST(Chain) chains;  // one for each scene
   Names keys;
-  LIST(size_t)
-      sources;  // for each of the scenes' columns: which of the header's others, or NOT_GIVEN
+  // For each of the scenes' columns: which of the header's others it is, or NOT_GIVEN.
+  LIST(size_t) sources;
 } Table;
 
 static const size_t NOT_GIVEN = SIZE_MAX;

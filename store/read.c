@@ -11,7 +11,8 @@
 #include "store/scope.h"
 #include "store/store.h"
 
-enum { CHECKED_AT_ONCE = 1 << 23 };
+// Checking an array this large takes about a hundredth of a second.
+enum { CHECKED_AT_ONCE = 100 << 20 };
 
 struct Store {
   char *path;

@@ -58,10 +58,26 @@ bool aligner_see(Aligner *aligner, Frame frame, FeatureMap scene, double toleran
   return true;
 }
 
+// Around the distance from the configuration's first feature to another, unless that is free.
+static Band band_of(const Aligner *aligner, const Configuration *configuration, int other) {
+  if (other >= configuration->count || aligner->frame == FRAME_PAIR_SCALE)
+    return (Band){0, FURTHEST * FURTHEST};
+  const Cloud *scene = &aligner->scene;
+  int a = configuration->features[0], b = configuration->features[other];
+  float length = sqrtf(squared(scene->x[b] - scene->x[a], scene->y[b] - scene->y[a])),
+        least = MAX(length - LOOSE, 0);
+  return (Band){least * least, (length + LOOSE) * (length + LOOSE)};
+}
+
+static ALWAYS_INLINE uint32_t is_in_band(float span, Band band) {
+  return (span >= band.least) & (span <= band.most);
+}
+
 bool aligner_open(Aligner *aligner, FeatureMap model, const Configuration *configuration) {
   if (!cloud_reserve(&aligner->model, model.count)) return false;
   cloud_fill(&aligner->model, model, aligner->unit);
   aligner->configuration = *configuration;
+  for (int i = 0; i < BANDS; i++) aligner->bands[i] = band_of(aligner, configuration, i + 1);
   aligner->first = -1;
   aligner->second = model.count;
   aligner->seconds = 0;
@@ -71,22 +87,22 @@ bool aligner_open(Aligner *aligner, FeatureMap model, const Configuration *confi
 // The nearest feature of a type, as its squared distance's leading bits and then its place.
 static ALWAYS_INLINE uint32_t nearest(const Cloud *cloud, float x, float y, uint32_t type) {
   uint32_t best = UINT32_MAX;
-  for (int first = 0; first < cloud->count; first += LANES)
+  for (int first = 0; first < cloud->count; first += LANES) {
+    const float *xs = cloud->x + first, *ys = cloud->y + first;
+    const uint32_t *types = cloud->type + first;
 #pragma omp simd reduction(min : best)
     for (int lane = 0; lane < LANES; lane++) {
-      int i = first + lane;
-      union {
-        float distance;
-        uint32_t bits;
-      } key = {squared(cloud->x[i] - x, cloud->y[i] - y)};
-      uint32_t ranked = (key.bits & 0xffff0000) | (uint32_t)i | -(uint32_t)(cloud->type[i] != type);
+      uint32_t ranked =
+          (float_bits(squared(xs[lane] - x, ys[lane] - y)) & 0xffff0000) | (uint32_t)(first + lane);
+      ranked = types[lane] == type ? ranked : UINT32_MAX;
       best = MIN(best, ranked);
     }
+  }
   return best;
 }
 
 static ALWAYS_INLINE bool is_within(uint32_t found, float distance) {
-  return found < (uint32_t)(sort_key(distance * distance, 0) >> 32 & INT32_MAX);
+  return found < float_bits(distance * distance);
 }
 
 static ALWAYS_INLINE void place(Placement by, const Cloud *model, int i, float *x, float *y) {
@@ -146,27 +162,52 @@ static ALWAYS_INLINE bool covers_configuration(const Aligner *aligner) {
   return true;
 }
 
+// Whether a feature of the model has others as far from it as the first anchor has in the
+// configuration. Few that are not that anchor's counterpart do.
+static ALWAYS_INLINE bool has_the_spans(const Aligner *aligner, int feature) {
+  const Cloud *model = &aligner->model;
+  Band a = aligner->bands[0], b = aligner->bands[1], c = aligner->bands[2], d = aligner->bands[3];
+  float x = model->x[feature], y = model->y[feature];
+  uint32_t found = 0;
+  for (int first = 0; first < model->count; first += LANES) {
+    const float *xs = model->x + first, *ys = model->y + first;
+#pragma omp simd reduction(| : found)
+    for (int lane = 0; lane < LANES; lane++) {
+      float span = squared(xs[lane] - x, ys[lane] - y);
+      found |= is_in_band(span, a) | is_in_band(span, b) << 1 | is_in_band(span, c) << 2 |
+               is_in_band(span, d) << 3;
+    }
+  }
+  return found == (1 << BANDS) - 1;
+}
+
+// Moves on to the next of the model's features that could stand for the first anchor.
+static ALWAYS_INLINE bool next_first(Aligner *aligner) {
+  uint32_t type = aligner->scene.type[aligner->configuration.features[0]];
+  while (++aligner->first < aligner->model.count)
+    if (aligner->model.type[aligner->first] == type && has_the_spans(aligner, aligner->first))
+      return true;
+  return false;
+}
+
 // Moves on to the next pair of the model's features that is as long as the anchors are apart.
-static ALWAYS_INLINE bool next_pair(Aligner *aligner, int a, int b, int *second) {
-  const Cloud *model = &aligner->model, *scene = &aligner->scene;
-  float length = sqrtf(squared(scene->x[b] - scene->x[a], scene->y[b] - scene->y[a]));
-  float least = MAX(length - LOOSE, 0), most = length + LOOSE;
-  if (aligner->frame == FRAME_PAIR_SCALE) least = 0, most = FURTHEST;
+static ALWAYS_INLINE bool next_pair(Aligner *aligner, int *second) {
+  const Cloud *model = &aligner->model;
+  uint32_t type = aligner->scene.type[aligner->configuration.features[1]];
   while (!aligner->seconds) {
     if ((aligner->second += LANES) >= model->count) {
+      if (!next_first(aligner)) return false;
       aligner->second = 0;
-      if (++aligner->first >= model->count) return false;
     }
-    if (model->type[aligner->first] != scene->type[a]) continue;
     float x = model->x[aligner->first], y = model->y[aligner->first];
+    const float *xs = model->x + aligner->second, *ys = model->y + aligner->second;
+    const uint32_t *types = model->type + aligner->second;
+    Band band = aligner->bands[0];
     uint32_t fitting = 0;
 #pragma omp simd reduction(| : fitting)
     for (int lane = 0; lane < LANES; lane++) {
-      int i = aligner->second + lane;
-      float span = squared(model->x[i] - x, model->y[i] - y);
-      fitting |= (uint32_t)((span > least * least) & (span <= most * most) &
-                            (model->type[i] == scene->type[b]))
-                 << lane;
+      float span = squared(xs[lane] - x, ys[lane] - y);
+      fitting |= (is_in_band(span, band) & (span > 0) & (types[lane] == type)) << lane;
     }
     aligner->seconds = fitting;
   }
@@ -199,16 +240,16 @@ static ALWAYS_INLINE bool next_placement(Aligner *aligner) {
     return ++aligner->first == 0;
   }
   if (frame_anchors(aligner->frame) == 1) {
-    if (++aligner->first >= model->count) return false;
+    if (!next_first(aligner)) return false;
     int i = aligner->first;
     double turn = aligner->frame == FRAME_ORIENT
                       ? radians(scene->map.at[a].angle - model->map.at[i].angle)
                       : 0;
-    if (model->type[i] != scene->type[a]) turn = NAN;
+
     aligner->placement = joining(aligner, (float)cos(turn), (float)sin(turn), i, i, a, a);
     return true;
   }
-  if (!next_pair(aligner, a, b, &j)) return false;
+  if (!next_pair(aligner, &j)) return false;
   int i = aligner->first;
   float px = model->x[j] - model->x[i], py = model->y[j] - model->y[i];
   float qx = scene->x[b] - scene->x[a], qy = scene->y[b] - scene->y[a];

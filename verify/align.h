@@ -31,12 +31,20 @@ typedef struct {
   double extent;    // the sum of the placed model features' squared distances from their mean
 } Fit;
 
+// A range of squared distances.
+typedef struct {
+  float least, most;
+} Band;
+
+enum { BANDS = 4 };
+
 // All zeros will do to start.
 typedef struct {
   Frame frame;
   double unit;
   Cloud scene, model;
   Configuration configuration;
+  Band bands[BANDS];  // from its first feature to the next few
   int first, second;  // the model's features last tried as anchors
   uint32_t seconds;   // those still to try in the present block of LANES
   Placement placement;

@@ -101,7 +101,7 @@ static bool rules_out_companions(Matcher *matcher, uint32_t object, Span own_vie
 Match verify_match(Matcher *matcher, uint32_t object, const Configuration *configuration,
                    double log_limit) {
   const Views *views = &matcher->verifier->views;
-  Span own = ragged_row(&views->by_object, object);
+  Span own = views_of(views, object);
   Match best = NO_MATCH;
   best.first_pair = matcher->pairs.count;
   bool any_passed = false;
@@ -118,7 +118,7 @@ Match verify_match(Matcher *matcher, uint32_t object, const Configuration *confi
 size_t verify_expect(Matcher *matcher, uint32_t object, const Configuration *configuration,
                      const DendexPair **pairs) {
   const Views *views = &matcher->verifier->views;
-  Span own = ragged_row(&views->by_object, object);
+  Span own = views_of(views, object);
   for (size_t i = own.first; i < own.end; i++)
     if (open_view(matcher, array_get(&views->by_object.items, i), configuration) &&
         aligner_next(&matcher->aligner)) {

@@ -26,6 +26,21 @@ static inline FeatureMap views_map(const Views *views, size_t view) {
   return (FeatureMap){array_span(&views->features.items, span.first, count), (int)count};
 }
 
+// Finding an object's first view takes four reads, each waiting for the last. In most libraries
+// the objects come in order and alike, so all four can be guessed and asked for at once.
+static inline Span views_of(const Views *views, uint32_t object) {
+  double share = ((double)object + 0.5) / (double)(views->by_object.starts.count - 1);
+  size_t view = (size_t)(share * (double)views_count(views)),
+         feature = (size_t)(share * (double)views->features.items.count);
+  array_prefetch(&views->by_object.items, view);
+  array_prefetch(&views->features.starts, view);
+  array_prefetch(&views->labels.starts, view);
+  array_prefetch(&views->labels.items, view);
+  for (size_t at = MAX(feature, 5) - 5; at <= feature + 5; at += 2)
+    array_prefetch(&views->features.items, at);
+  return ragged_row(&views->by_object, object);
+}
+
 // Views to be joined: stored ones or else scenes, with the new number of each of their objects.
 typedef struct {
   const Views *views;
