@@ -6,6 +6,7 @@ enum {
   IDS_PER_WORD = 2,
   ROOMY_WORDS = 1 << 18,
   IDS_PER_RUN = 6,
+  LONG_RUN = 16,
   PARTS = 64,
   BLOCK = 1024,
   WORD = 64
@@ -136,9 +137,19 @@ static ALWAYS_INLINE Span run_of(const Index *index, uint64_t id) {
 }
 
 static ALWAYS_INLINE size_t find_in_run(const Index *index, Span run, uint64_t id) {
-  array_span(&index->ids, run.first, run.end - run.first);
-  size_t at = bisect(&index->ids, run, id);
-  return at < run.end && array_peek(&index->ids, at) == id ? at : NOT_FOUND;
+  const Array *ids = &index->ids;
+  size_t size = run.end - run.first, at = run.first;
+  array_span(ids, at, size);
+  if (RARELY(size == 0 || size > LONG_RUN)) {
+    at = bisect(ids, run, id);
+    return at < run.end && array_peek(ids, at) == id ? at : NOT_FOUND;
+  }
+  // A fixed number of steps leaves nothing to mispredict.
+  for (size_t step = LONG_RUN / 2; step > 0; step /= 2) {
+    size_t further = MIN(at + step, run.end - 1);
+    at += (further - at) & -(size_t)(array_peek(ids, further) <= id);
+  }
+  return at | -(size_t)(array_peek(ids, at) != id);
 }
 
 static bool is_beyond(const Index *index, uint64_t id) {
@@ -151,8 +162,6 @@ size_t index_find(const Index *index, uint64_t id) {
 
 void index_find_all(const Index *index, const uint64_t *ids, size_t count, const Array *alongside,
                     size_t *positions) {
-  for (size_t i = 0; i < count; i++)
-    array_prefetch(&index->directory, ids[i] >> index->directory_shift);
   for (size_t i = 0; i < count; i++) {
     Span run = run_of(index, ids[i]);
     array_prefetch(&index->ids, run.first);

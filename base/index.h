@@ -24,7 +24,12 @@ void index_free(Index *index);
 // have room for LANES more than `count`.
 size_t index_filter(const Index *index, uint64_t *ids, size_t count, uint16_t *passed);
 
-// The first position of an id, or NOT_FOUND.
+// Starts the first of the reads that finding an id will need.
+static inline void index_expect(const Index *index, uint64_t id) {
+  array_prefetch(&index->directory, id >> index->directory_shift);
+}
+
+// The position of an id, or NOT_FOUND.
 size_t index_find(const Index *index, uint64_t id);
 // The same for many ids, whose waits for memory overlap. It also fetches the likely entries of
 // `alongside`, an array that goes by position.

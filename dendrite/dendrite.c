@@ -3,7 +3,9 @@
 //   c = N! / (N - k)!  (1 / A)^(k - f / 2)  +  B / L
 //
 // where A is the scene's area in the pool's tiles and f the number of dimensions that the frame
-// removes (equation 1). The second term is hash collisions: B branches tried, over L units.
+// removes (equation 1). The second term is hash collisions: B branches tried, over L units. The
+// smallest pool tries every branch that the scene stirs. A larger one tries only the children of
+// units that fired in the pool below it.
 #include "dendrite/dendrite.h"
 
 #include "dendrite/tiles.h"
@@ -99,32 +101,24 @@ void dendrites_build(Dendrites *dendrites, Frame frame) {
   for (int rank = 0; rank < sizes->count; rank++) dendrites->size_rank[(int)sizes->at[rank]] = rank;
 }
 
-// About how many branches of the smallest size a scene stirs.
-static double branches_tried(const Dendrites *dendrites, int features, double per_feature) {
-  double branches = 1;
-  for (int i = 0; i < dendrites->smallest; i++) branches *= MAX(features - i, 1) / (i + 1.0);
-  for (int i = 1; i < dendrites->smallest; i++) branches *= per_feature;
-  return branches;
-}
-
 void dendrites_chance(const Dendrites *dendrites, Crowd crowd, float *log_chance) {
   const DendriteParams *p = &dendrites->params;
-  double overlap = p->edges == EDGES_GAUSSIAN ? 1 + 2 * p->reach : 1;
-  double collisions =
-      p->wiring == WIRING_RANDOM
-          ? 0
-          : branches_tried(dendrites, crowd.count, overlap * overlap) / (double)p->units;
+  double overlap = p->edges == EDGES_GAUSSIAN ? (1 + 2 * p->reach) * (1 + 2 * p->reach) : 1;
+  double per_unit = p->wiring == WIRING_RANDOM ? 0 : 1 / (double)p->units;
   for (int scale = 0, pool = 0; scale < p->scales.count; scale++) {
     // However crowded the scene, a larger configuration is never the likelier one.
     double tiles = MAX(tiles_covering(p, p->scales.at[scale], crowd.area), 2.0 * crowd.count);
-    double chance = 1, root = sqrt(tiles);
-    for (int i = 0; i < frame_dimensions(dendrites->frame); i++) chance *= root;
+    double geometric = 1, tried = 1 / overlap, root = sqrt(tiles);
+    for (int i = 0; i < frame_dimensions(dendrites->frame); i++) geometric *= root;
     for (int size = 1; size <= dendrites->largest; size++) {
-      chance *= MAX(crowd.count - size + 1, 1) / tiles;
+      double choices = MAX(crowd.count - size + 1, 1);
+      geometric *= choices / tiles;
+      tried *= choices * overlap / size;
       if (dendrites->size_rank[size] < 0) continue;
+      double chance = geometric + tried * per_unit;
       // Faint scenes would otherwise favour the pools that multiply the fewest strengths.
-      double faintness = (size - dendrites->smallest) * crowd.log_strength;
-      log_chance[pool++] = (float)(log(chance + collisions) + faintness);
+      log_chance[pool++] = (float)(log(chance) + (size - dendrites->smallest) * crowd.log_strength);
+      tried = MIN(tried, 1 + crowd.learned_units * chance);
     }
   }
 }

@@ -68,8 +68,9 @@ static inline double pool_scale(const Dendrites *dendrites, int pool) {
 // What a scene offers to chance.
 typedef struct {
   int count;
-  double area;          // in tiles
-  double log_strength;  // the mean
+  double area;           // in tiles
+  double log_strength;   // the mean
+  double learned_units;  // in an average pool
 } Crowd;
 
 // For each pool, the logarithm of the chance that a given unit fires by accident.

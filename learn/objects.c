@@ -123,6 +123,9 @@ VECTORISED static void read_units(Objects *objects, int pool, Reading *readings,
     if (weighed) array_prefetch(&matrix->data, span.first);
     synapses += span.end - span.first;
   }
+  for (size_t i = 0; synapses && i < found; i++)
+    __builtin_prefetch(&objects->slots[matrix_object(
+        matrix, MIN(readings[i].synapses.first, matrix->indices.count - 1))]);
   size_t most = MIN(objects->active.count + synapses, matrix->shape.objects);
   objects->failed |= !list_reserve(&objects->active, most) || !list_reserve(&objects->risen, most);
   for (size_t i = 0; !objects->failed && i < found; i++)
@@ -161,6 +164,7 @@ static void read_pool(Objects *objects, int pool) {
   size_t count = 0;
   for (size_t i = 0; !objects->failed && i < queue->count; i++) {
     if (queue->at[i].log_activation < faintest) continue;
+    index_expect(&objects->memory->matrix.units, queue->at[i].unit);
     readings[count] = reading_of(objects, pool, &queue->at[i]);
     count += readings[count].drive > 0;
     if (count < READ_AT_ONCE) continue;

@@ -27,10 +27,10 @@ Activity *recall_activity(const Net *net, const Query *query) {
 static Crowd crowd_of(const Activity *activity) {
   const Retina *retina = &activity->attention.retina;
   double radius = retina->radius / retina->grain, log_strength = 0;
-  for (int i = 0; i < retina->points.count; i++)
-    log_strength += retina->log_strength[retina->points.source[i]];
-  return (Crowd){retina->points.count, 2 * M_PI * radius * radius,
-                 log_strength / MAX(retina->points.count, 1)};
+  for (int i = 0; i < retina->points.count; i++) log_strength += retina->points.log_strength[i];
+  return (Crowd){
+      retina->points.count, 2 * M_PI * radius * radius, log_strength / MAX(retina->points.count, 1),
+      (double)matrix_rows(&activity->net->memory.matrix) / activity->net->dendrites.pool_count};
 }
 
 void recall_reset(Activity *activity, size_t top) {

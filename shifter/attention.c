@@ -30,13 +30,12 @@ static ALWAYS_INLINE float lens_radius(Slack slack, float dx, float dy) {
 
 static float strongest(const Retina *retina) {
   float most = -INFINITY;
-  for (int i = 0; i < retina->points.count; i++)
-    most = MAX(most, retina->log_strength[retina->points.source[i]]);
+  for (int i = 0; i < retina->points.count; i++) most = MAX(most, retina->points.log_strength[i]);
   return most;
 }
 
-static ALWAYS_INLINE uint8_t delay_of(int steps, float weakness) {
-  return (uint8_t)MIN((float)steps + weakness * DELAY_PER_LOG_STRENGTH, (float)LONGEST_DELAY);
+static ALWAYS_INLINE int delay_of(int steps, float weakness) {
+  return (int)CLAMP((float)steps + weakness * DELAY_PER_LOG_STRENGTH, 0, (float)LONGEST_DELAY);
 }
 
 // Counts the lenses of the pairs from (x, y) to each of LANES points.
@@ -63,29 +62,34 @@ static ALWAYS_INLINE void count_lenses(const Points *near, float x, float y, int
 // Offers the pairs from one point to its neighbours on the right.
 VECTORISED static void offer_pairs(Attention *attention, int point, const Points *near,
                                    float peak) {
-  const Retina *retina = &attention->retina;
+  const Points *all = &attention->retina.points;
   Slack slack = slack_of(attention->shifter);
-  float x = retina->points.x[point], y = retina->points.y[point], reach = retina->reach[point];
-  uint16_t anchor = retina->points.source[point];
-  float weakness = 2 * peak - retina->log_strength[anchor];
-  int focus = (int)attention->shifter->params.focus, start = near == &retina->points ? point : 0;
-  unsigned fewest = (unsigned)attention->fewest, choices = (unsigned)attention->most - fewest;
+  float x = all->x[point], y = all->y[point], reach = all->reach[point],
+        weakness = 2 * peak - all->log_strength[point];
+  uint16_t anchor = all->source[point];
+  int focus = (int)attention->shifter->params.focus, start = near == all ? point : 0,
+      fewest = attention->fewest, most = attention->most;
   while (near->source[start++] != anchor) {
   }
   Glance *glance = attention->unsorted.at + attention->unsorted.count;
   for (int first = start; first < near->count; first += LANES) {
-    int counts[LANES];
-    count_lenses(near, x, y, first, slack, counts);
-    for (int i = first; i < MIN(first + LANES, near->count); i++) {
-      uint16_t other = near->source[i];
-      int routed = counts[i - first];
-      float length = squared(near->x[i] - x, near->y[i] - y);
-      float limit = MIN(reach, retina->reach[retina->point_of[other]]);
-      uint8_t delay =
-          delay_of(abs(4 * (routed - focus) - 1) / 2, weakness - retina->log_strength[other]);
-      *glance = (Glance){{{anchor, other}}, delay, (uint8_t)routed};
-      glance += ((unsigned)routed - fewest <= choices) & (length >= SHORTEST_PAIR) &
-                (length <= limit * limit);
+    const float *xs = near->x + first, *ys = near->y + first, *reaches = near->reach + first,
+                *log_strengths = near->log_strength + first;
+    int routed[LANES], delays[LANES], wanted[LANES];
+    count_lenses(near, x, y, first, slack, routed);
+#pragma omp simd
+    for (int lane = 0; lane < LANES; lane++) {
+      float length = squared(xs[lane] - x, ys[lane] - y), limit = MIN(reach, reaches[lane]);
+      // Each size of lens has a delay of its own, the fuller ones first.
+      delays[lane] =
+          delay_of(abs(4 * (routed[lane] - focus) - 1) >> 1, weakness - log_strengths[lane]);
+      wanted[lane] = (routed[lane] >= fewest) & (routed[lane] <= most) & (length >= SHORTEST_PAIR) &
+                     (length <= limit * limit);
+    }
+    for (int lane = 0, end = MIN(LANES, near->count - first); lane < end; lane++) {
+      *glance = (Glance){
+          {{anchor, near->source[first + lane]}}, (uint8_t)delays[lane], (uint8_t)routed[lane]};
+      glance += wanted[lane];
     }
   }
   attention->unsorted.count = (size_t)(glance - attention->unsorted.at);
@@ -97,7 +101,8 @@ static bool offer_fixations(Attention *attention, int point, float peak) {
   uint16_t anchor = retina->points.source[point];
   if (frame_anchors(frame) == 2) {
     Slack slack = slack_of(attention->shifter);
-    const Points *near = retina_around(retina, point, lens_radius(slack, retina->reach[point], 0));
+    const Points *near =
+        retina_around(retina, point, lens_radius(slack, retina->points.reach[point], 0));
     if (!list_reserve(&attention->unsorted, attention->unsorted.count + (size_t)near->count))
       return false;
     offer_pairs(attention, point, near, peak);
@@ -107,7 +112,7 @@ static bool offer_fixations(Attention *attention, int point, float peak) {
                           : frame == FRAME_ORIENT && isnan(retina->scene.at[anchor].angle))
     return true;
   Glance glance = {{{anchor, anchor}},
-                   delay_of(0, peak - retina->log_strength[anchor]),
+                   (uint8_t)delay_of(0, peak - retina->points.log_strength[point]),
                    (uint8_t)MIN(attention->most, retina->points.count)};
   return list_push(&attention->unsorted, glance);
 }
@@ -224,7 +229,8 @@ static int gather_nearest(Attention *attention, Fixation fixation, int anchors, 
   int point = retina->point_of[fixation.anchors[0]];
   float x = anchors ? retina->points.x[point] : retina->origin_x;
   float y = anchors ? retina->points.y[point] : retina->origin_y;
-  const Points *near = retina_around(retina, point, anchors ? retina->reach[point] : INFINITY);
+  const Points *near =
+      retina_around(retina, point, anchors ? retina->points.reach[point] : INFINITY);
   size_t count = 0;
   for (int i = 0; i < near->count; i++)
     if (!anchors || near->source[i] != fixation.anchors[0])

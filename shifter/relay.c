@@ -135,7 +135,7 @@ VECTORISED static Control route_directly(const Shifter *shifter, const Retina *r
     shifted->y[i] = (float)y;
     shifted->orientation[i] = feature->angle * (1.0f / 360) - turns;
     shifted->type[i] = feature->type;
-    shifted->log_strength[i] = retina->log_strength[shifted->source[i]];
+    shifted->log_strength[i] = retina->points.log_strength[retina->point_of[shifted->source[i]]];
     if (RARELY(!(fabs(x) + fabs(y) < FURTHEST_TILE))) {
       shifted->x[i] = shifted->y[i] = 0;
       shifted->log_strength[i] = -INFINITY;

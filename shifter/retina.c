@@ -14,17 +14,19 @@ static void *carve(char **block, size_t count, size_t size) {
 static bool make_room(Retina *retina, size_t features) {
   size_t room = features + 2 * (size_t)LANES;
   if (room <= retina->room) return true;
-  char *block = calloc(room, 2 * sizeof(uint64_t) + 6 * sizeof(float) + 4 * sizeof(uint16_t));
+  char *block = calloc(room, 2 * sizeof(uint64_t) + 9 * sizeof(float) + 4 * sizeof(uint16_t));
   if (!block) return false;
   retina_free(retina);
   retina->room = room;
   retina->keys = carve(&block, room, sizeof(uint64_t));
   retina->spare_keys = carve(&block, room, sizeof(uint64_t));
-  float **floats[] = {&retina->points.x, &retina->points.y,     &retina->nearby.x,
-                      &retina->nearby.y, &retina->log_strength, &retina->reach};
-  for (size_t i = 0; i < LENGTH(floats); i++) *floats[i] = carve(&block, room, sizeof(float));
-  retina->points.source = carve(&block, room, sizeof(uint16_t));
-  retina->nearby.source = carve(&block, room, sizeof(uint16_t));
+  Points *both[] = {&retina->points, &retina->nearby};
+  retina->strength = carve(&block, room, sizeof(float));
+  for (size_t i = 0; i < LENGTH(both); i++) {
+    float **floats[] = {&both[i]->x, &both[i]->y, &both[i]->log_strength, &both[i]->reach};
+    for (size_t j = 0; j < LENGTH(floats); j++) *floats[j] = carve(&block, room, sizeof(float));
+  }
+  for (size_t i = 0; i < LENGTH(both); i++) both[i]->source = carve(&block, room, sizeof(uint16_t));
   retina->point_of = carve(&block, room, sizeof(uint16_t));
   retina->aside = carve(&block, room, sizeof(bool));
   return true;
@@ -36,8 +38,8 @@ bool retina_open(Retina *retina, const Shifter *shifter, FeatureMap scene) {
   for (int i = 0; i < scene.count; i++) {
     double strength = scene.at[i].strength;
     if (shifter->map.count) strength *= damage_spares(&shifter->map, scene.at[i].x, scene.at[i].y);
-    retina->log_strength[i] = strength == 1 ? 0 : (float)log(strength);
-    retina->aside[i] = strength == 0;
+    retina->strength[i] = (float)strength;
+    retina->aside[i] = !(retina->strength[i] > 0);
   }
   retina_resolve(retina, shifter);
   return true;
@@ -56,7 +58,7 @@ static bool is_hidden(Retina *retina, float x, float y, int feature, float acuit
     int kept = points->source[i];
     if (dx * dx + dy * dy >= acuity * acuity) continue;
     if (!are_alike(&retina->scene.at[feature], &retina->scene.at[kept])) continue;
-    retina->log_strength[kept] = MAX(retina->log_strength[kept], retina->log_strength[feature]);
+    points->log_strength[i] = MAX(points->log_strength[i], logf(retina->strength[feature]));
     return true;
   }
   return false;
@@ -90,6 +92,8 @@ void retina_resolve(Retina *retina, const Shifter *shifter) {
     retina->point_of[feature] = (uint16_t)points->count;
     points->x[points->count] = x;
     points->y[points->count] = y;
+    points->log_strength[points->count] =
+        retina->strength[feature] == 1 ? 0 : logf(retina->strength[feature]);
     points->source[points->count++] = feature;
   }
 }
@@ -109,13 +113,13 @@ void retina_measure_reach(Retina *retina, int most) {
   const float ratio = 1.1892071f, least = 0.01f;
   int rung = 0;
   for (int point = 0; point < retina->points.count; point++) {
-    retina->reach[point] = INFINITY;
+    retina->points.reach[point] = INFINITY;
     if (retina->points.count <= most) continue;
     while (count_within(retina, point, powf(ratio, (float)(rung + 1))) <= most) rung++;
     float radius = powf(ratio, (float)rung);
     while (radius > least && count_within(retina, point, radius) > most)
       radius = powf(ratio, (float)--rung);
-    retina->reach[point] = radius;
+    retina->points.reach[point] = radius;
   }
 }
 
@@ -130,6 +134,8 @@ const Points *retina_around(Retina *retina, int point, float radius) {
     float dx = all->x[i] - x, dy = all->y[i] - y;
     nearby->x[count] = all->x[i];
     nearby->y[count] = all->y[i];
+    nearby->log_strength[count] = all->log_strength[i];
+    nearby->reach[count] = all->reach[i];
     nearby->source[count] = all->source[i];
     count += dx * dx + dy * dy <= radius * radius;
   }

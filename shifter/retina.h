@@ -6,7 +6,8 @@
 
 // Points as the kernels read them. LANES readable floats follow the last.
 typedef struct {
-  float *x, *y;
+  float *x, *y, *log_strength;
+  float *reach;      // see retina_measure_reach
   uint16_t *source;  // places in the scene
   int count;
 } Points;
@@ -18,12 +19,11 @@ typedef struct {
   float origin_x, origin_y;  // the scene's (0, 0)
   // These are indexed by place in the scene.
   uint16_t *point_of;
-  float *log_strength;
+  float *strength;  // what lesions of the map leave
   bool *aside;
   // Scratch space for as many features as the scene has.
   uint64_t *keys, *spare_keys;
   Points nearby;
-  float *reach;
   size_t room;
 } Retina;
 
