@@ -18,6 +18,15 @@ typedef struct {
   uint16_t anchors[2];
 } Fixation;
 
+// The features of a scene that can be told apart, from left to right.
+typedef struct {
+  FeatureMap scene;
+  int count;
+  const uint16_t *source;    // their places in the scene
+  const uint16_t *point_of;  // by place in the scene: the one that stands for it
+  double grain;              // the length of a tile in the scene
+} Sight;
+
 // A set of a shifted map's features fits in one word.
 enum { MOST_ROUTED = 64, LARGEST_CONFIGURATION = 12 };
 

@@ -134,9 +134,10 @@ static void full_pass(Activity *activity, const Query *query) {
 void net_recall(Activity *activity, FeatureMap scene, const Query *query, Trial trial) {
   const Net *net = activity->net;
   activity_begin(activity, scene, trial);
-  matcher_begin(&activity->matcher, &net->verifier, net->shifter.params.frame, activity->scene,
-                activity->attention.retina.grain);
-  if (activity->failed || activity->matcher.failed) return;
+  if (activity->failed) return;
+  matcher_begin(&activity->matcher, &net->verifier, net->shifter.params.frame,
+                retina_sight(&activity->attention.retina));
+  if (activity->matcher.failed) return;
   if (query->search)
     net_search(activity, query->top);
   else

@@ -101,7 +101,9 @@ static void steer(Activity *activity, const Hypothesis *leader) {
   Configuration seen = attention_configuration(&activity->attention, &leader->witness);
   const DendexPair *expected;
   size_t count = verify_expect(&activity->matcher, leader->object, &seen, &expected);
-  if (count > (size_t)seen.count + 1) attention_steer(&activity->attention, expected, count);
+  // One more feature than the network saw is too often there by chance.
+  if (count > (size_t)seen.count + 1)
+    activity->failed |= !attention_steer(&activity->attention, expected, count);
 }
 
 static size_t pick_leaders(const Objects *objects, size_t most, Hypothesis **leaders) {

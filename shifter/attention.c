@@ -138,6 +138,8 @@ static bool plan(Attention *attention) {
   attention->effort_left =
       attention->learning ? INFINITY : attention->shifter->params.effort * count;
   attention->unsorted.count = attention->queue.count = attention->next = 0;
+  attention->pending.steered = false;
+  peaks_clear(&attention->steered);
   if (count < attention->fewest || attention->most < attention->fewest) return true;
   retina_measure_reach(retina, MAX(NEIGHBOURS_PER_ROUTED * attention->most, MOST_ROUTED));
   float peak = attention->log_strongest = strongest(retina);
@@ -168,36 +170,28 @@ bool attention_begin(Attention *attention, const Shifter *shifter, FeatureMap sc
   return retina_open(&attention->retina, shifter, scene) && plan(attention);
 }
 
+// What has been looked at top-down is not looked at again.
+static bool was_steered_to(const Attention *attention, Fixation fixation) {
+  return attention->steered.seen.count && peaks_value(&attention->steered, fixation_code(fixation));
+}
+
+const Glance *attention_next(Attention *attention) {
+  const Glance *queue = attention->queue.at;
+  while (attention->next < attention->queue.count &&
+         was_steered_to(attention, queue[attention->next].fixation))
+    attention->next++;
+  if (attention->effort_left <= 0 ||
+      !(attention->pending.steered || attention->next < attention->queue.count))
+    return NULL;
+  attention->latest = attention->pending.steered ? attention->pending : queue[attention->next++];
+  attention->pending.steered = false;
+  attention->effort_left -= attention->efforts[attention->latest.routed];
+  return &attention->latest;
+}
+
 bool attention_set_aside(Attention *attention, const DendexPair *pairs, size_t count) {
-  for (size_t i = 0; i < count; i++) attention->retina.aside[pairs[i].scene] = true;
-  retina_resolve(&attention->retina, attention->shifter);
+  retina_set_aside(&attention->retina, attention->shifter, pairs, count);
   return plan(attention);
-}
-
-static float glance_width(const Retina *retina, Glance glance) {
-  int a = retina->point_of[glance.fixation.anchors[0]];
-  int b = retina->point_of[glance.fixation.anchors[1]];
-  const Points *points = &retina->points;
-  return squared(points->x[a] - points->x[b], points->y[a] - points->y[b]);
-}
-
-void attention_steer(Attention *attention, const DendexPair *pairs, size_t count) {
-  Retina *retina = &attention->retina;
-  uint8_t *expected = memset(retina->keys, 0, (size_t)retina->scene.count);
-  for (size_t i = 0; i < count; i++) expected[pairs[i].scene] = true;
-  Glance *next = attention->queue.at + attention->next, *best = NULL;
-  // A pair with a fuller lens than was learned would find no synapse.
-  int latest = (int)(2 * ROUTED_PER_LEARNED * attention->shifter->params.capacity);
-  for (Glance *at = next; at < attention->queue.at + attention->queue.count; at++) {
-    if (best && at->delay > next->delay + latest) break;
-    if (!(expected[at->fixation.anchors[0]] & expected[at->fixation.anchors[1]])) continue;
-    if (!best || glance_width(retina, *at) > glance_width(retina, *best)) best = at;
-  }
-  if (!best) return;
-  Glance chosen = *best;
-  chosen.steered = true;
-  memmove(next + 1, next, (size_t)(best - next) * sizeof *next);
-  *next = chosen;
 }
 
 VECTORISED static int gather_lens(const Attention *attention, Fixation fixation, uint16_t *source) {
@@ -249,6 +243,53 @@ int attention_gather(Attention *attention, Fixation fixation, uint16_t source[MO
                       : gather_nearest(attention, fixation, anchors, source);
 }
 
+// No more features can have been learned together than the capacity, so the nearest are kept.
+static size_t nearest_expected(Attention *attention, const DendexPair *pairs, size_t count,
+                               Fixation from) {
+  Retina *retina = &attention->retina;
+  const Points *points = &retina->points;
+  int centre = retina->point_of[from.anchors[0]];
+  size_t kept = 0;
+  for (size_t i = 0; i < count; i++) {
+    uint16_t point = retina->point_of[pairs[i].scene];
+    if (!retina->aside[pairs[i].scene])
+      retina->keys[kept++] = sort_key(
+          squared(points->x[point] - points->x[centre], points->y[point] - points->y[centre]),
+          point);
+  }
+  if (kept <= (size_t)attention->shifter->params.capacity) return kept;
+  sort_keys(retina->keys, kept, retina->spare_keys);
+  return (size_t)attention->shifter->params.capacity;
+}
+
+static bool is_fresh(const Attention *attention, Fixation fixation, Fixation latest) {
+  return fixation_code(fixation) != fixation_code(latest) && !was_steered_to(attention, fixation);
+}
+
+bool attention_steer(Attention *attention, const DendexPair *pairs, size_t count) {
+  const Points *points = &attention->retina.points;
+  Glance *latest = &attention->latest, best = {.steered = true};
+  size_t expected = nearest_expected(attention, pairs, count, latest->fixation);
+  bool paired = frame_anchors(attention->shifter->params.frame) == 2;
+  float widest = SHORTEST_PAIR;
+  for (size_t i = 0; i < expected; i++)
+    for (size_t j = 0; j < i; j++) {
+      uint16_t a = (uint16_t)attention->retina.keys[i], b = (uint16_t)attention->retina.keys[j];
+      float width = squared(points->x[a] - points->x[b], points->y[a] - points->y[b]);
+      Fixation fixation = {
+          {points->source[MIN(a, b)], points->source[paired ? MAX(a, b) : MIN(a, b)]}};
+      if (width > widest && is_fresh(attention, fixation, latest->fixation))
+        widest = width, best.fixation = fixation;
+    }
+  if (widest == SHORTEST_PAIR || attention->shifter->params.frame == FRAME_NONE) return true;
+  if (!peaks_reserve(&attention->steered, 1)) return false;
+  uint16_t source[MOST_ROUTED + 1];
+  best.routed = (uint8_t)attention_gather(attention, best.fixation, source);
+  peaks_raise(&attention->steered, fixation_code(best.fixation), 1);
+  attention->pending = best;
+  return true;
+}
+
 Configuration attention_configuration(Attention *attention, const Firing *firing) {
   uint16_t source[MOST_ROUTED + 1];
   attention_gather(attention, firing->fixation, source);
@@ -259,7 +300,7 @@ Configuration attention_configuration(Attention *attention, const Firing *firing
 }
 
 void attention_probe(const Attention *attention, const ShiftedMap *shifted, Trace *trace) {
-  Glance glance = attention->queue.at[attention->next - 1];
+  Glance glance = attention->latest;
   int first = glance.fixation.anchors[0], second = glance.fixation.anchors[1];
   const Feature *a = &attention->retina.scene.at[first], *b = &attention->retina.scene.at[second];
   double half = shifted->anchors ? 0.5 : 0;
@@ -270,5 +311,6 @@ void attention_probe(const Attention *attention, const ShiftedMap *shifted, Trac
 void attention_free(Attention *attention) {
   retina_free(&attention->retina);
   free(attention->queue.at);
+  peaks_free(&attention->steered);
   free(attention->unsorted.at);
 }

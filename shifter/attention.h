@@ -8,6 +8,7 @@
 // features, and more clutter narrows the lenses gradually.
 #pragma once
 
+#include "base/peaks.h"
 #include "shifter/retina.h"
 
 typedef struct {
@@ -24,6 +25,8 @@ typedef struct {
   bool learning;
   LIST(Glance) queue, unsorted;
   size_t next;
+  Glance latest, pending;  // the second comes next if it is `steered`
+  Peaks steered;
   float log_strongest;
   double effort_left;
   double efforts[MOST_ROUTED + 1];  // by features routed: the smallest configurations among them
@@ -37,15 +40,11 @@ bool attention_begin(Attention *attention, const Shifter *shifter, FeatureMap sc
 bool attention_set_aside(Attention *attention, const DendexPair *pairs, size_t count);
 
 // NULL when no fixation is left, or the effort is spent.
-static inline const Glance *attention_next(Attention *attention) {
-  if (attention->next == attention->queue.count || attention->effort_left <= 0) return NULL;
-  const Glance *glance = &attention->queue.at[attention->next++];
-  attention->effort_left -= attention->efforts[glance->routed];
-  return glance;
-}
+const Glance *attention_next(Attention *attention);
 
-// Top-down: the next fixation will be the widest one that is left on these features.
-void attention_steer(Attention *attention, const DendexPair *pairs, size_t count);
+// Top-down: the next fixation will be on the furthest apart of these features, since that one
+// routes the most of them. Fails only for lack of memory.
+bool attention_steer(Attention *attention, const DendexPair *pairs, size_t count);
 
 // Lists the features that a fixation routes, anchors first, and returns their number.
 int attention_gather(Attention *attention, Fixation fixation, uint16_t source[MOST_ROUTED + 1]);

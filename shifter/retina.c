@@ -32,19 +32,6 @@ static bool make_room(Retina *retina, size_t features) {
   return true;
 }
 
-bool retina_open(Retina *retina, const Shifter *shifter, FeatureMap scene) {
-  if (!make_room(retina, (size_t)scene.count)) return false;
-  retina->scene = scene;
-  for (int i = 0; i < scene.count; i++) {
-    double strength = scene.at[i].strength;
-    if (shifter->map.count) strength *= damage_spares(&shifter->map, scene.at[i].x, scene.at[i].y);
-    retina->strength[i] = (float)strength;
-    retina->aside[i] = !(retina->strength[i] > 0);
-  }
-  retina_resolve(retina, shifter);
-  return true;
-}
-
 static bool are_alike(const Feature *a, const Feature *b) {
   const float degrees_told_apart = 5;
   return a->type == b->type && !(fabsf(remainderf(a->angle - b->angle, 360)) > degrees_told_apart);
@@ -59,6 +46,7 @@ static bool is_hidden(Retina *retina, float x, float y, int feature, float acuit
     if (dx * dx + dy * dy >= acuity * acuity) continue;
     if (!are_alike(&retina->scene.at[feature], &retina->scene.at[kept])) continue;
     points->log_strength[i] = MAX(points->log_strength[i], logf(retina->strength[feature]));
+    retina->point_of[feature] = (uint16_t)i;
     return true;
   }
   return false;
@@ -68,7 +56,7 @@ static float in_grains(double length, double per_grain) {
   return (float)CLAMP(length * per_grain, -FURTHEST, FURTHEST);
 }
 
-void retina_resolve(Retina *retina, const Shifter *shifter) {
+static void resolve(Retina *retina, const Shifter *shifter) {
   FeatureMap scene = retina->scene;
   Spread spread = spread_of(scene);
   retina->radius = spread_radius(spread);
@@ -96,6 +84,28 @@ void retina_resolve(Retina *retina, const Shifter *shifter) {
         retina->strength[feature] == 1 ? 0 : logf(retina->strength[feature]);
     points->source[points->count++] = feature;
   }
+}
+
+bool retina_open(Retina *retina, const Shifter *shifter, FeatureMap scene) {
+  if (!make_room(retina, (size_t)scene.count)) return false;
+  retina->scene = scene;
+  for (int i = 0; i < scene.count; i++) {
+    double strength = scene.at[i].strength;
+    if (shifter->map.count) strength *= damage_spares(&shifter->map, scene.at[i].x, scene.at[i].y);
+    retina->strength[i] = (float)strength;
+    retina->aside[i] = !(retina->strength[i] > 0);
+  }
+  resolve(retina, shifter);
+  return true;
+}
+
+void retina_set_aside(Retina *retina, const Shifter *shifter, const DendexPair *pairs,
+                      size_t count) {
+  for (size_t i = 0; i < count; i++) retina->aside[pairs[i].scene] = true;
+  for (int i = 0; i < retina->scene.count; i++)
+    retina->aside[i] =
+        retina->aside[i] || retina->aside[retina->points.source[retina->point_of[i]]];
+  resolve(retina, shifter);
 }
 
 VECTORISED static int count_within(const Retina *retina, int point, float radius) {

@@ -29,8 +29,15 @@ typedef struct {
 
 // Takes a new scene, with nothing set aside. Fails only for lack of memory.
 bool retina_open(Retina *retina, const Shifter *shifter, FeatureMap scene);
-// Finds the points again, after features have been set aside.
-void retina_resolve(Retina *retina, const Shifter *shifter);
+
+static inline Sight retina_sight(const Retina *retina) {
+  return (Sight){retina->scene, retina->points.count, retina->points.source, retina->point_of,
+                 retina->grain};
+}
+
+// Ignores these features from now on, with any that they hide.
+void retina_set_aside(Retina *retina, const Shifter *shifter, const DendexPair *pairs,
+                      size_t count);
 
 // The points whose x lies from `left` to `right`, and perhaps a few more on each side. The point
 // `inside` is one of them.

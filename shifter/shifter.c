@@ -16,7 +16,7 @@ static const Param params[] = {
     {SHIFTER(focus), PARAM_INTEGER, "11",
      "Bottom-up attention starts with the pairs that route about this many features.", 2,
      MOST_ROUTED},
-    {SHIFTER(effort), PARAM_REAL, "6000",
+    {SHIFTER(effort), PARAM_REAL, "12000",
      "Recall stops after this many of the smallest configurations for each feature of the scene.",
      1, INFINITY},
     {SHIFTER(range), PARAM_REAL, ".inf", "The largest shift along each axis, in the data's units.",

@@ -29,9 +29,8 @@ VECTORISED static void cloud_fill(Cloud *cloud, FeatureMap map, double unit) {
   for (int i = 0; i < map.count; i++) {
     float x = (float)((map.at[i].x - spread.x) * per_unit),
           y = (float)((map.at[i].y - spread.y) * per_unit);
-    bool seen = map.at[i].strength > 0 && fabsf(x) + fabsf(y) < FURTHEST;
-    cloud->x[i] = seen ? x : FAR_AWAY;
-    cloud->y[i] = seen ? y : 0;
+    cloud->x[i] = map.at[i].strength > 0 ? CLAMP(x, -FURTHEST, FURTHEST) : FAR_AWAY;
+    cloud->y[i] = CLAMP(y, -FURTHEST, FURTHEST);
     cloud->type[i] = map.at[i].type;
   }
   for (int i = map.count; i < map.count + LANES; i++) {
@@ -41,7 +40,18 @@ VECTORISED static void cloud_fill(Cloud *cloud, FeatureMap map, double unit) {
   }
 }
 
-bool aligner_see(Aligner *aligner, Frame frame, FeatureMap scene, double tolerance) {
+bool aligner_see(Aligner *aligner, Frame frame, Sight sight, double tolerance) {
+  aligner->source.count = aligner->point_of.count = 0;
+  if (!list_resize(&aligner->seen, (size_t)sight.count) ||
+      !list_append(&aligner->source, sight.source, (size_t)sight.count) ||
+      !list_append(&aligner->point_of, sight.point_of, (size_t)sight.scene.count))
+    return false;
+  aligner->typed = false;
+  for (int i = 0; i < sight.count; i++) {
+    aligner->seen.at[i] = sight.scene.at[sight.source[i]];
+    aligner->typed |= aligner->seen.at[i].type != 0;
+  }
+  FeatureMap scene = {aligner->seen.at, sight.count};
   if ((size_t)scene.count + LANES > aligner->scene.room) {
     size_t room = (size_t)scene.count + LANES;
     uint64_t *block = reallocarray(aligner->keys, room, 3 * sizeof(uint64_t) + sizeof(int32_t));
@@ -76,18 +86,23 @@ static ALWAYS_INLINE uint32_t is_in_band(float span, Band band) {
 bool aligner_open(Aligner *aligner, FeatureMap model, const Configuration *configuration) {
   if (!cloud_reserve(&aligner->model, model.count)) return false;
   cloud_fill(&aligner->model, model, aligner->unit);
-  aligner->configuration = *configuration;
-  for (int i = 0; i < BANDS; i++) aligner->bands[i] = band_of(aligner, configuration, i + 1);
+  aligner->configuration.count = configuration->count;
+  for (int i = 0; i < configuration->count; i++)
+    aligner->configuration.features[i] = aligner->point_of.at[configuration->features[i]];
+  for (int i = 0; i < BANDS; i++)
+    aligner->bands[i] = band_of(aligner, &aligner->configuration, i + 1);
   aligner->first = -1;
   aligner->second = model.count;
   aligner->seconds = 0;
   return true;
 }
 
-// The nearest feature of a type, as its squared distance's leading bits and then its place.
-static ALWAYS_INLINE uint32_t nearest(const Cloud *cloud, float x, float y, uint32_t type) {
+// The nearest feature of a type, as its squared distance's leading bits and then its place. It
+// looks from `first` on, and stops at a block that starts beyond `right`.
+static ALWAYS_INLINE uint32_t nearest(const Cloud *cloud, int first, float right, float x, float y,
+                                      uint32_t type) {
   uint32_t best = UINT32_MAX;
-  for (int first = 0; first < cloud->count; first += LANES) {
+  do {
     const float *xs = cloud->x + first, *ys = cloud->y + first;
     const uint32_t *types = cloud->type + first;
 #pragma omp simd reduction(min : best)
@@ -97,8 +112,16 @@ static ALWAYS_INLINE uint32_t nearest(const Cloud *cloud, float x, float y, uint
       ranked = types[lane] == type ? ranked : UINT32_MAX;
       best = MIN(best, ranked);
     }
-  }
+  } while ((first += LANES) < cloud->count && cloud->x[first] <= right);
   return best;
+}
+
+// The first block of LANES, in a cloud sorted by x, that reaches as far right as `left`.
+static ALWAYS_INLINE int block_at(const Cloud *cloud, float left) {
+  int first = 0;
+  for (int blocks = (cloud->count + LANES - 1) / LANES; blocks > 1; blocks -= blocks / 2)
+    first += cloud->x[first + blocks / 2 * LANES - 1] < left ? blocks / 2 * LANES : 0;
+  return first;
 }
 
 static ALWAYS_INLINE bool is_within(uint32_t found, float distance) {
@@ -130,7 +153,8 @@ static ALWAYS_INLINE void pair_up(Aligner *aligner, float tolerance) {
   for (int i = 0; i < model->count; i++) {
     float x, y;
     place(aligner->placement, model, i, &x, &y);
-    uint32_t found = nearest(&aligner->scene, x, y, model->type[i]);
+    uint32_t found = nearest(&aligner->scene, block_at(&aligner->scene, x - tolerance),
+                             x + tolerance, x, y, model->type[i]);
     bool close = is_within(found, tolerance) & (model->x[i] != FAR_AWAY);
     DendexPair pair = {close ? (int32_t)(found & 0xffff) : aligner->scene.count, i};
     int32_t *claim = &aligner->claims[pair.scene];
@@ -156,7 +180,8 @@ static ALWAYS_INLINE bool covers_configuration(const Aligner *aligner) {
     int feature = aligner->configuration.features[i];
     float dx = aligner->scene.x[feature] - by.x, dy = aligner->scene.y[feature] - by.y;
     float x = (by.cos * dx + by.sin * dy) * shrink, y = (by.cos * dy - by.sin * dx) * shrink;
-    if (!is_within(nearest(&aligner->model, x, y, aligner->scene.type[feature]), tolerance))
+    if (!is_within(nearest(&aligner->model, 0, INFINITY, x, y, aligner->scene.type[feature]),
+                   tolerance))
       return false;
   }
   return true;
@@ -270,6 +295,11 @@ VECTORISED static bool next_alignment(Aligner *aligner) {
 
 bool aligner_next(Aligner *aligner) { return next_alignment(aligner); }
 
+void aligner_report(const Aligner *aligner, size_t count, DendexPair *pairs) {
+  for (size_t i = 0; i < count; i++)
+    pairs[i] = (DendexPair){aligner->source.at[aligner->pairs[i].scene], aligner->pairs[i].view};
+}
+
 void moments_add(Moments *moments, const Aligner *aligner, DendexPair pair) {
   double px = aligner->model.x[pair.view], py = aligner->model.y[pair.view];
   double qx = aligner->scene.x[pair.scene], qy = aligner->scene.y[pair.scene];
@@ -341,9 +371,10 @@ DendexPose aligner_pose(const Aligner *aligner, size_t count) {
 }
 
 int aligner_crowding(const Aligner *aligner, float x, float y, float radius) {
-  int count = 0;
-  for (int i = 0; i < aligner->scene.count; i++)
-    count += squared(aligner->scene.x[i] - x, aligner->scene.y[i] - y) <= radius * radius;
+  const Cloud *scene = &aligner->scene;
+  int count = 0, end = MIN(block_at(scene, x + radius) + LANES, scene->count);
+  for (int i = block_at(scene, x - radius); i < end; i++)
+    count += squared(scene->x[i] - x, scene->y[i] - y) <= radius * radius;
   return count;
 }
 
@@ -351,4 +382,7 @@ void aligner_free(Aligner *aligner) {
   free(aligner->scene.x);
   free(aligner->model.x);
   free(aligner->keys);
+  free(aligner->seen.at);
+  free(aligner->source.at);
+  free(aligner->point_of.at);
 }

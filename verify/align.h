@@ -2,7 +2,7 @@
 // that then coincide, and fits the pose to them by least squares.
 #pragma once
 
-#include "base/memory.h"
+#include "base/scenes.h"
 #include "base/signals.h"
 
 // Features about their mean, in units of the tolerance. LANES readable entries follow the last.
@@ -42,7 +42,10 @@ enum { BANDS = 4 };
 typedef struct {
   Frame frame;
   double unit;
-  Cloud scene, model;
+  Cloud scene, model;  // the scene's is sorted by x
+  Features seen;
+  LIST(uint16_t) source, point_of;  // as in a Sight
+  bool typed;
   Configuration configuration;
   Band bands[BANDS];  // from its first feature to the next few
   int first, second;  // the model's features last tried as anchors
@@ -55,13 +58,16 @@ typedef struct {
 } Aligner;
 
 // These two fail only for lack of memory.
-bool aligner_see(Aligner *aligner, Frame frame, FeatureMap scene, double tolerance);
+bool aligner_see(Aligner *aligner, Frame frame, Sight sight, double tolerance);
 bool aligner_open(Aligner *aligner, FeatureMap model, const Configuration *configuration);
 
 // Finds the next way in which the model covers the configuration, and pairs up the features.
 bool aligner_next(Aligner *aligner);
 // Fits and pairs again while that finds more, and then puts the closest pairs first.
 void aligner_refine(Aligner *aligner);
+
+// Gives the first `count` pairs by their places in the scene.
+void aligner_report(const Aligner *aligner, size_t count, DendexPair *pairs);
 
 void moments_add(Moments *moments, const Aligner *aligner, DendexPair pair);
 Fit moments_fit(const Moments *moments, const Aligner *aligner);

@@ -19,9 +19,9 @@ static double area_around(const Aligner *aligner) {
 }
 
 // The number of the scene's features that could have taken the place of the one in a pair.
-static int rivals_of(const Aligner *aligner, size_t pair, bool typed) {
+static int rivals_of(const Aligner *aligner, size_t pair) {
   const Cloud *scene = &aligner->scene;
-  if (!typed) return scene->count - (int)pair;
+  if (!aligner->typed) return scene->count - (int)pair;
   uint32_t type = scene->type[aligner->pairs[pair].scene];
   int rivals = 0;
   for (int i = 0; i < scene->count; i++) rivals += scene->type[i] == type;
@@ -37,15 +37,14 @@ static double log_pose_volume(int removed, double count, double area, double ext
 double chance_of_match(const Aligner *aligner, size_t *best_count) {
   int removed = frame_dimensions(aligner->frame);
   double area = area_around(aligner), best = INFINITY;
-  bool typed = false;
-  for (int i = 0; i < aligner->scene.count; i++) typed |= aligner->scene.type[i] != 0;
+
   // The factors that grow one feature at a time, folded into a logarithm before they overflow.
   double product = removed == 3 ? M_2_SQRTPI / 2 : 1, log_product = 0;
   Moments moments = {0};
   *best_count = 0;
   for (size_t pair = 0; pair < aligner->pair_count; pair++) {
     double k = (double)pair + 1, half_dimensions = k - removed / 2.0;
-    product *= (aligner->model.count - k + 1) * rivals_of(aligner, pair, typed) /
+    product *= (aligner->model.count - k + 1) * rivals_of(aligner, pair) /
                (k * area * (half_dimensions > 0 ? half_dimensions : 1));
     if (product < 1e-200 || product > 1e200) log_product += log(product), product = 1;
     moments_add(&moments, aligner, aligner->pairs[pair]);

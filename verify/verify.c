@@ -32,12 +32,11 @@ const Stage verify_stage = {"verify", params, saved, (const Target[]){{0}},
 // A regular pattern fits a configuration in many ways; only so many are followed up in one view.
 enum { MOST_ALIGNMENTS = 16 };
 
-void matcher_begin(Matcher *matcher, const Verifier *verifier, Frame frame, FeatureMap scene,
-                   double grain) {
+void matcher_begin(Matcher *matcher, const Verifier *verifier, Frame frame, Sight sight) {
   matcher->verifier = verifier;
   matcher->pairs.count = 0;
   matcher->failed |=
-      !aligner_see(&matcher->aligner, frame, scene, grain * verifier->params.tolerance);
+      !aligner_see(&matcher->aligner, frame, sight, sight.grain * verifier->params.tolerance);
 }
 
 static bool open_view(Matcher *matcher, size_t view, const Configuration *configuration) {
@@ -56,8 +55,10 @@ static double match_view(Matcher *matcher, size_t view, Match *best) {
     double score = log_views + chance_of_match(aligner, &count);
     own = MIN(own, score);
     if (!(score < best->log_false_alarms)) continue;
-    matcher->pairs.count = best->first_pair;
-    matcher->failed |= !list_append(&matcher->pairs, aligner->pairs, count);
+
+    matcher->failed |= !list_resize(&matcher->pairs, best->first_pair + count);
+    if (count && !matcher->failed)
+      aligner_report(aligner, count, matcher->pairs.at + best->first_pair);
     *best = (Match){score, (int64_t)view, aligner_pose(aligner, count), best->first_pair,
                     matcher->failed ? 0 : count};
     if (count == (size_t)aligner->model.count) break;
@@ -122,6 +123,7 @@ size_t verify_expect(Matcher *matcher, uint32_t object, const Configuration *con
   for (size_t i = own.first; i < own.end; i++)
     if (open_view(matcher, array_get(&views->by_object.items, i), configuration) &&
         aligner_next(&matcher->aligner)) {
+      aligner_report(&matcher->aligner, matcher->aligner.pair_count, matcher->aligner.pairs);
       *pairs = matcher->aligner.pairs;
       return matcher->aligner.pair_count;
     }

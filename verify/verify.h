@@ -34,9 +34,7 @@ typedef struct {
   bool failed;  // memory ran out
 } Matcher;
 
-// `grain` is the length of one tile in the scene.
-void matcher_begin(Matcher *matcher, const Verifier *verifier, Frame frame, FeatureMap scene,
-                   double grain);
+void matcher_begin(Matcher *matcher, const Verifier *verifier, Frame frame, Sight sight);
 
 // MATCH: extends a configuration to the best match with a view of the object. It stops at the first
 // view whose false alarms are under the limit.
