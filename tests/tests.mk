@@ -1,0 +1,50 @@
+# The Criterion tests, plain and under the sanitizers; the command line's tests; and the linters.
+
+TESTS += test-c test-sanitized test-cli
+LINTS += lint-format lint-python lint-layers $(TIDIED)
+
+.PHONY: test-c test-sanitized test-cli lint-format lint-python lint-layers
+
+SANITIZED := -O1 -g -fno-omit-frame-pointer -fno-sanitize-recover=all \
+  -fsanitize=address,undefined,float-cast-overflow
+
+# Link-time optimisation would drop the tests, which nothing calls, and Criterion would pass.
+$(call objects,tests): override CFLAGS += -fno-lto
+
+$(BUILD)/criterion: $(call objects,tests) $(LIBRARY_OBJECTS)
+	@$(COMPILE) $(LDFLAGS) $^ $(LDLIBS) $(shell pkg-config --libs criterion) -o $@
+
+# Unless a sanitizer aborts, Criterion counts its findings as a pass. Some tests ask for more
+# threads than there are cores, where waiting threads must not spin.
+test-c test-cli: export ASAN_OPTIONS = abort_on_error=1
+test-c test-cli: export UBSAN_OPTIONS = abort_on_error=1:halt_on_error=1:print_stacktrace=1
+test-c test-cli: export OMP_WAIT_POLICY = passive
+
+test-c:
+	@$(PARALLEL) $(BUILD)/criterion
+	@$(BUILD)/criterion --list | grep test >/dev/null
+	$(BUILD)/criterion
+
+test-sanitized:
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZED)' test-c
+
+test-cli: all $(VENV)/ready
+	DENDEX=$(abspath $(BUILD)/dendex) $(VENV)/bin/pytest -q -rs tests/cli $(wildcard tests/test_*.py)
+
+lint-format:
+	@clang-format --dry-run --Werror $(C_FILES)
+
+lint-python: $(VENV)/ready
+	@$(VENV)/bin/ruff check --quiet .
+	@$(VENV)/bin/ruff format --quiet --check .
+
+lint-layers: $(VENV)/ready
+	@$(VENV)/bin/python tests/layers.py $(filter-out tests/%,$(C_FILES))
+
+TIDIED := $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
+
+$(BUILD)/tidy/%.ok: %.c $(filter %.h,$(C_FILES)) $(wildcard .clang-tidy tests/.clang-tidy)
+	@mkdir -p $(@D)
+	@echo "tidy $<"
+	@clang-tidy --quiet $< -- $(LANGUAGE) -fno-caret-diagnostics
+	@touch $@
