@@ -1,0 +1,117 @@
+// The dense network's attention and relay stages.
+#include "shifter/relay.h"
+#include "tests/dense.h"
+#include "tests/support.h"
+
+enum { STAGES = 32 };
+
+static double distance(Feature a, Feature b) { return hypot(a.x - b.x, a.y - b.y); }
+
+double dense_grain(const Dense *dense, FeatureMap scene) {
+  const Net *net = dense->net;
+  double tile = net->dendrites.params.tile;
+  bool scaled = net->shifter.params.frame == FRAME_PAIR_SCALE;
+  return scaled ? 2 * spread_radius(spread_of(scene)) * tile : tile;
+}
+
+// What the stage for one binary digit does with a control signal, in steps.
+static double stage_share(int64_t control, int digit) {
+  return copysign((double)(llabs(control) & (int64_t)1 << digit), (double)control);
+}
+
+static int64_t steps_of(double value, double limit) { return llrint(CLAMP(value, -limit, limit)); }
+
+static void shift(const Dense *dense, DenseMap *map, double x, double y, double grain) {
+  double step = grain / SHIFT_STEPS_PER_GRAIN, range = dense->net->shifter.params.range / step;
+  for (int digit = STAGES; digit >= 0; digit--)
+    for (int i = 0; i < map->count; i++) {
+      map->at[i].x -= step * stage_share(steps_of(x / step, range), digit);
+      map->at[i].y -= step * stage_share(steps_of(y / step, range), digit);
+    }
+}
+
+static void turn(Dense *dense, DenseMap *map, double direction) {
+  double step = 360.0 / (1 << TURN_DIGITS), steps = remainder(direction, 360) / step;
+  dense->close_call |= fabs(remainder(steps, 1)) > 0.49;
+  int64_t control = steps_of(steps, dense->net->shifter.params.turn / step);
+  for (int digit = STAGES; digit >= 0; digit--) {
+    double angle = radians(step * stage_share(control, digit));
+    for (int i = 0; i < map->count; i++) {
+      Feature before = map->at[i];
+      map->at[i].x = cos(angle) * before.x + sin(angle) * before.y;
+      map->at[i].y = cos(angle) * before.y - sin(angle) * before.x;
+    }
+  }
+  for (int i = 0; i < map->count; i++) map->at[i].angle -= (float)(step * (double)control);
+}
+
+static void magnify(DenseMap *map, double factor) {
+  for (int i = 0; i < map->count; i++) map->at[i].x *= factor, map->at[i].y *= factor;
+}
+
+static void zoom(const Dense *dense, DenseMap *map, double length) {
+  double step = 1.0 / ZOOM_STEPS_PER_OCTAVE;
+  int64_t control = steps_of(log2(length) / step, log2(dense->net->shifter.params.zoom) / step);
+  for (int digit = STAGES; digit >= 0; digit--)
+    magnify(map, exp2(-step * stage_share(control, digit)));
+}
+
+static void route(Dense *dense, DenseMap *map, double grain) {
+  Frame frame = dense->net->shifter.params.frame;
+  Feature a = map->at[0], b = map->at[map->anchors == 2];
+  if (frame != FRAME_NONE) shift(dense, map, (a.x + b.x) / 2, (a.y + b.y) / 2, grain);
+  if (frame == FRAME_ORIENT) turn(dense, map, a.angle);
+  if (map->anchors == 2) turn(dense, map, degrees(atan2(b.y - a.y, b.x - a.x)));
+  if (frame == FRAME_PAIR_SCALE) zoom(dense, map, distance(a, b));
+  magnify(map, 1 / dense->net->dendrites.params.tile);
+}
+
+// The features within the pair's length, and some slack, of both its ends.
+static DenseMap lens_of(Dense *dense, FeatureMap scene, int first, int second) {
+  const Net *net = dense->net;
+  Feature a = scene.at[first], b = scene.at[second];
+  // The left end comes first, which matters only if the shifter's turn is limited.
+  if (a.x > b.x) SWAP(a, b);
+  double tile = net->dendrites.params.tile;
+  if (net->shifter.params.frame == FRAME_PAIR_SCALE) tile *= distance(a, b);
+  DenseMap map = {2, 2, {a, b}};
+  for (int i = 0; i < scene.count; i++) {
+    double furthest = fmax(distance(scene.at[i], a), distance(scene.at[i], b));
+    if (i != first && i != second &&
+        dense_within(dense, (furthest - distance(a, b)) / tile, net->shifter.params.slack))
+      map.at[map.count++] = scene.at[i];
+  }
+  return map;
+}
+
+// The `most` features nearest to a place, the nearest first.
+static DenseMap nearest_to(FeatureMap scene, Feature centre, int anchors, int most) {
+  DenseMap map = {anchors, MIN(scene.count, most)};
+  for (int i = 0; i < scene.count; i++) {
+    int nearer = 0;
+    for (int j = 0; j < scene.count; j++)
+      nearer += distance(scene.at[j], centre) < distance(scene.at[i], centre);
+    map.at[nearer] = scene.at[i];
+  }
+  return map;
+}
+
+DenseMaps dense_fixations(Dense *dense, FeatureMap scene, bool learning) {
+  const ShifterParams *params = &dense->net->shifter.params;
+  int anchors = frame_anchors(params->frame), most = learning ? (int)params->capacity : scene.count;
+  double grain = dense_grain(dense, scene);
+  DenseMaps maps = {0};
+  if (anchors == 0) must(list_push(&maps, nearest_to(scene, feature_at(0, 0), 0, most)));
+  for (int i = 0; i < scene.count; i++) {
+    if (anchors == 1) must(list_push(&maps, nearest_to(scene, scene.at[i], 1, most)));
+    for (int j = 0; j < i; j++) {
+      // What becomes of features within a tile of each other is tested apart.
+      dense->close_call |= distance(scene.at[i], scene.at[j]) < 1.01 * grain;
+      if (anchors < 2) continue;
+      DenseMap lens = lens_of(dense, scene, i, j);
+      if (lens.count <= most) must(list_push(&maps, lens));
+    }
+  }
+  for (size_t i = 0; i < maps.count; i++) route(dense, &maps.at[i], grain);
+  return maps;
+}
