@@ -1,5 +1,7 @@
 #include "base/damage.h"
 
+#include <math.h>
+
 #include "base/compiler.h"
 #include "base/random.h"
 
@@ -25,21 +27,22 @@ static bool is_between(double value, double a, double b) {
   return value >= MIN(a, b) && value <= MAX(a, b);
 }
 
-// From 1 where the lesion is at its worst to 0 outside it.
-static double depth_at(const Lesion *lesion, double x, double y) {
+static double lesion_spares(const Lesion *lesion, double x, double y, double cell) {
   const double *corners = lesion->corners;
-  if (lesion->extent == EXTENT_REGION)
-    return is_between(x, corners[0], corners[2]) && is_between(y, corners[1], corners[3]);
-  if (lesion->extent != EXTENT_GRADIENT) return 1;
-  double dx = corners[2] - corners[0], dy = corners[3] - corners[1];
-  double along = ((x - corners[0]) * dx + (y - corners[1]) * dy) / (dx * dx + dy * dy);
-  return 1 - CLAMP(along, 0, 1);
+  if (lesion->extent == EXTENT_GRADIENT) {
+    double dx = corners[2] - corners[0], dy = corners[3] - corners[1];
+    double along = ((x - corners[0]) * dx + (y - corners[1]) * dy) / (dx * dx + dy * dy);
+    return 1 - lesion->fraction * (1 - CLAMP(along, 0, 1));
+  }
+  bool inside = lesion->extent != EXTENT_REGION ||
+                (is_between(x, corners[0], corners[2]) && is_between(y, corners[1], corners[3]));
+  return !(inside && lesion_takes(lesion, scramble_pair((uint64_t)llrint(x / cell),
+                                                        (uint64_t)llrint(y / cell))));
 }
 
-double damage_spares(const Damage *damage, double x, double y) {
+double damage_spares(const Damage *damage, double x, double y, double cell) {
   double spared = 1;
-  for (size_t i = 0; i < damage->count; i++)
-    spared *= 1 - damage->at[i].fraction * depth_at(&damage->at[i], x, y);
+  for (size_t i = 0; i < damage->count; i++) spared *= lesion_spares(&damage->at[i], x, y, cell);
   return spared;
 }
 

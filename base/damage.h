@@ -9,7 +9,7 @@
 typedef enum { EXTENT_ALL, EXTENT_LISTED, EXTENT_REGION, EXTENT_GRADIENT } Extent;
 
 typedef struct {
-  double fraction;  // of the parts within the extent, or of the signal there
+  double fraction;  // of the parts within the extent; for a gradient, of the signal
   uint64_t seed;
   Extent extent;
   double corners[4];   // a region's x0, y0, x1, y1; a gradient fades from the first to the second
@@ -25,7 +25,8 @@ static inline bool damage_kills(const Damage *damage, uint64_t id) {
   return damage->count && damage_takes(damage, id);
 }
 
-// The share of a signal that survives at a place on a map.
-double damage_spares(const Damage *damage, double x, double y);
+// The share of a signal that survives at a place on a map whose cells are `cell` wide. A gradient
+// weakens every cell, and any other lesion kills its fraction of them.
+double damage_spares(const Damage *damage, double x, double y, double cell);
 
 void damage_free(Damage *damage);

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { WIDEST_CELL = 300 };
+enum { WIDEST_CELL = 300, MOST_CONDITIONS = 50 };
 
 typedef struct {
   char text[WIDEST_CELL];
@@ -47,7 +47,8 @@ static bool is_blank(const json_t *value) {
   return json_is_null(value) || (json_is_array(value) && json_array_size(value) == 0);
 }
 
-// A record's settings and levels lead its row, and each of its conditions gets a row of its own.
+// A record's settings and levels lead its row, and each of its conditions gets a row of its own,
+// unless they are too many to read.
 static void add_rows(json_t *rows, json_t *record, const json_t *inherited, const char *wanted) {
   json_t *row = inherited ? json_deep_copy(inherited) : json_object(), *value;
   const char *name;
@@ -59,6 +60,7 @@ static void add_rows(json_t *rows, json_t *record, const json_t *inherited, cons
     json_object_set(row, "round", json_object_get(record, "round"));
   json_object_update(row, json_object_get(record, "levels"));
   json_t *conditions = json_object_get(record, "conditions");
+  if (json_array_size(conditions) > MOST_CONDITIONS) conditions = NULL;
   json_array_foreach (conditions, i, value) add_rows(rows, value, row, wanted);
   json_object_foreach (record, name, value) {
     bool same_as_hits = strcmp(name, "found") == 0 && json_array_size(value) < 2;

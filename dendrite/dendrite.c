@@ -55,6 +55,8 @@ static const Param params[] = {
     {DENDRITE(types), PARAM_INTEGER, "1",
      "Random wiring: the number of feature types wired. Others fold onto them.", 1, 1e4,
      .structural = true},
+    {DENDRITE(oriented), PARAM_FLAG, "false",
+     "Random wiring: whether tiles are tuned to orientation.", .structural = true},
     {DENDRITE(noise), PARAM_REAL, "0",
      "The standard deviation of noise in the logarithm of a tile's response.", 0, 10},
     {0},

@@ -21,6 +21,7 @@ typedef struct {
   Wiring wiring;
   int64_t units, branches, types;
   double field, spread;
+  bool oriented;
   double noise;
 } DendriteParams;
 
@@ -48,6 +49,10 @@ extern const Probe tile_probe, branch_probe, unit_probe;
 
 // Prepares dendrites whose parameters are set.
 void dendrites_build(Dendrites *dendrites, Frame frame);
+
+static inline bool dendrites_use_angles(const DendriteParams *params) {
+  return params->orientations && (params->wiring == WIRING_COMPLETE || params->oriented);
+}
 
 static inline uint64_t dendrites_unit_count(const Dendrites *dendrites) {
   return (uint64_t)dendrites->pool_count * (uint64_t)dendrites->params.units;

@@ -44,7 +44,7 @@ Tiling tiling_of(const Dendrites *dendrites, int scale, bool learning) {
   bool folded = frame_anchors(dendrites->frame) == 2, square = params->tiling == TILING_SQUARE;
   Axis line = axis_of(params, 0, learning), point = {.taps = 1};
   bool measures_pairs = dendrites->frame == FRAME_PAIR && params->tiling != TILING_ANGULAR;
-  int orientations = params->orientations ? around(params->orientations, size, folded) : 0;
+  int orientations = dendrites_use_angles(params) ? around(params->orientations, size, folded) : 0;
   return (Tiling){
       .kind = params->tiling,
       .folded = folded,

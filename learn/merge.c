@@ -219,8 +219,17 @@ static void pieces_free(Piece *pieces, size_t count) {
   free(pieces);
 }
 
+// Threads wait for each other twice in a wave, so light shards go many at a time.
+static size_t wave_width(const Merge *merge, size_t threads) {
+  const size_t light_wave = (size_t)1 << 20;
+  size_t entries = merge->tally ? tally_count(merge->tally) : 0;
+  for (size_t i = 0; i < merge->source_count; i++) entries += merge->sources[i].matrix->data.count;
+  size_t each = MAX(SHARDS * light_wave / (entries + 1) / threads, 1);
+  return MIN(each * MIN(threads, (size_t)SHARDS / 8), (size_t)SHARDS);
+}
+
 bool matrix_merge(Matrix *merged, const Merge *merge, Job *job) {
-  size_t width = MIN((size_t)job_threads(job), (size_t)SHARDS / 8);
+  size_t width = wave_width(merge, (size_t)job_threads(job));
   Wave wave = {merge, merged, calloc(width, sizeof(Piece)), 0};
   bool ok = (start_matrix(merged, merge->shape) && wave.pieces) || fail_memory(job);
   for (; ok && wave.first_shard < SHARDS; wave.first_shard += width) {

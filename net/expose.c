@@ -107,7 +107,7 @@ static bool merge_tally(Lesson *lesson, bool prune, Job *job) {
 static bool expose_run(Lesson *lesson, size_t first, size_t end, Job *job) {
   size_t longest = MAX(LONG_TALLY, LONG_TALLY_PER_OBJECT * names_count(&lesson->growth.names));
   bool frozen = lesson->growth.net->memory.params.growth;
-  for (size_t count = 16; first < end; first += count) {
+  for (size_t count = 128; first < end; first += count) {
     bool full = !tally_room(&lesson->tally) || (!frozen && tally_count(&lesson->tally) > longest);
     if (full && !merge_tally(lesson, false, job)) return false;
     // Chunks grow while they are light, so that progress shows and memory holds with heavy scenes.
@@ -191,7 +191,7 @@ static bool open_lesson(Lesson *lesson, Net *net, Job *job) {
     lesson->growth.traits[trait] =
         features_have_trait(scenes->features.at, scenes->features.count, trait);
   lesson->growth.traits[TRAIT_ANGLE] &=
-      net->dendrites.params.orientations || net->shifter.params.frame == FRAME_ORIENT;
+      dendrites_use_angles(&net->dendrites.params) || net->shifter.params.frame == FRAME_ORIENT;
   lesson->renumbered = calloc(objects, sizeof *lesson->renumbered);
   lesson->seen = calloc(objects, sizeof *lesson->seen);
   lesson->order = calloc(scenes_count(scenes), sizeof *lesson->order);

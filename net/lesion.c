@@ -8,11 +8,13 @@
 enum { TARGET_WIDTH = 16 };
 
 const Param lesion_params[] = {
+    {PARAM(LesionScope, fraction), PARAM_REAL, "1",
+     "A factor on every target's fraction, or the share taken of those listed.", 0, 1},
     {PARAM(LesionScope, region), PARAM_REALS, "",
      "Narrows a map lesion to the rectangle [x0, y0, x1, y1].", -INFINITY, INFINITY},
     {PARAM(LesionScope, gradient), PARAM_REALS, "",
-     "Fades a map lesion along [x0, y0, x1, y1], from its full depth at the first point to none at "
-     "the second.",
+     "Makes a map lesion weaken features instead: by its fraction at [x0, y0], fading to nothing "
+     "at [x1, y1].",
      -1e15, 1e15},
     {PARAM(LesionScope, selective), PARAM_TEXT, "",
      "Narrows a lesion of units or synapses to those that are selective for this object."},
@@ -139,6 +141,7 @@ bool net_lesion(Net *net, const char *name, Words parts, bool listed, const Lesi
   Param fraction = {target->name, offsetof(Lesion, fraction), PARAM_REAL, .most = 1};
   bool ok = listed ? list_parts(net, target, parts, &lesion, job)
                    : param_parse(&fraction, &lesion, parts, job);
+  lesion.fraction *= scope->fraction;
   if (ok && (scope->selective || scope->selectivity > 0))
     ok = list_selective(net, target, scope, &lesion, job);
   if (ok && (scope->region.count || scope->gradient.count)) ok = place(target, scope, &lesion, job);

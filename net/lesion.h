@@ -7,7 +7,7 @@
 typedef struct {
   Numbers region, gradient;
   const char *selective;
-  double selectivity;
+  double fraction, selectivity;
   bool undo;
 } LesionScope;
 

@@ -128,12 +128,15 @@ bool features_have_trait(const Feature *features, size_t count, Trait trait) {
 bool net_check_scenes(const Net *net, const Scenes *scenes, Job *job) {
   const Feature *features = scenes->features.at;
   size_t count = scenes->features.count;
-  bool oriented = net->shifter.params.frame == FRAME_ORIENT;
+  const DendriteParams *dendrite = &net->dendrites.params;
+  bool oriented = net->shifter.params.frame == FRAME_ORIENT ||
+                  (dendrite->wiring == WIRING_RANDOM && dendrites_use_angles(dendrite));
   if (!count) return true;
   if ((oriented || net_has_trait(net, TRAIT_ANGLE)) &&
       !features_have_trait(features, count, TRAIT_ANGLE))
     return fail(job, "these features have no angles, but %s",
-                oriented ? "the frame `orient` needs them" : "the network was trained with them");
+                oriented ? "the network's frame or wiring needs them"
+                         : "the network was trained with them");
   if (net_has_trait(net, TRAIT_TYPE) && !scenes->typed &&
       !features_have_trait(features, count, TRAIT_TYPE))
     return fail(job, "these features have no types, but the network was trained with them");

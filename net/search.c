@@ -19,7 +19,7 @@ static const Param params[] = {
      "A hypothesis goes to MATCH once it rests on this many features. Until then it may steer "
      "attention.",
      1, 1000},
-    {PARAM(SearchParams, tries), PARAM_INTEGER, "2",
+    {PARAM(SearchParams, tries), PARAM_INTEGER, "8",
      "The most hypotheses considered for each pool at a fixation.", 1, MOST_TRIES},
     {PARAM(SearchParams, caution), PARAM_REAL, "20",
      "A search gives chance many more tries than a full pass, so verify.false_alarms is divided by "

@@ -1,5 +1,6 @@
 #include "shifter/attention.h"
 
+#include "base/random.h"
 #include "base/sort.h"
 
 enum {
@@ -143,7 +144,11 @@ static bool plan(Attention *attention) {
   if (count < attention->fewest || attention->most < attention->fewest) return true;
   retina_measure_reach(retina, MAX(NEIGHBOURS_PER_ROUTED * attention->most, MOST_ROUTED));
   float peak = attention->log_strongest = strongest(retina);
-  for (int point = 0; point < count; point++)
+  // Ties keep this order. A prime stride from a place that the scene picks favours no side.
+  const uint64_t prime = 2654435761;
+  int stride = (int)(prime % (uint64_t)count),
+      point = (int)(scramble(float_bits((float)retina->radius)) % (uint64_t)count);
+  for (int i = 0; i < count; i++, point += stride - (point + stride >= count ? count : 0))
     if (!offer_fixations(attention, point, peak)) return false;
   return sort_by_delay(attention);
 }

@@ -160,6 +160,7 @@ void shifter_route(const Shifter *shifter, Attention *attention, Fixation fixati
   if (trace || shifter->relays.count)
     step_through_stages(shifter, &attention->retina, control, shifted, trace);
   for (int i = 0; shifter->shifted_map.count && i < shifted->count; i++)
-    shifted->log_strength[i] += (float)log(damage_spares(
-        &shifter->shifted_map, shifted->x[i] * shifter->tile, shifted->y[i] * shifter->tile));
+    shifted->log_strength[i] +=
+        (float)log(damage_spares(&shifter->shifted_map, shifted->x[i] * shifter->tile,
+                                 shifted->y[i] * shifter->tile, shifter->tile));
 }

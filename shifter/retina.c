@@ -91,7 +91,8 @@ bool retina_open(Retina *retina, const Shifter *shifter, FeatureMap scene) {
   retina->scene = scene;
   for (int i = 0; i < scene.count; i++) {
     double strength = scene.at[i].strength;
-    if (shifter->map.count) strength *= damage_spares(&shifter->map, scene.at[i].x, scene.at[i].y);
+    if (shifter->map.count)
+      strength *= damage_spares(&shifter->map, scene.at[i].x, scene.at[i].y, shifter->tile);
     retina->strength[i] = (float)strength;
     retina->aside[i] = !(retina->strength[i] > 0);
   }

@@ -33,11 +33,11 @@ static const Param params[] = {
 
 static const Target targets[] = {
     {"map", offsetof(Shifter, map), PARTS_BY_PLACE,
-     "Weakens features before the shifter, by their places in the scene."},
+     "Tile-sized cells of the feature map. A feature in a dead one is not seen, even by MATCH."},
     {"relays", offsetof(Shifter, relays), PARTS_BY_ID,
      "A feature is lost if any relay on its way is dead."},
     {"shifted_map", offsetof(Shifter, shifted_map), PARTS_BY_PLACE,
-     "Weakens features after the shifter, by their places in the fixation's frame."},
+     "The same after the shifter, by place in the fixation's frame."},
     {"top_down", offsetof(Shifter, top_down), PARTS_BY_OBJECT,
      "These objects can no longer steer attention."},
     {0},

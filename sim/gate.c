@@ -1,9 +1,11 @@
 // Chooses the gate by cross-validation (section 8).
 //
 // Each object's views are dealt into folds. For each fold, a fresh network learns the other views,
-// and is tested at every gate on the held-out ones, occluded and cluttered as the step says.
+// and is tested at every gate on the held-out ones, occluded and cluttered as the step says. The
+// gates between the best one's neighbours are then tried in the same way.
 #include <string.h>
 
+#include "net/describe.h"
 #include "net/expose.h"
 #include "net/recall.h"
 #include "sim/folder.h"
@@ -13,7 +15,9 @@ typedef struct {
   const Run *run;
   const Step *step;
   uint32_t *fold_of;  // by view
-  double right[MOST_NUMBERS], tried;
+  Numbers gates;
+  double right[MOST_NUMBERS], trials;
+  int tried;  // how many of the gates have been
   // For the present fold:
   uint64_t fold;
   Net *net;
@@ -103,13 +107,15 @@ static bool try_fold(Validation *validation, Job *job) {
             net_expose(validation->net, &training, job) && crew_open(&validation->crew, job);
   size_t trials =
       validation->views.count ? (size_t)((step->trials + step->folds - 1) / step->folds) : 0;
-  for (int i = 0; ok && i < step->among.count; i++) {
-    validation->net->memory.params.gate = (int64_t)step->among.at[i];
+  for (int i = validation->tried; ok && i < validation->gates.count; i++) {
+    // A fold learns from fewer views than the network did, so its counts are that much lower.
+    double gate = validation->gates.at[i] * (double)(step->folds - 1) / (double)step->folds;
+    validation->net->memory.params.gate = (int64_t)floor(gate + 0.5);
     validation->correct = 0;
     ok = job_spread(job, "validating", trials, try_view, validation);
     validation->right[i] += (double)validation->correct;
   }
-  validation->tried += (double)trials;
+  if (!validation->tried) validation->trials += (double)trials;
   validation->views.count = 0;
   scenes_free(&training);
   crew_free(&validation->crew);
@@ -118,32 +124,58 @@ static bool try_fold(Validation *validation, Job *job) {
   return ok;
 }
 
-static json_t *report(const Validation *validation) {
-  const Numbers *among = &validation->step->among;
-  json_t *tried = json_array();
-  int best = 0, status = 0;
-  for (int i = 0; i < among->count; i++) {
+static bool try_gates(Validation *validation, Job *job) {
+  for (validation->fold = 0; validation->tried < validation->gates.count &&
+                             validation->fold < (uint64_t)validation->step->folds;
+       validation->fold++)
+    if (!try_fold(validation, job)) return false;
+  validation->tried = validation->gates.count;
+  return true;
+}
+
+static int best_tried(const Validation *validation) {
+  int best = 0;
+  for (int i = 1; i < validation->tried; i++)
     if (validation->right[i] > validation->right[best]) best = i;
-    status |= json_array_append_new(
-        tried, json_pack("{sI so}", "gate", (json_int_t)among->at[i], "accuracy",
-                         json_measure(validation->right[i] / validation->tried)));
+  return best;
+}
+
+static void add_gates_between(Validation *validation) {
+  enum { MOST_ADDED = 24 };
+  Numbers *gates = &validation->gates;
+  double best = gates->at[best_tried(validation)], below = best, above = best;
+  for (int i = 0; i < gates->count; i++) {
+    if (gates->at[i] < best && (below == best || gates->at[i] > below)) below = gates->at[i];
+    if (gates->at[i] > best && (above == best || gates->at[i] < above)) above = gates->at[i];
   }
-  json_t *chosen =
-      json_pack("{sI so so}", "gate", (json_int_t)among->at[best], "accuracy",
-                json_measure(validation->right[best] / validation->tried), "tried", tried);
-  return status ? (json_decref(chosen), NULL) : chosen;
+  int64_t stride = (int64_t)ceil((above - below + 1) / MOST_ADDED);
+  for (int64_t gate = (int64_t)below + stride; gate < (int64_t)above && gates->count < MOST_NUMBERS;
+       gate += stride)
+    if (gate != (int64_t)best) gates->at[gates->count++] = (double)gate;
+}
+
+static json_t *describe_gate(const Validation *validation, int i) {
+  return json_pack("{sI so}", "gate", (json_int_t)validation->gates.at[i], "accuracy",
+                   json_measure(validation->right[i] / validation->trials));
+}
+
+static json_t *report(const Validation *validation) {
+  json_t *tried = json_array();
+  for (int i = 0; i < validation->tried; i++) json_push(&tried, describe_gate(validation, i));
+  return json_join(describe_gate(validation, best_tried(validation)),
+                   json_pack("{so}", "tried", tried));
 }
 
 json_t *run_gate(Run *run, const Step *step, Job *job) {
-  Validation validation = {run, step};
+  Validation validation = {run, step, .gates = step->among};
   bool ok =
       ((step->among.count && step->display.together == 1 && !step->display.toward &&
         !step->display.objects.count) ||
        fail(job,
             "a gate step needs gates to choose among, and takes no objects, together or toward")) &&
-      deal_folds(&validation, job);
-  for (; ok && validation.fold < (uint64_t)step->folds; validation.fold++)
-    ok = try_fold(&validation, job);
+      deal_folds(&validation, job) && try_gates(&validation, job);
+  if (ok) add_gates_between(&validation);
+  ok = ok && try_gates(&validation, job);
   json_t *chosen = ok ? report(&validation) : NULL;
   if (ok && !chosen) (void)fail_memory(job);
   free(validation.fold_of);

@@ -47,7 +47,7 @@ static const Param record_params[] = {
 
 static const Param gate_params[] = {
     {PARAM(Step, among), PARAM_INTEGERS, "1 2 3 4 6 8 11 15 20 27 36 48 64",
-     "The gates to compare.", 1, 1e9},
+     "The gates to compare. Those between the best one's neighbours are tried next.", 1, 1e9},
     {PARAM(Step, folds), PARAM_INTEGER, "10", "Each object's views are dealt into this many folds.",
      2, 1000},
     {PARAM(Step, trials), PARAM_INTEGER, "20000",
@@ -79,7 +79,8 @@ const StepType step_types[STEP_KINDS] = {
     {"record", record_params, false,
      "Says what the tests that follow will record. An empty one stops recording."},
     {"gate", gate_params, true,
-     "Chooses the gate by cross-validation over the stored views, and sets it."},
+     "Chooses the gate by cross-validation over the stored views, and sets it. Held-out views keep "
+     "the noise that they were shown with."},
     {"load", load_params, false, "Replaces the network, and its parameters, with a checkpoint's."},
     {"repeat", repeat_params, false,
      "Runs a list of `steps` again and again. With a test among them, that gives a learning "
@@ -99,6 +100,7 @@ void step_preset(Step *step, StepKind kind) {
   *step = (Step){.kind = kind};
   params_preset(step_types[kind].params, step);
   params_preset(display_params, &step->display);
+  params_preset(lesion_params, &step->scope);
 }
 
 bool params_assign(const Param *params, void *values, const char *key, const Node *value,

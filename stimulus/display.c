@@ -31,6 +31,8 @@ const Param display_params[] = {
     {PARAM(DisplayParams, affinity), PARAM_REAL, "0",
      "The chance that an object's companion is its partner: o0 and o1 are partners, and so on.", 0,
      1},
+    {PARAM(DisplayParams, noise_shape), PARAM_CHOICE, "square",
+     "The region around a feature that noise fills evenly.", .choices = CHOICES("square", "disc")},
     {PARAM(DisplayParams, mirror), PARAM_FLAG, "false",
      "Shows mirror images, which a test counts as no object."},
     {0},
@@ -150,8 +152,10 @@ bool display_draw(const World *world, const DisplayParams *params, Display *disp
   *display = drawn;
   double most = display->factors[FACTOR_NOISE];
   for (size_t i = first; i < features->count; i++) {
-    features->at[i].x += random_between(&noise, -most, most);
-    features->at[i].y += random_between(&noise, -most, most);
+    double x = random_between(&noise, -1, 1), y = random_between(&noise, -1, 1);
+    if (params->noise_shape == NOISE_DISC) random_in_disc(&noise, 1, &x, &y);
+    features->at[i].x += most * x;
+    features->at[i].y += most * y;
   }
   return true;
 }

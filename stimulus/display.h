@@ -17,6 +17,8 @@ typedef enum {
   FACTORS,
 } Factor;
 
+typedef enum { NOISE_SQUARE, NOISE_DISC } NoiseShape;
+
 enum { MOST_TOGETHER = 8 };
 
 typedef struct {
@@ -25,6 +27,7 @@ typedef struct {
   const char *toward;
   double jitter, area, separation, affinity;
   int64_t together;
+  NoiseShape noise_shape;
   bool mirror;
 } DisplayParams;
 
