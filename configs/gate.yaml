@@ -1,7 +1,7 @@
 # The gate chosen by cross-validation, under the paper's literal rule and under the default.
 protocol:
   - expose: {presentations: 100, noise: 0.01}
-  - gate: {folds: 10, trials: 30000, visible: 7, clutter: 7}  # the views have their own noise
+  - gate: {folds: 10,  visible: 7, clutter: 7}  # the views have their own noise
   - test: {name: validated, trials: 10000, visible: 7, clutter: 7, noise: 0.01}
 sweep:
   network:

@@ -1,19 +1,19 @@
 # Tuning curves of a small population with broad, randomly wired tiles. It needs no training. Try
 # --set shifter.frame=none for the same population without a shifter.
-world: {objects: 20, points: 6}
+world: {objects: 20, points: 7}
 shifter: {frame: pair-scale, range: 3, zoom: 6}
 dendrite:
   wiring: random
-  sizes: [3]
-  tile: 0.2
-  sigma: 0.8
-  reach: 1.5
-  units: 200
+  sizes: [5]
+  tile: 0.25
+  sigma: 0.6
+  reach: 1
+  units: 500
   branches: 2
-  field: 4.5
-  spread: 2
+  field: 3
+  spread: 3
 protocol:
-  - record: {population: 200}
+  - record: {population: 500}
   - test:
       <<: &still {trials: 1, cross: true, objects: o0..o9, jitter: 0, rotation: 0}
       name: position
@@ -30,4 +30,4 @@ protocol:
       <<: *still
       name: morph
       toward: o10
-      morph: [0, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8, 1]
+      morph: [0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8, 1]

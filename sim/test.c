@@ -98,7 +98,8 @@ static bool keep_batch(Test *test, size_t count, Job *job) {
 
 static bool run_batches(Test *test, Job *job) {
   const Journal *journal = &test->run->journal;
-  size_t fewest = MIN((size_t)test->crew.count, (size_t)LARGEST_BATCH), batch = fewest,
+  size_t fewest = MIN((size_t)test->crew.count, (size_t)LARGEST_BATCH),
+         batch = watch_is_on(&test->run->watch) ? fewest : MAX(fewest, 64),
          trials = test->design.trials;
   while (test->done < trials) {
     size_t count = MIN(batch, trials - test->done), before = journal->size;

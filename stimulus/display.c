@@ -19,7 +19,9 @@ const Param display_params[] = {
      0, 1},
     {PARAM(DisplayParams, objects), PARAM_WORDS, "",
      "The objects to choose from, by name or as a range such as `o0..o99`; all if empty."},
-    {PARAM(DisplayParams, toward), PARAM_TEXT, "", "The object at the far end of a morph."},
+    {PARAM(DisplayParams, toward), PARAM_TEXT, "",
+     "The object at the far end of a morph. A table's features pair off by row, and random ones by "
+     "nearness."},
     {PARAM(DisplayParams, jitter), PARAM_REAL, "0.5",
      "An object is moved along each axis by up to this many of its radii.", 0, 1e6},
     {PARAM(DisplayParams, area), PARAM_REAL, "1",
@@ -86,14 +88,36 @@ static Feature morphed(Feature from, Feature to, double share) {
   return feature;
 }
 
-static bool add_object(const World *world, const Display *display, int place, Random *random,
-                       Features *features) {
+static double squared_distance(const Feature *a, const Feature *b) {
+  return (a->x - b->x) * (a->x - b->x) + (a->y - b->y) * (a->y - b->y);
+}
+
+// Random points have no counterparts, so they are swapped until no swap shortens the morph.
+static void pair_off(Feature *from, FeatureMap toward) {
+  for (bool shortened = true; shortened;) {
+    shortened = false;
+    for (int i = 0; i < toward.count; i++)
+      for (int j = 0; j < i; j++) {
+        double kept =
+            squared_distance(&from[i], &toward.at[i]) + squared_distance(&from[j], &toward.at[j]);
+        if (squared_distance(&from[j], &toward.at[i]) + squared_distance(&from[i], &toward.at[j]) >=
+            kept)
+          continue;
+        SWAP(from[i], from[j]);
+        shortened = true;
+      }
+  }
+}
+
+static bool add_object(const World *world, const DisplayParams *params, const Display *display,
+                       int place, Random *random, Features *features) {
   FeatureMap object = scenes_map(&world->objects, display->objects[place]);
   FeatureMap toward = scenes_map(&world->objects, display->toward);
   size_t first = features->count, count = (size_t)object.count;
   if (!list_append(features, object.at, count)) return false;
   Feature *added = features->at + first;
   double morph = display->factors[FACTOR_MORPH], visible = display->factors[FACTOR_VISIBLE];
+  if (params->toward && world->scattered) pair_off(added, toward);
   for (int i = 0; morph > 0 && i < MIN(object.count, toward.count); i++)
     added[i] = morphed(added[i], toward.at[i], morph);
   size_t shown = isnan(visible) ? count : MIN((size_t)visible, count);
@@ -123,7 +147,7 @@ static bool add_placed_object(const World *world, const DisplayParams *params,
   const double *factors = display->factors;
   Random occlusion = branch_off(random), clutter = branch_off(random);
   size_t first = features->count;
-  if (!add_object(world, display, place, &occlusion, features)) return false;
+  if (!add_object(world, params, display, place, &occlusion, features)) return false;
   for (int i = 0; place == 0 && i < factors[FACTOR_CLUTTER]; i++)
     if (!list_push(features, draw_stray(world, world->radius * sqrt(params->area), &clutter)))
       return false;

@@ -41,6 +41,7 @@ static bool scatter_points(World *world, const WorldParams *params, uint64_t see
   if ((double)params->objects * (double)params->points > MOST_POINTS)
     return fail(job, "world.objects times world.points is over the limit of %g", MOST_POINTS);
   world->radius = 1;
+  world->scattered = true;
   for (int64_t object = 0; object < params->objects; object++) {
     char name[24];
     snprintf(name, sizeof name, "o%lld", (long long)object);

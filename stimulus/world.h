@@ -19,7 +19,8 @@ extern const Param world_params[];
 // Scene i is object i, about the origin, and bears its name.
 typedef struct {
   Scenes objects;
-  double radius;  // of the disc that an object fills
+  bool scattered;  // its objects are random points
+  double radius;   // of the disc that an object fills
 } World;
 
 bool world_make(World *world, const WorldParams *params, uint64_t seed, Job *job);
