@@ -88,6 +88,10 @@ const DendexFeature *dendex_scenes_features(const DendexScenes *scenes, size_t s
                                             size_t *count);
 void dendex_scenes_free(DendexScenes *scenes);
 
+// All the scenes as one batch, which borrows from them until they change.
+DendexBatch *dendex_scenes_batch(const DendexScenes *scenes, DendexJob *job);
+void dendex_batch_free(DendexBatch *batch);
+
 // The shipped config for this kind of input. A notice says which it is.
 DendexConfig *dendex_config_for(const DendexScenes *scenes, DendexJob *job);
 
@@ -106,6 +110,12 @@ bool dendex_net_set(DendexNet *net, const char *assignment, DendexJob *job);
 bool dendex_net_expose(DendexNet *net, const DendexScenes *scenes, DendexJob *job);
 // Adds the counts and views of other networks, which must have the same parameters.
 bool dendex_net_merge(DendexNet *net, const DendexNet *const *others, size_t count, DendexJob *job);
+// An untrained network on which any share of `scenes` can be learned, so that merging the shares
+// into `net`, in order, equals exposing it to them all. Fails where counts do not simply add.
+DendexNet *dendex_net_new_shard(const DendexNet *net, const DendexScenes *scenes, DendexJob *job);
+// Takes one `lesion` or `forget` step, in YAML as in a protocol: "lesion: {units: 0.5}". After a
+// failure, the network is as it was.
+bool dendex_net_step(DendexNet *net, const char *step, DendexJob *job);
 size_t dendex_net_object_count(const DendexNet *net);
 const char *dendex_net_object_name(const DendexNet *net, size_t object);
 void dendex_net_free(DendexNet *net);
@@ -167,6 +177,46 @@ char *dendex_inspect_unit(const DendexNet *net, uint64_t unit, int most, DendexJ
 // Why the network answers one scene as it does.
 char *dendex_explain(const DendexNet *net, const DendexScenes *scenes, size_t scene,
                      DendexQuery query, DendexJob *job);
+
+// ---- Weights
+
+// The Hebbian matrix, units by objects, as compressed sparse rows in the caller's memory.
+typedef struct DendexWeights {
+  size_t rows, synapses;
+  int64_t *unit, *pool, *unit_count;  // by row: its id, its pool, and n(u)
+  int64_t *indptr;                    // rows + 1
+  int64_t *object, *count;            // by synapse: q, and n(u,q)
+  double *posterior;                  // P(q|u)
+} DendexWeights;
+
+// Sets the two sizes, and fills each array that is not NULL, so call it first with none. It takes
+// every row or, of more than `most_rows`, an evenly spaced sample.
+bool dendex_net_weights(const DendexNet *net, size_t most_rows, DendexWeights *weights,
+                        DendexJob *job);
+
+// ---- Recording
+
+// What one probe caught. Each row holds the scene's number, the fixation's, and the columns.
+typedef struct DendexTrace {
+  const char *probe;
+  const char *const *columns;  // ends with NULL; a leading '#' marks whole numbers
+  double *values;
+  size_t count;  // of values
+} DendexTrace;
+
+typedef struct DendexRecording {
+  DendexTrace *traces;
+  size_t trace_count;
+  uint64_t *units;  // the population
+  size_t unit_count;
+  double *responses;  // scenes by units
+} DendexRecording;
+
+// Shows each scene, and keeps in memory what a `record` step asks for, in YAML as in a protocol:
+// "record: {probes: [tiles], population: 100}".
+DendexRecording *dendex_record(const DendexNet *net, const DendexScenes *scenes, DendexQuery query,
+                               const char *step, DendexJob *job);
+void dendex_recording_free(DendexRecording *recording);
 
 // ---- Experiments
 

@@ -23,9 +23,10 @@ json_t *description_checked(const Net *net, json_t *description, Job *job) {
 json_t *describe_features(FeatureMap map) {
   json_t *features = json_array();
   for (const Feature *at = map.at; at < map.at + map.count; at++)
-    json_push(&features, json_pack("{sf sf so sI}", "x", at->x, "y", at->y, "angle",
-                                   isnan(at->angle) ? json_null() : json_real(at->angle), "type",
-                                   (json_int_t)at->type));
+    json_push(&features,
+              json_pack("{sf sf so sf sf sI}", "x", at->x, "y", at->y, "angle",
+                        isnan(at->angle) ? json_null() : json_real(at->angle), "length", at->length,
+                        "strength", at->strength, "type", (json_int_t)at->type));
   return features;
 }
 

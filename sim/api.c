@@ -75,6 +75,27 @@ const DendexFeature *dendex_scenes_features(const DendexScenes *scenes, size_t s
   return map.at;
 }
 
+DendexBatch *dendex_scenes_batch(const DendexScenes *scenes, DendexJob *job) {
+  size_t count = scenes_count(scenes), label_count = scenes->labels.count;
+  DendexBatch *batch = calloc(1, sizeof *batch + 2 * (count + 1) * sizeof(int64_t) +
+                                     (count + label_count) * sizeof(char *));
+  if (!batch) return (void)fail_memory(job), NULL;
+  int64_t *starts = (int64_t *)(batch + 1), *label_starts = starts + count + 1;
+  const char **names = (const char **)(label_starts + count + 1), **labels = names + count;
+  for (size_t i = 0; i < count; i++) {
+    starts[i + 1] = (int64_t)scenes->feature_ends.at[i];
+    label_starts[i + 1] = (int64_t)scenes->label_ends.at[i];
+    names[i] = names_at(&scenes->names, i);
+  }
+  for (size_t i = 0; i < label_count; i++)
+    labels[i] = names_at(&scenes->objects, scenes->labels.at[i]);
+  *batch =
+      (DendexBatch){count, starts, scenes->features.at, names, label_starts, labels, scenes->typed};
+  return batch;
+}
+
+void dendex_batch_free(DendexBatch *batch) { free(batch); }
+
 void dendex_scenes_free(DendexScenes *scenes) {
   if (scenes) scenes_free(scenes);
   free(scenes);
@@ -112,7 +133,34 @@ bool dendex_net_expose(DendexNet *net, const DendexScenes *scenes, DendexJob *jo
 
 bool dendex_net_merge(DendexNet *net, const DendexNet *const *others, size_t count,
                       DendexJob *job) {
-  return net_merge(net, others, count, job);
+  // A network that has not yet chosen its tile takes the others'.
+  double *tile = &net->dendrites.params.tile, before = *tile;
+  if (count && isnan(before)) *tile = others[0]->dendrites.params.tile;
+  bool ok = net_merge(net, others, count, job);
+  if (!ok) *tile = before;
+  net_configure(net);
+  return ok;
+}
+
+// The first parameter that makes an exposure's effect depend on those before it, or NULL.
+static const char *order_dependence(const Net *net) {
+  if (net->memory.params.growth) return "learn.growth";
+  if (net->memory.params.prune) return "learn.prune";
+  if (net->shifter.params.noise > 0) return "shifter.noise";
+  if (net->shifter.params.turn_noise > 0) return "shifter.turn_noise";
+  if (net->dendrites.params.noise > 0) return "dendrite.noise";
+  return net_lesion_count(net) ? "a lesion" : NULL;
+}
+
+DendexNet *dendex_net_new_shard(const DendexNet *net, const DendexScenes *scenes, DendexJob *job) {
+  const char *obstacle = order_dependence(net);
+  if (obstacle)
+    return job_set_error(job, "with %s, training in shards would not equal training at once",
+                         obstacle),
+           NULL;
+  Net *shard = net_new_like(net, job);
+  if (shard) net_measure_tile(shard, scenes);
+  return shard;
 }
 
 size_t dendex_net_object_count(const DendexNet *net) { return net_object_count(net); }

@@ -1,0 +1,104 @@
+// Recording to memory, for the public interface.
+#include <string.h>
+
+#include "net/recall.h"
+#include "sim/api_step.h"
+
+typedef struct {
+  const Net *net;
+  const Scenes *scenes;
+  Watch watch;
+  Query query;
+  Crew crew;
+  Trace *traces;  // by scene and then by probe, to be joined in order
+  DendexRecording *recording;
+} Taping;
+
+static bool record_scene(void *context, size_t scene, int thread, Job *job) {
+  const Taping *taping = context;
+  const Watch *watch = &taping->watch;
+  Activity **activity = &taping->crew.at[thread];
+  if (!*activity && !(*activity = recall_activity(taping->net, &taping->query)))
+    return fail_memory(job);
+  Recorder *recorder = (*activity)->recorder;
+  recorder_restart(recorder, scene);
+  net_recall(*activity, scenes_map(taping->scenes, scene), &taping->query,
+             (Trial){(uint64_t)taping->net->seed, scene});
+  if (!activity_check(*activity, job)) return false;
+  size_t filled = scene * watch->population.count;
+  list_copy(taping->recording->responses, &filled, recorder->responses.at,
+            recorder->responses.count, sizeof(double));
+  for (size_t i = 0; i < watch->probe_count; i++)
+    if (!list_append(&taping->traces[scene * watch->probe_count + i].values,
+                     recorder->traces[i].values.at, recorder->traces[i].values.count))
+      return fail_memory(job);
+  return true;
+}
+
+static bool join_traces(const Taping *taping, size_t probe, Job *job) {
+  const Watch *watch = &taping->watch;
+  Trace whole = {.prefix = {-1, -1}};
+  if (watch->probes[probe] == &synapse_probe) watch_probe_synapses(watch, taping->net, &whole);
+  for (size_t scene = 0; scene < scenes_count(taping->scenes); scene++) {
+    const Trace *part = &taping->traces[scene * watch->probe_count + probe];
+    whole.failed |= !list_append(&whole.values, part->values.at, part->values.count);
+  }
+  taping->recording->traces[taping->recording->trace_count++] =
+      (DendexTrace){watch->probes[probe]->name, watch->probes[probe]->columns, whole.values.at,
+                    whole.values.count};
+  return (!whole.failed || fail_memory(job)) && store_check(taping->net->store, job);
+}
+
+static bool choose_watch(Watch *watch, const Net *net, const char *yaml, Job *job) {
+  LoneStep lone;
+  const Step *step = lone_step_open(&lone, yaml, job);
+  bool ok = step && (step->kind == STEP_RECORD || fail(job, "give a `record` step")) &&
+            watch_choose(watch, net, step->probes, step->units, (size_t)step->population, job);
+  lone_step_close(&lone);
+  return ok && (watch_is_on(watch) ||
+                fail(job, "there is nothing to record; give probes, units or a population"));
+}
+
+static bool record_all(Taping *taping, Job *job) {
+  const Watch *watch = &taping->watch;
+  size_t scenes = scenes_count(taping->scenes), traces = scenes * watch->probe_count;
+  DendexRecording *recording = taping->recording;
+  recording->traces = calloc(watch->probe_count + 1, sizeof(DendexTrace));
+  recording->responses = calloc(scenes * watch->population.count + 1, sizeof(double));
+  taping->traces = calloc(traces + 1, sizeof(Trace));
+  bool ok = ((recording->traces && recording->responses && taping->traces) || fail_memory(job)) &&
+            crew_open(&taping->crew, job) &&
+            job_spread(job, "recording", scenes, record_scene, taping);
+  for (size_t probe = 0; ok && probe < watch->probe_count; probe++)
+    ok = join_traces(taping, probe, job);
+  for (size_t i = 0; taping->traces && i < traces; i++) free(taping->traces[i].values.at);
+  free(taping->traces);
+  crew_free(&taping->crew);
+  return ok;
+}
+
+DendexRecording *dendex_record(const DendexNet *net, const DendexScenes *scenes, DendexQuery query,
+                               const char *step, DendexJob *job) {
+  if (query.top < 1) return job_set_error(job, "top must be 1 or more"), NULL;
+  DendexRecording *recording = calloc(1, sizeof *recording);
+  if (!recording) return (void)fail_memory(job), NULL;
+  Taping taping = {net, scenes, .recording = recording};
+  taping.query =
+      (Query){(size_t)query.top, (size_t)query.top, query.search, .watch = &taping.watch};
+  bool ok = net_check_scenes(net, scenes, job) && choose_watch(&taping.watch, net, step, job) &&
+            record_all(&taping, job);
+  recording->units = taping.watch.population.at;
+  recording->unit_count = taping.watch.population.count;
+  if (ok) return recording;
+  dendex_recording_free(recording);
+  return NULL;
+}
+
+void dendex_recording_free(DendexRecording *recording) {
+  if (!recording) return;
+  for (size_t i = 0; i < recording->trace_count; i++) free(recording->traces[i].values);
+  free(recording->traces);
+  free(recording->units);
+  free(recording->responses);
+  free(recording);
+}
