@@ -1,0 +1,37 @@
+"""The library's answers as a data frame."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dendex._library import Pointer, copy_of, from_c, lib
+
+
+def _object_names(net: Pointer, numbers: Any) -> Any:
+    """Asks only for the names that are used, since a network may have a million."""
+    used, places = np.unique(numbers, return_inverse=True)
+    name = lib.dendex_net_object_name
+    names = [from_c(name(net, number)) if number >= 0 else None for number in used.tolist()]
+    return np.array(names, object)[places]
+
+
+def answers_frame(answers: Pointer, net: Pointer, scene_names: list[str]) -> pd.DataFrame:
+    rows = copy_of(answers.answers, answers.count)
+    pairs = copy_of(answers.pairs, answers.pair_count).view(np.int32).reshape(-1, 2)
+    matched, pose = rows["pair_count"] > 0, rows["pose"]
+    spans = zip(rows["first_pair"].tolist(), rows["pair_count"].tolist(), strict=True)
+    return pd.DataFrame(
+        {
+            "scene": np.array(scene_names, object)[rows["scene"]],
+            "rank": rows["rank"],
+            "object": _object_names(net, rows["object"]),
+            "score": rows["score"],
+            "detected": rows["detected"],
+            **{name: np.where(matched, pose[name], np.nan) for name in pose.dtype.names or ()},
+            "view": np.where(matched, rows["view"], -1),
+            "pairs": np.fromiter((pairs[at : at + n] for at, n in spans), object, len(rows)),
+            "fixations": rows["fixations"],
+            "match_calls": rows["match_calls"],
+        }
+    )

@@ -1,0 +1,173 @@
+"""Scenes as flat arrays: the form in which they cross into C, and into a pickle."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from dendex._job import call
+from dendex._library import Pointer, Strings, copy_of, dtype_of, ffi, from_c, lib, pointer_to, to_c
+
+FEATURE = dtype_of("DendexFeature")
+_DEFAULTS = {"angle": np.nan, "length": 0.0, "strength": 1.0}
+
+
+@dataclass(frozen=True)
+class Batch:
+    features: NDArray[Any]
+    starts: NDArray[np.int64]
+    names: list[str]
+    labels: list[str]
+    label_starts: NDArray[np.int64]
+    typed: bool
+
+    def part(self, first: int, end: int) -> Self:
+        starts, label_starts = self.starts[first : end + 1], self.label_starts[first : end + 1]
+        return replace(
+            self,
+            features=self.features[starts[0] : starts[-1]],
+            starts=starts - starts[0],
+            names=self.names[first:end],
+            labels=self.labels[label_starts[0] : label_starts[-1]],
+            label_starts=label_starts - label_starts[0],
+        )
+
+    def labelled(self, labels: Iterable[Any]) -> Self:
+        """Each scene has one label, a collection of them, or None."""
+        lists = [
+            [] if own is None else list(own) if pd.api.types.is_list_like(own) else [own]
+            for own in labels
+        ]
+        if len(lists) != len(self.names):
+            raise ValueError(f"there are {len(self.names)} scenes, but labels for {len(lists)}")
+        flat = [str(label) for own in lists for label in own]
+        return replace(self, labels=flat, label_starts=_starts([len(own) for own in lists]))
+
+    def add_to(self, scenes: Pointer) -> None:
+        names, labels = Strings(self.names), Strings(self.labels)
+        fields = {
+            "count": len(self.names),
+            "starts": pointer_to(self.starts, "int64_t"),
+            "features": pointer_to(self.features, "DendexFeature"),
+            "names": names.pointer,
+            "label_starts": pointer_to(self.label_starts, "int64_t"),
+            "labels": labels.pointer,
+            "typed": self.typed,
+        }
+        call(lib.dendex_scenes_add, scenes, ffi.new("DendexBatch *", fields))
+
+
+def _starts(counts: ArrayLike) -> NDArray[np.int64]:
+    return np.concatenate([[0], np.cumsum(counts)]).astype(np.int64)
+
+
+def _blank_features(count: int) -> NDArray[Any]:
+    features = np.zeros(count, FEATURE)
+    for name, default in _DEFAULTS.items():
+        features[name] = default
+    return features
+
+
+def batch_of_scenes(scenes: Pointer) -> Batch:
+    batch = call(lib.dendex_scenes_batch, scenes, free=lib.dendex_batch_free)
+    starts = copy_of(batch.starts, batch.count + 1)
+    label_starts = copy_of(batch.label_starts, batch.count + 1)
+    return Batch(
+        copy_of(batch.features, int(starts[-1])),
+        starts,
+        [from_c(batch.names[i]) for i in range(batch.count)],
+        [from_c(batch.labels[i]) for i in range(label_starts[-1])],
+        label_starts,
+        batch.typed,
+    )
+
+
+def _real(array: ArrayLike) -> NDArray[Any]:
+    values = np.asarray(array)
+    return np.stack([values.real, values.imag], axis=-1) if np.iscomplexobj(values) else values
+
+
+def _list_scenes(arrays: Any) -> Sequence[NDArray[Any]] | NDArray[Any]:
+    if isinstance(arrays, Iterable) and not hasattr(arrays, "__array__"):
+        arrays = [_real(array) for array in arrays]
+        if not arrays or any(array.ndim != 1 or not array.size for array in arrays):
+            return list(arrays)
+    whole = _real(arrays)
+    if whole.ndim == 1 and whole.dtype == object:
+        return [_real(array) for array in whole]
+    if whole.ndim not in (2, 3):
+        raise ValueError(f"scenes have the shape (scenes, features, 2), not {whole.shape}")
+    return whole[np.newaxis] if whole.ndim == 2 else whole
+
+
+def batch_of_arrays(arrays: Any, names: list[str] | None = None) -> Batch:
+    """One scene's rows of x, y and perhaps angle, or many such scenes."""
+    scenes = _list_scenes(arrays)
+    if isinstance(scenes, np.ndarray):
+        shapes, counts = {scenes.shape[1:]}, np.full(len(scenes), scenes.shape[1])
+    else:
+        shapes = {scene.shape for scene in scenes if scene.size}
+        counts = np.array([len(scene) if scene.size else 0 for scene in scenes], np.int64)
+    widths = {shape[1:] for shape in shapes} or {(2,)}
+    if widths not in ({(2,)}, {(3,)}):
+        raise ValueError(
+            "every scene needs a row for each feature, all of (x, y) or all of (x, y, angle); "
+            f"these have the shapes {sorted(shapes)[:5]}"
+        )
+    (width,) = widths.pop()
+    if isinstance(scenes, np.ndarray):
+        rows = scenes.reshape(-1, width)
+    else:
+        rows = np.concatenate([np.zeros((0, width)), *(scene for scene in scenes if scene.size)])
+    features = _blank_features(len(rows))
+    for name, column in zip(("x", "y", "angle"), rows.T, strict=False):
+        features[name] = column
+    names = [str(i) for i in range(len(counts))] if names is None else names
+    return Batch(features, _starts(counts), names, [], np.zeros(len(counts) + 1, np.int64), False)
+
+
+def _coded(column: "pd.Series[Any]") -> tuple[NDArray[np.intp], list[str]]:
+    """A code for each row, in order of appearance, and the codes' names. An empty cell is -1."""
+    codes, values = pd.factorize(column)
+    # A column of whole numbers turns to floats when it has gaps.
+    names = [str(int(v) if isinstance(v, float) and v.is_integer() else v) for v in values.tolist()]
+    if "" in names:
+        codes = np.where(codes == names.index(""), -1, codes)
+    return codes, names
+
+
+def _frame_features(frame: pd.DataFrame) -> NDArray[Any]:
+    features = _blank_features(len(frame))
+    for name in ("x", "y", *_DEFAULTS):
+        if name in frame:
+            features[name] = frame[name].to_numpy(float, na_value=_DEFAULTS.get(name, np.nan))
+    if "type" in frame:
+        codes, names = _coded(frame["type"])
+        features["type"] = np.array([*(lib.dendex_type(to_c(name)) for name in names), 0])[codes]
+    return features
+
+
+def batch_of_frame(frame: pd.DataFrame) -> Batch:
+    """A feature table, grouped as the library groups one that it reads."""
+    naming = next((name for name in ("scene", "object") if name in frame), None)
+    scenes, names = _coded(frame[naming]) if naming else (np.zeros(len(frame), np.intp), ["0"])
+    if (scenes < 0).any():
+        raise ValueError(f"column '{naming}' has empty cells; every row must name its {naming}")
+    order = np.argsort(scenes, kind="stable")
+    labels, owners = [], np.zeros(0, np.intp)
+    if "object" in frame:
+        codes, objects = _coded(frame["object"])
+        pairs = pd.unique((scenes * len(objects) + codes)[order][codes[order] >= 0])
+        owners, codes = np.divmod(pairs, max(len(objects), 1))
+        labels = [objects[code] for code in codes.tolist()]
+    return Batch(
+        _frame_features(frame)[order],
+        _starts(np.bincount(scenes, minlength=len(names))),
+        names,
+        labels,
+        _starts(np.bincount(owners, minlength=len(names))),
+        "type" in frame,
+    )

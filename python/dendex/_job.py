@@ -1,0 +1,111 @@
+"""Calls into C: errors become exceptions, notices become warnings, and Ctrl-C stops the call."""
+
+import json
+import os
+import sys
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from itertools import takewhile
+from traceback import walk_stack
+from typing import Any
+
+from dendex._library import Pointer, ffi, from_c, lib
+
+Progress = Callable[[str, int, int], object]
+
+MOST_THREADS = 1024
+
+
+class DendexError(Exception):
+    """The library refused a call, or could not finish it."""
+
+
+class DendexWarning(UserWarning):
+    """Something to know about a call that went on."""
+
+
+_options: ContextVar[tuple[int, Progress | None]] = ContextVar("options", default=(0, None))
+_forked = False
+
+
+def _note_fork() -> None:
+    global _forked
+    _forked = True
+
+
+# A forked child has none of its parent's OpenMP threads, and libgomp would wait for them forever.
+os.register_at_fork(after_in_child=_note_fork)
+
+
+@contextmanager
+def options(*, threads: int | None = None, progress: Progress | None = None) -> Iterator[None]:
+    """Sets how the calls in a `with` block run.
+
+    `threads` is the number that share a batch; 0 is as many as OpenMP offers.
+    `progress(task, done, total)` is called now and then, and stops the call if it raises.
+    """
+    if threads is not None and not 0 <= threads <= MOST_THREADS:
+        raise ValueError(f"threads must be from 0 to {MOST_THREADS}")
+    outer_threads, outer_progress = _options.get()
+    token = _options.set(
+        (
+            outer_threads if threads is None else threads,
+            outer_progress if progress is None else progress,
+        )
+    )
+    try:
+        yield
+    finally:
+        _options.reset(token)
+
+
+def thread_option() -> int:
+    return _options.get()[0]
+
+
+def _depth_of_user() -> int:
+    """The stack level at which a warning blames the line that called into the package."""
+    modules = (frame.f_globals.get("__name__", "") for frame, _ in walk_stack(sys._getframe(1)))
+    return 1 + len(list(takewhile(lambda name: name.startswith("dendex."), modules)))
+
+
+def call(function: Any, *arguments: object, free: Any = None, quiet: bool = False) -> Pointer:
+    """Calls a function whose last argument is a job. `free` disposes of the pointer it returns."""
+    threads, progress = _options.get()
+    raised: list[BaseException] = []
+    notices: list[str] = []
+
+    # Python runs its signal handlers on entering this, so KeyboardInterrupt is raised here.
+    def on_progress(_user: Pointer, task: Pointer, done: int, total: int) -> bool:
+        if progress is not None:
+            progress(from_c(task), done, total)
+        return not raised
+
+    def on_notice(_user: Pointer, text: Pointer) -> None:
+        notices.append(from_c(text))
+
+    def keep(_kind: object, exception: BaseException, _traceback: object) -> None:
+        raised.append(exception)
+
+    job = ffi.new("DendexJob *", {"threads": 1 if _forked else threads})
+    callbacks = (
+        ffi.callback(ffi.typeof(job.progress), on_progress, error=False, onerror=keep),
+        ffi.callback(ffi.typeof(job.notice), on_notice, onerror=keep),
+    )
+    job.progress, job.notice = callbacks
+    result = function(*arguments, job)
+    if result and free is not None:
+        result = ffi.gc(result, free)
+    if raised:
+        raise raised[0]
+    for notice in [] if quiet else notices:
+        warnings.warn(notice, DendexWarning, stacklevel=_depth_of_user())
+    if result < 0 if type(result) is int else not result:
+        raise DendexError(from_c(job.error))
+    return result
+
+
+def call_for_json(function: Any, *arguments: object) -> Any:
+    return json.loads(from_c(call(function, *arguments, free=lib.dendex_text_free)))

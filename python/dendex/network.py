@@ -1,0 +1,302 @@
+"""A network: train it, question it, damage it and look inside it."""
+
+import os
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import Executor
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, Self, cast
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from dendex import reports
+from dendex._answers import answers_frame
+from dendex._farm import farm_out
+from dendex._guard import Guard
+from dendex._job import call, call_for_json
+from dendex._library import PathLike, Pointer, dtype_of, ffi, from_c, lib, pointer_to, to_c
+from dendex.config import Config, apply_settings, as_yaml, assignments, open_config
+from dendex.recording import Recording, recording_of
+from dendex.scenes import Scenes, Source, as_scenes
+
+_EVERY_ROW = 2**63
+
+
+@dataclass(frozen=True, eq=False)
+class Weights:
+    """A copy of the Hebbian matrix, with a row for each unit and a column for each object."""
+
+    units: pd.DataFrame  # `unit`, `pool` and `unit_count`, which is n(u)
+    objects: list[str]
+    counts: "csr_array[np.int64]"  # n(u,q)
+    posteriors: "csr_array[np.float64]"  # P(q|u)
+
+
+class Network:
+    """An untrained network, from a config, from keywords, or from both.
+
+    A keyword is a config's section, as in `Network(seed=2, dendrite={"sizes": [3, 4]})`.
+    Threads may share a network: a call that changes it waits for the others, and they for it.
+    """
+
+    def __init__(self, config: Config | None = None, **settings: Any) -> None:
+        self._open(lib.dendex_net_new, open_config({} if config is None else config, settings))
+
+    def _open(self, function: Any, *arguments: object) -> Self:
+        self._handle = call(function, *arguments, free=lib.dendex_net_free)
+        self._guard = Guard()
+        return self
+
+    @contextmanager
+    def _held(self, *, writing: bool = False) -> Iterator[Pointer]:
+        with self._guard.hold(writing=writing):
+            yield self._handle
+
+    def _change(self, function: Any, *arguments: object) -> Self:
+        with self._held(writing=True) as net:
+            call(function, net, *arguments)
+        return self
+
+    def _report(self, function: Any, *arguments: object) -> Any:
+        with self._held() as net:
+            return call_for_json(function, net, *arguments)
+
+    # ---- Changing it. Each of these returns the network.
+
+    def expose(
+        self,
+        scenes: Source,
+        labels: Iterable[Any] | None = None,
+        *,
+        executor: Executor | None = None,
+        shards: int = 2,
+    ) -> Self:
+        """Shows the network each scene once, with its labels. See `Scenes` for what it takes.
+
+        With an executor, its workers learn `shards` runs of the scenes, to the same effect.
+        """
+        shown = as_scenes(scenes, labels)
+        if executor is None or not len(shown):
+            return self._change(lib.dendex_net_expose, shown._handle)
+        if shards < 1:
+            raise ValueError("shards must be 1 or more")
+        with self._held() as net:
+            blank = _opened(lib.dendex_net_new_shard, net, shown._handle)
+        cuts = np.linspace(0, len(shown), min(shards, len(shown)) + 1).astype(int).tolist()
+        parts = [(blank.__getstate__(), shown[first:end]) for first, end in pairwise(cuts)]
+        return self.merge(*farm_out(executor, _learn_shard, parts))
+
+    def merge(self, *others: "Network") -> Self:
+        """Adds the counts and views of networks that have the same parameters."""
+        with ExitStack() as stack:
+            # One order for all threads, so that two merges cannot wait for each other.
+            involved: list[Network] = sorted({self, *others}, key=id)
+            for network in involved:
+                stack.enter_context(network._held(writing=network is self))
+            handles = [other._handle for other in others]
+            call(lib.dendex_net_merge, self._handle, handles, len(handles))
+        return self
+
+    def set(self, settings: Mapping[str, Any] | None = None, /, **sections: Any) -> Self:
+        """Changes parameters that act at recall: `set(learn={"gate": 2})`, or with dotted keys."""
+        with self._held(writing=True) as net:
+            for assignment in assignments({**(settings or {}), **sections}):
+                call(lib.dendex_net_set, net, assignment)
+        return self
+
+    def lesion(self, **keys: Any) -> Self:
+        """Takes the keys of a protocol's lesion: `lesion(units=0.8)`, `lesion(objects=["o1"])`."""
+        return self._change(lib.dendex_net_step, to_c(f"lesion: {as_yaml(keys)}"))
+
+    def heal(self) -> Self:
+        """Undoes every lesion."""
+        return self.lesion(undo=True)
+
+    def forget(self, share: float) -> Self:
+        """Loses this share of every count, rounded at random."""
+        return self._change(lib.dendex_net_step, to_c(f"forget: {as_yaml(share)}"))
+
+    # ---- Showing it scenes
+
+    def recognize(self, scenes: Source, *, top: int = 1, search: bool = False) -> pd.DataFrame:
+        """A row for each scene and rank, with the columns that `dendex recognize` prints."""
+        shown = as_scenes(scenes)
+        query = {"top": top, "search": search}
+        with self._held() as net:
+            free = lib.dendex_answers_free
+            answers = call(lib.dendex_recognize, net, shown._handle, query, free=free)
+            return answers_frame(answers, net, shown.names)
+
+    def record(
+        self,
+        scenes: Source,
+        probes: str | Iterable[str] = (),
+        *,
+        units: Iterable[int] = (),
+        population: int = 0,
+        trials: pd.DataFrame | Mapping[str, Any] | None = None,
+        top: int = 1,
+        search: bool = False,
+    ) -> Recording:
+        """Records probes, and the responses of `units` and of `population` more, drawn by seed.
+
+        `trials` describes the scenes, a row for each, and joins the recording's own table.
+        """
+        shown = as_scenes(scenes)
+        table = pd.DataFrame({"scene": shown.names, "object": map("|".join, shown.labels)})
+        for name, column in ({} if trials is None else trials).items():
+            table[name] = np.asarray(column)
+        probes = [probes] if isinstance(probes, str) else list(probes)
+        keys = {"probes": probes, "units": list(units), "population": population}
+        step, query = to_c(f"record: {as_yaml(keys)}"), {"top": top, "search": search}
+        with self._held() as net:
+            free = lib.dendex_recording_free
+            recorded = call(lib.dendex_record, net, shown._handle, query, step, free=free)
+            return recording_of(recorded, table, self.objects if probes else [])
+
+    def explain(
+        self, scenes: Source, scene: int | str = 0, *, top: int = 1, search: bool = False
+    ) -> reports.Explanation:
+        """Why it answers one scene, chosen by place or name, as it does."""
+        shown = as_scenes(scenes)
+        if isinstance(scene, str) and scene not in shown.names:
+            raise KeyError(f"there is no scene {scene!r}")
+        place = shown.names.index(scene) if isinstance(scene, str) else range(len(shown))[scene]
+        query = {"top": top, "search": search}
+        return cast(
+            reports.Explanation, self._report(lib.dendex_explain, shown._handle, place, query)
+        )
+
+    # ---- Looking inside
+
+    def inspect(self) -> reports.NetworkReport:
+        """Its size, its parameters, and each pool's occupancy, collisions and gated share."""
+        return cast(reports.NetworkReport, self._report(lib.dendex_inspect))
+
+    def inspect_object(self, name: object, *, most: int = 10) -> reports.ObjectReport:
+        """An object's most telling configurations, and the objects that share its units."""
+        report = self._report(lib.dendex_inspect_object, to_c(str(name)), most)
+        return cast(reports.ObjectReport, report)
+
+    def inspect_unit(self, unit: int, *, most: int = 10) -> reports.UnitReport:
+        """A unit's branches, and the objects that it votes for."""
+        return cast(reports.UnitReport, self._report(lib.dendex_inspect_unit, unit, most))
+
+    @property
+    def objects(self) -> list[str]:
+        """The objects' names, in the order of the weights' columns."""
+        with self._held() as net:
+            count = lib.dendex_net_object_count(net)
+            return [from_c(lib.dendex_net_object_name(net, i)) for i in range(count)]
+
+    def _arrays(self, most: int, *names: str) -> dict[str, NDArray[Any]]:
+        with self._held() as net:
+            weights = ffi.new("DendexWeights *")
+            call(lib.dendex_net_weights, net, most, weights)
+            sizes = dict.fromkeys(("object", "count", "posterior"), weights.synapses)
+            sizes["indptr"] = weights.rows + 1
+            arrays = {}
+            for name in names:
+                element = ffi.typeof(getattr(weights, name)).item
+                arrays[name] = np.empty(sizes.get(name, weights.rows), dtype_of(element))
+                setattr(weights, name, pointer_to(arrays[name], element.cname))
+            call(lib.dendex_net_weights, net, most, weights)
+            return arrays
+
+    def _matrix(self, values: str, most: int = _EVERY_ROW) -> Any:
+        with self._held() as net:
+            data, indices, indptr = self._arrays(most, values, "object", "indptr").values()
+            shape = (len(indptr) - 1, lib.dendex_net_object_count(net))
+        return csr_array((data, indices, indptr), shape=shape)
+
+    def _units(self, most: int = _EVERY_ROW) -> pd.DataFrame:
+        return pd.DataFrame(self._arrays(most, "unit", "pool", "unit_count"), copy=False)
+
+    @property
+    def units(self) -> pd.DataFrame:
+        """The weights' rows: each unit that has fired, its pool, and n(u)."""
+        return self._units()
+
+    @property
+    def counts(self) -> "csr_array[np.int64]":
+        """A copy of n(u,q), units by objects."""
+        return cast("csr_array[np.int64]", self._matrix("count"))
+
+    @property
+    def posteriors(self) -> "csr_array[np.float64]":
+        """A copy of P(q|u), units by objects."""
+        return cast("csr_array[np.float64]", self._matrix("posterior"))
+
+    def weights(self, most: int | None = None) -> Weights:
+        """All the above together or, for a large network, an even sample of `most` units."""
+        rows = _EVERY_ROW if most is None else most
+        with self._held():
+            counts, posteriors = self._matrix("count", rows), self._matrix("posterior", rows)
+            return Weights(self._units(rows), self.objects, counts, posteriors)
+
+    # ---- Keeping it
+
+    def save(self, path: PathLike) -> None:
+        """Writes a checkpoint, replacing `path` atomically."""
+        with self._held() as net:
+            call(lib.dendex_net_save, net, to_c(path))
+
+    def __getstate__(self) -> bytes:
+        with tempfile.TemporaryDirectory() as folder:
+            self.save(Path(folder, "network.h5"))
+            return Path(folder, "network.h5").read_bytes()
+
+    def __setstate__(self, checkpoint: bytes) -> None:
+        # The mapping outlives the file's name. NFS keeps a stand-in for it until then.
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+            Path(folder, "network.h5").write_bytes(checkpoint)
+            self._open(lib.dendex_net_load, to_c(Path(folder, "network.h5")))
+
+    def __repr__(self) -> str:
+        with self._held() as net:
+            return f"<dendex.Network: {lib.dendex_net_object_count(net):,} objects>"
+
+
+def _opened(function: Any, *arguments: object) -> Network:
+    return Network.__new__(Network)._open(function, *arguments)
+
+
+def _learn_shard(blank: bytes, scenes: Scenes) -> Network:
+    # The blank comes as bytes, since a pool of threads would otherwise share one network.
+    network = Network.__new__(Network)
+    network.__setstate__(blank)
+    return network.expose(scenes)
+
+
+def load(path: PathLike) -> Network:
+    """Maps a checkpoint, or the one in a run's folder."""
+    return _opened(
+        lib.dendex_net_load, to_c(Path(path, "network.h5") if os.path.isdir(path) else path)
+    )
+
+
+def train(
+    scenes: Source,
+    labels: Iterable[Any] | None = None,
+    config: Config | None = None,
+    *,
+    executor: Executor | None = None,
+    shards: int = 2,
+    **settings: Any,
+) -> Network:
+    """As `dendex train`: with no config, it takes the shipped one for this kind of input."""
+    shown = as_scenes(scenes, labels)
+    if config is None:
+        shipped = call(
+            lib.dendex_config_for, shown._handle, free=lib.dendex_config_free, quiet=True
+        )
+        network = _opened(lib.dendex_net_new, apply_settings(shipped, settings))
+    else:
+        network = Network(config, **settings)
+    return network.expose(shown, executor=executor, shards=shards)

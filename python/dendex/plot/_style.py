@@ -1,0 +1,129 @@
+"""What the plots share: colours, axes, and text."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib import cycler  # type: ignore[attr-defined]
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.ticker import MaxNLocator
+
+# Okabe and Ito's palette, which the colour-blind can tell apart.
+BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY = PALETTE = (
+    "#0072B2",
+    "#D55E00",
+    "#009E73",
+    "#E69F00",
+    "#CC79A7",
+    "#56B4E9",
+)
+INK, GREY, PALE = "#222222", "#888888", "#CCCCCC"
+SHADES = "magma_r"
+_COLOURS = (*PALETTE, INK)
+_MARKERS = "os^DvPX<>*h"
+
+STYLE: dict[str, Any] = {
+    "font.size": 9,
+    "axes.titlesize": 9.5,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.prop_cycle": cycler(color=_COLOURS),
+    "figure.constrained_layout.use": True,
+    "legend.fontsize": 8,
+    "legend.frameon": False,
+    "xtick.labelsize": 8,
+    "ytick.labelsize": 8,
+    "pdf.fonttype": 42,
+}
+"""Settings for `plt.style.use` that suit a paper. No plot depends on them."""
+
+
+def series(number: int) -> dict[str, Any]:
+    """A curve's colour, with a marker so that it also survives printing in grey."""
+    return {"color": _COLOURS[number % len(_COLOURS)], "marker": _MARKERS[number % len(_MARKERS)]}
+
+
+def plain(name: object, longest: int = 32) -> str:
+    """A user's name as Matplotlib must have it to show it as it is."""
+    text = f"{name:g}" if isinstance(name, float) else " ".join(str(name).split())
+    if len(text) > longest:
+        text = f"{text[: longest // 2]}…{text[1 - longest // 2 :]}"
+    return text.replace("$", r"\$")
+
+
+def one_axes(ax: Axes | None, size: tuple[float, float] = (4.8, 3.4)) -> Axes:
+    if ax is not None:
+        return ax
+    from matplotlib import pyplot
+
+    return pyplot.subplots(figsize=size, layout="constrained")[1]
+
+
+def row_of_axes(axes: Iterable[Axes] | None, count: int) -> list[Axes]:
+    if axes is not None:
+        return list(axes)
+    from matplotlib import pyplot
+
+    figure = pyplot.figure(figsize=(0.5 + 2.1 * count, 2.7), layout="constrained")
+    return list(figure.subplots(1, count, squeeze=False)[0])
+
+
+def finish_row(row: list[Axes], used: int) -> list[Axes]:
+    """Hides the axes that were not needed, and the labels that neighbours repeat."""
+    for ax in row[used:]:
+        ax.set_visible(False)
+    for ax in row[1:used]:
+        place = ax.get_subplotspec()
+        if place and not place.is_first_col():
+            ax.set_ylabel("")
+    return row
+
+
+def as_map(ax: Axes, points: Any, frame: str = "") -> None:
+    """Equal scales with y down, holding the points with a margin."""
+    if len(points):
+        ax.update_datalim(points)
+    # Keeping the scales equal may take back a margin, so the data's own limits are widened.
+    if np.isfinite(ax.dataLim.extents).all():
+        ax.update_datalim(ax.dataLim.padded(0.08 * max(ax.dataLim.size)).get_points())
+    ax.margins(0)
+    ax.set_aspect("equal", adjustable="datalim")
+    ax.autoscale_view()
+    ax.yaxis.set_inverted(True)
+    ax.set(xlabel=f"x{frame}", ylabel=f"y{frame}")
+    for axis in (ax.xaxis, ax.yaxis):
+        axis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], min_n_ticks=3))
+
+
+def legend(ax: Axes, handles: Sequence[Any], names: Iterable[str], **where: Any) -> None:
+    made = ax.legend(handles, ["" for _ in handles], **where)
+    # Matplotlib hides labels that start with an underscore, unless they are set afterwards.
+    for text, name in zip(made.get_texts(), names, strict=True):
+        text.set_text(name)
+
+
+def colour_bar(ax: Axes, shown: ScalarMappable, label: str, **options: Any) -> None:
+    ax.figure.colorbar(shown, cax=ax.inset_axes((1.03, 0, 0.035, 1)), label=label, **options)
+
+
+def say_empty(ax: Axes, message: str) -> Axes:
+    ax.text(0.5, 0.5, message, ha="center", va="center", color=GREY, transform=ax.transAxes)
+    ax.set(xticks=[], yticks=[])
+    return ax
+
+
+_LABELS = {
+    "accuracy": "first choice right",
+    "clutter": "stray features",
+    "d_prime": "d\N{PRIME}",
+    "false_alarms": "false alarms",
+    "match_calls": "MATCH calls",
+    "rotation": "rotation (degrees)",
+    "top_k": "right within the top k",
+    "visible": "visible features",
+}
+
+
+def measure_label(column: str) -> str:
+    return _LABELS.get(column, plain(column))

@@ -1,0 +1,79 @@
+"""A run on one page."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from dendex.plot import _style as style
+from dendex.plot._anatomy import configurations
+from dendex.plot._matrix import pools, weights
+from dendex.plot._measures import accuracy, confusions, learning, sweep, varied
+from dendex.plot._responses import tuning
+from dendex.results import Run
+
+Panel = tuple[str, Callable[..., object]]
+
+_MOST_OF_A_KIND = 4
+
+
+def _test_panels(run: Run) -> Iterator[Panel]:
+    tests, conditions = run.tests, run.conditions
+    if tests.empty:
+        return
+    if not run.axes:
+        yield "accuracy, with 95% intervals", partial(accuracy, run)
+    swept = [name for name, rows in conditions.groupby("test", sort=False) if varied(run, rows)]
+    for name in swept[-_MOST_OF_A_KIND:]:
+        yield f"test: {style.plain(name)}", partial(sweep, run, test=str(name))
+    if run.axes and not swept:
+        yield "accuracy, with its range over seeds", partial(accuracy, run)
+    if tests.loc[tests["round"] > 0, "exposures"].nunique() > 1 and tests["round"].max() > 1:
+        yield "learning", partial(learning, run)
+    yield "commonest confusions", partial(confusions, run)
+
+
+def _tuning_panels(run: Run) -> Iterator[Panel]:
+    conditions = run.conditions
+    for test in run.recorded[:_MOST_OF_A_KIND]:
+        recording, rows = run.recording(test), conditions[conditions["test"] == test]
+        factors = [name for name in run.factors if rows[name].nunique() > 1]
+        if factors and len(recording.units):
+            yield f"tuning in {style.plain(test)}", partial(tuning, recording, factors[-1])
+
+
+def _network_panels(run: Run) -> Iterator[Panel]:
+    if not (run.folder / "network.h5").is_file():
+        return
+    net = run.network
+    yield "weights", partial(weights, net)
+    yield "pools", partial(pools, net)
+
+    def draw_configuration(name: str, ax: Axes) -> None:
+        configurations(net, name, [ax])
+
+    for name in net.objects[:1]:
+        yield "a configuration of", partial(draw_configuration, name)
+
+
+def summary(run: Run, figure: Figure | None = None) -> Figure:
+    """Whatever the run has of accuracy, sweeps, learning, confusions, tuning and weights."""
+    panels = [*_test_panels(run), *_tuning_panels(run), *_network_panels(run)]
+    if not panels:
+        raise ValueError("the run has neither tests nor a network to draw")
+    if figure is None:
+        from matplotlib import pyplot
+
+        figure = pyplot.figure(layout="constrained")
+    columns = min(len(panels), 2 if len(panels) <= 6 else 3)
+    rows = -(-len(panels) // columns)
+    figure.set_size_inches(5.2 * columns, 3.3 * rows + 0.3)
+    for i, (title, draw) in enumerate(panels):
+        ax = figure.add_subplot(rows, columns, i + 1)
+        draw(ax=ax)
+        own = ax.get_title().replace("\n", ": ")
+        ax.set_title("")
+        ax.set_title(f"{chr(ord('a') + i)}   {title} {own}".rstrip(), loc="left")
+    figure.suptitle(style.plain(run.folder.resolve().name, 80), fontweight="bold")
+    return figure

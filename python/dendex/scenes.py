@@ -1,0 +1,125 @@
+"""What the network is shown."""
+
+import os
+import tempfile
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from dendex._batch import Batch, batch_of_arrays, batch_of_frame, batch_of_scenes
+from dendex._job import call
+from dendex._library import PathLike, Pointer, from_c, lib, to_c
+
+Source: TypeAlias = (
+    "Scenes | PathLike | Iterable[PathLike] | pd.DataFrame | Mapping[Any, ArrayLike] "
+    "| Iterable[ArrayLike] | ArrayLike"
+)
+
+
+def _new() -> Pointer:
+    return call(lib.dendex_scenes_new, free=lib.dendex_scenes_free)
+
+
+def _read(paths: Iterable[PathLike]) -> Pointer:
+    scenes = _new()
+    for path in paths:
+        call(lib.dendex_scenes_read, scenes, to_c(path))
+    return scenes
+
+
+def _read_frame(frame: pd.DataFrame) -> Pointer:
+    with tempfile.TemporaryDirectory() as folder:
+        frame.to_csv(Path(folder, "frame.csv"), index=False)
+        return _read([Path(folder, "frame.csv")])
+
+
+def _is_path(source: object) -> bool:
+    return isinstance(source, str | os.PathLike)
+
+
+def _convert(source: Any) -> Batch | Pointer:
+    if isinstance(source, Scenes):
+        return source._handle
+    if isinstance(source, Batch):
+        return source
+    if isinstance(source, pd.DataFrame):
+        # Any other layout, such as segments, is the library's to interpret or to refuse.
+        return batch_of_frame(source) if {"x", "y"} <= set(source) else _read_frame(source)
+    if isinstance(source, Mapping):
+        names = [str(name) for name in source]
+        return batch_of_arrays(source.values(), names).labelled(names)
+    if _is_path(source):
+        return _read([source])
+    if isinstance(source, Iterable) and not hasattr(source, "__array__"):
+        source = list(source)
+        if source and all(_is_path(item) for item in source):
+            return _read(source)
+    return batch_of_arrays(source)
+
+
+class Scenes:
+    """An unchanging batch of scenes, held by the library. Whatever takes one also takes its source.
+
+    The source is a path or several; a data frame with a feature table's columns; an array of
+    shape (features, 2) or (scenes, features, 2), with the angle as an optional third column; a
+    list of such scenes; or a mapping from objects' names to their features. `labels` gives each
+    scene's object, or a list of them.
+    """
+
+    def __init__(self, source: "Source | Batch", labels: Iterable[Any] | None = None) -> None:
+        made = _convert(source)
+        if labels is not None:
+            made = made if isinstance(made, Batch) else batch_of_scenes(made)
+            made = made.labelled([labels] if isinstance(labels, str) else labels)
+        self._handle: Pointer = _new() if isinstance(made, Batch) else made
+        if isinstance(made, Batch):
+            made.add_to(self._handle)
+            self.names = made.names
+
+    @cached_property
+    def _batch(self) -> Batch:
+        return batch_of_scenes(self._handle)
+
+    @cached_property
+    def names(self) -> list[str]:
+        name = lib.dendex_scenes_name
+        return [from_c(name(self._handle, scene)) for scene in range(len(self))]
+
+    @property
+    def labels(self) -> list[list[str]]:
+        """The objects in each scene."""
+        batch = self._batch
+        return [batch.labels[first:end] for first, end in pairwise(batch.label_starts)]
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each feature."""
+        batch = self._batch
+        scene = np.repeat(np.array(batch.names, object), np.diff(batch.starts))
+        return pd.DataFrame({"scene": scene}).join(pd.DataFrame(batch.features))
+
+    def __len__(self) -> int:
+        return int(lib.dendex_scenes_count(self._handle))
+
+    def __getitem__(self, which: int | slice) -> "Scenes":
+        """One scene, or a run of them."""
+        chosen = range(len(self))[which]
+        run = range(chosen, chosen + 1) if isinstance(chosen, int) else chosen
+        if run.step != 1:
+            raise ValueError("a slice of scenes takes no step")
+        return Scenes(self._batch.part(run.start, run.start + len(run)))
+
+    def __reduce__(self) -> tuple[type["Scenes"], tuple[Batch]]:
+        return Scenes, (self._batch,)
+
+    def __repr__(self) -> str:
+        return f"<dendex.Scenes: {len(self):,} scenes>"
+
+
+def as_scenes(source: Source, labels: Iterable[Any] | None = None) -> Scenes:
+    return source if isinstance(source, Scenes) and labels is None else Scenes(source, labels)

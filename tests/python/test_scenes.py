@@ -1,0 +1,77 @@
+import pickle
+
+import dendex
+import numpy as np
+import pandas as pd
+import pytest
+
+
+def test_every_kind_of_source_trains_the_same_network(shapes, names, table, tmp_path):
+    table.to_csv(tmp_path / "all.csv", index=False)
+    table[:50].to_csv(tmp_path / "a.csv", index=False)
+    table[50:].to_csv(tmp_path / "b.csv", index=False)
+    sources = [
+        (list(shapes), names),
+        (shapes.tolist(), iter(names)),
+        (np.asfortranarray(shapes), np.array(names)),
+        (shapes @ [1, 1j], [[name] for name in names]),
+        (dict(zip(names, shapes, strict=True)), None),
+        (table, None),
+        (table.iloc[np.arange(len(table)).reshape(len(names), -1).T.ravel()], None),
+        (tmp_path / "all.csv", None),
+        ([tmp_path / "a.csv", str(tmp_path / "b.csv")], None),
+    ]
+    expected = pickle.dumps(dendex.train(shapes, names))
+    for source, labels in sources:
+        assert pickle.dumps(dendex.train(source, labels)) == expected
+
+
+def test_a_frame_means_what_its_csv_means(tmp_path):
+    frame = pd.DataFrame(
+        {
+            "scene": ["b", "a", "b", "a", "c"],
+            "object": ["cup", "ü", "pen", "ü", None],
+            "x": [1, 2, 3, 4, 5],
+            "y": [0.5, 0.25, 0, -1, -2],
+            "angle": [10, None, 30, 40, 50],
+            "strength": [1, 0.5, None, 1, 2],
+            "type": ["corner", "7", None, "corner", "end"],
+        }
+    )
+    frame.to_csv(tmp_path / "frame.csv", index=False)
+    given, read = dendex.Scenes(frame), dendex.Scenes(tmp_path / "frame.csv")
+    assert given.names == read.names == ["b", "a", "c"]
+    assert given.labels == read.labels == [["cup", "pen"], ["ü"], []]
+    pd.testing.assert_frame_equal(given.to_frame(), read.to_frame())
+
+
+def test_ragged_scenes_can_be_sliced_and_pickled(shapes):
+    scenes = dendex.Scenes([shapes[0], [], shapes[1, :4]], ["a", None, ("b", "c")])
+    tail = pickle.loads(pickle.dumps(scenes[1:]))
+    assert (tail.names, tail.labels) == (["1", "2"], [[], ["b", "c"]])
+    np.testing.assert_array_equal(tail.to_frame()[["x", "y"]], shapes[1, :4])
+    assert scenes[-1].names == ["2"]
+    assert len(scenes[3:]) == len(dendex.Scenes([])) == 0
+
+
+def test_a_third_column_is_the_angle():
+    assert dendex.Scenes([(0, 1, 45), (2, 3, 90)]).to_frame()["angle"].tolist() == [45, 90]
+
+
+@pytest.mark.parametrize(
+    ("source", "labels", "error", "message"),
+    [
+        (np.zeros((5, 4)), None, ValueError, r"\(x, y\)"),
+        (np.zeros(5), None, ValueError, "shape"),
+        ([np.zeros((5, 2)), np.zeros((5, 3))], None, ValueError, "shapes"),
+        (np.zeros((3, 5, 2)), ["a"], ValueError, "3 scenes, but labels for 1"),
+        (np.zeros((5, 2)), "a\0b", ValueError, "null"),
+        ([[0, 0], [np.nan, 1]], None, dendex.DendexError, "scene 0: feature 1"),
+        (pd.DataFrame({"x": [1]}), None, dendex.DendexError, "no column 'y'"),
+        (pd.DataFrame({"x": [1], "y": [1], "scene": [None]}), None, ValueError, "empty"),
+        ("missing.csv", None, dendex.DendexError, "missing.csv"),
+    ],
+)
+def test_bad_input_is_named(source, labels, error, message):
+    with pytest.raises(error, match=message):
+        dendex.Scenes(source, labels)
