@@ -49,6 +49,18 @@ void names_truncate(Names *names, size_t count) {
   }
 }
 
+bool name_fold(const char *name, char folded[LONGEST_NAME + 1]) {
+  bool changed = false;
+  size_t at = 0;
+  for (; name[at] && at < LONGEST_NAME; at++) {
+    bool upper = name[at] >= 'A' && name[at] <= 'Z';
+    folded[at] = (char)(name[at] + (upper ? 'a' - 'A' : 0));
+    changed |= upper;
+  }
+  folded[at] = '\0';
+  return changed;
+}
+
 void names_free(Names *names) {
   free(names->bytes.at);
   free(names->starts.at);

@@ -27,6 +27,9 @@ bool names_intern(Names *names, const char *name, uint32_t *number);
 
 // The number of an interned name, or -1.
 int64_t names_find(const Names *names, const char *name);
+// Copies a name in lower case, and returns whether that changed it.
+bool name_fold(const char *name, char folded[LONGEST_NAME + 1]);
+
 // Keeps the first `count`.
 void names_truncate(Names *names, size_t count);
 void names_free(Names *names);

@@ -71,13 +71,16 @@ bool feature_check(const Feature *feature, Job *job) {
          fail(job, "strength must be finite, and 0 or more");
 }
 
-// Whole numbers keep the lower half of the range, and names hash into the upper.
+// Whole numbers keep the lower half of the range, and names, in any letter case, hash into the
+// upper.
 uint32_t feature_type(const char *name) {
   double number;
   if (!*name) return 0;
   if (number_parse(name, &number) && number >= 0 && number <= INT32_MAX && number == floor(number))
     return (uint32_t)number;
-  return (uint32_t)XXH3_64bits(name, strlen(name)) | 0x80000000;
+  char folded[LONGEST_NAME + 1];
+  name_fold(name, folded);
+  return (uint32_t)XXH3_64bits(folded, strlen(folded)) | 0x80000000;
 }
 
 void scenes_free(Scenes *scenes) {

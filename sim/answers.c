@@ -128,9 +128,13 @@ static void add_match_cells(const Printer *printer, const DendexAnswer *answer, 
   double tiles = fmax(fabs(pose.x), fabs(pose.y)) / printer->net->shifter.tile;
   int place_digits = tiles < 1e3 ? 6 : 15;
   const double values[] = {pose.x, pose.y, pose.rotation, pose.scale};
+  const double negligible[] = {1e-5 * printer->net->shifter.tile, 1e-5 * printer->net->shifter.tile,
+                               1e-5, 0};
   for (size_t i = 0; i < LENGTH(values); i++) {
     text_add_char(csv, ',');
-    if (answer->pair_count) text_add_number(csv, values[i], i < 2 ? place_digits : 6);
+    if (answer->pair_count)
+      text_add_number(csv, fabs(values[i]) < negligible[i] ? 0 : values[i],
+                      i < 2 ? place_digits : 6);
   }
   text_add_char(csv, ',');
   if (answer->pair_count) text_add_integer(csv, answer->view);

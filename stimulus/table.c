@@ -148,6 +148,17 @@ static bool place_run(void *context, size_t item, int thread, Job *job) {
   return true;
 }
 
+// "a" and "A" may be two objects, or a slip of the keyboard.
+static void mention_twins_in_case(const Table *table, const Names *names, Job *job) {
+  char folded[LONGEST_NAME + 1];
+  for (size_t i = 0; i < names_count(names); i++)
+    if (name_fold(names_at(names, i), folded) && names_find(names, folded) >= 0) {
+      job_notice(job, "%s: '%s' and '%s' differ only in letter case, and are kept apart",
+                 table->path, names_at(names, i), folded);
+      return;
+    }
+}
+
 static bool add_scenes(Table *table, Job *job) {
   Scenes *scenes = table->scenes;
   size_t features = scenes->features.count;
@@ -168,6 +179,8 @@ static bool add_scenes(Table *table, Job *job) {
   bool ok = true;
   for (size_t i = 0; ok && i < table->chains.count; i++)
     ok = add_scene(table, i, named ? names_at(&table->keys, i) : stem, job);
+  if (ok && table->header.uses[COLUMN_SCENE]) mention_twins_in_case(table, &table->keys, job);
+  if (ok && table->header.uses[COLUMN_OBJECT]) mention_twins_in_case(table, &scenes->objects, job);
   scenes->typed |= table->header.uses[COLUMN_TYPE];
   return ok && job_spread(job, NULL, table->links.count, place_run, table);
 }
