@@ -47,7 +47,7 @@ static ALWAYS_INLINE Hypothesis *hypothesis_of(Objects *objects, uint32_t object
   Hypothesis *added = &objects->active.at[objects->active.count++];
   objects->slots[object] = (uint32_t)objects->active.count;
   added->object = object;
-  added->risen_at = objects->readings - 1;
+  added->risen_at = added->heard_at = objects->readings - 1;
   hypothesis_silence(added);
   return added;
 }
@@ -68,7 +68,11 @@ static ALWAYS_INLINE void receive(Objects *objects, uint32_t object, double inpu
                                   const Reading *reading) {
   Rule rule = objects->memory->params.rule;
   Hypothesis *hypothesis = hypothesis_of(objects, object);
-  float log_weight = reading->firing->log_activation - objects->log_chance[pool];
+  hypothesis->agreeing = hypothesis->heard_at == objects->readings ? hypothesis->agreeing + 1 : 0;
+  hypothesis->heard_at = objects->readings;
+  // Units that agree at one fixation are seldom there by chance, so they make the better witness.
+  float log_weight =
+      reading->firing->log_activation - objects->log_chance[pool] + (float)hypothesis->agreeing;
   uint32_t size = (uint32_t)__builtin_popcountll(reading->firing->members);
   bool rises = adds_up(rule) || input > hypothesis->output;
   if (rule == RULE_MAX_POSTERIOR ? rises : log_weight > hypothesis->log_weight) {

@@ -21,7 +21,8 @@ typedef struct {
   float log_weight;  // how much that was
   uint32_t object;
   uint32_t support;  // the witness's features, plus one for each further unit that a rule adds in
-  uint32_t risen_at;
+  uint32_t risen_at, heard_at;  // the last readings that raised it, and that reached it
+  uint32_t agreeing;            // the units that reached it in that reading
 } Hypothesis;
 
 typedef LIST(Firing) Firings;

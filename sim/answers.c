@@ -81,10 +81,21 @@ static DendexAnswers *join_groups(const Group *groups, size_t count) {
   return all;
 }
 
+static void mention_closed_gate(const Net *net, Job *job) {
+  size_t exposures = net->verifier.views.labels.items.count, gate = (size_t)net->memory.params.gate;
+  if (exposures < gate * net_object_count(net))
+    job_notice(job,
+               "learn.gate is %zu, but an object has had only %.3g exposures on average, so most "
+               "synapses are silent; "
+               "set learn.gate=1, or train further",
+               gate, (double)exposures / (double)net_object_count(net));
+}
+
 DendexAnswers *dendex_recognize(const DendexNet *net, const DendexScenes *scenes, DendexQuery query,
                                 DendexJob *job) {
   enum { FEATURES_IN_A_GROUP = 512 };
   if (query.top < 1) return job_set_error(job, "top must be 1 or more"), NULL;
+  mention_closed_gate(net, job);
   size_t count = scenes_count(scenes),
          size =
              CLAMP(FEATURES_IN_A_GROUP * count / (scenes->features.count + 1), 1, count / 64 + 1);

@@ -186,8 +186,10 @@ static bool open_journal(Runner *runner, Job *job) {
             (run->journal.resumed || (journal_add_trials(&run->journal, &header, job) &&
                                       journal_commit(&run->journal, job)));
   text_free(&identity), text_free(&header);
-  for (Cursor cursor = {0}; ok && journal_next(&run->journal, &cursor);)
+  for (Cursor cursor = {0}; ok && journal_next(&run->journal, &cursor);) {
+    run->has_trials |= cursor.header.kind == ENTRY_TABLE;
     if (cursor.header.kind == ENTRY_SNAPSHOT) runner->snapshot_serial = cursor.header.step;
+  }
   if (ok && run->journal.resumed) job_notice(job, "resuming the run in %s", run->folder);
   return ok && config_save(run->plan, run->folder, job) &&
          (!runner->snapshot_serial ||
@@ -237,10 +239,8 @@ json_t *run_plan(Plan *plan, const char *folder, bool keep_network, Job *job) {
   // What was recorded before an interruption can be read without resuming.
   if (began && !ok && job->stopped)
     recording_write(&run->journal, path_of("%s/recording.h5", folder).text, &(Job){0});
-  // A run that failed of itself would only fail again, and must not stand in the way of a mended
-  // one.
-  if (began && !ran && !job->stopped && !runner.snapshot_serial &&
-      !json_array_size(json_object_get(run->results, "tests")))
+  // A run that failed before its first trial has nothing to keep, and must not block a mended one.
+  if (began && !ran && !job->stopped && !runner.snapshot_serial && !run->has_trials)
     folder_clear(folder, plan, &(Job){0});
   runner_free(&runner);
   if (ok) return run->results;

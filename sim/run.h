@@ -20,7 +20,8 @@ typedef struct {
   json_t *results;
   uint64_t serial;  // of the present step, with repeats unrolled
   uint64_t tests_begun, exposures_begun;
-  int64_t round;  // of the innermost repeat, from 1; 0 outside one
+  bool has_trials;  // the journal holds some
+  int64_t round;    // of the innermost repeat, from 1; 0 outside one
 } Run;
 
 // Runs a plan in a folder that is ready for it, and writes the outputs. Returns the results.

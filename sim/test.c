@@ -84,6 +84,7 @@ static Text *join_sheets(Test *test, size_t count, size_t table) {
 
 static bool keep_batch(Test *test, size_t count, Job *job) {
   Journal *journal = &test->run->journal;
+  test->run->has_trials = true;
   for (size_t table = 0; table < MOST_TABLES; table++) {
     const Text *rows = join_sheets(test, count, table);
     if (rows->failed) return fail_memory(job);
