@@ -101,13 +101,13 @@ def test_a_tree_draws_each_wired_branch_as_its_tiles(tiling):
     assert [len(inset.collections[-1].get_paths()) for inset in insets] == [4, 4, 4]
 
 
-def test_weights_bring_twins_together(shapes):
-    twins = np.concatenate([shapes[:6], shapes[:6]])
-    twins[6:, 0] += 0.5
-    ax = plot.weights(dendex.train(twins, range(12)))
+def test_weights_bring_families_together(shapes):
+    relatives = shapes.copy()
+    relatives[:, :8] = np.tile(shapes[:4, :8], (6, 1, 1))
+    ax = plot.weights(dendex.train(relatives, range(24)))
     order = sorted(ax.get_yticklabels(), key=lambda label: label.get_position()[1])
-    families = [int(label.get_text()) % 6 for label in order]
-    assert families[::2] == families[1::2]
+    families = [int(label.get_text()) % 4 for label in order]
+    assert np.count_nonzero(np.diff(families)) == 3
     np.testing.assert_allclose(ax.images[0].get_array().sum(axis=0), 1)
 
 

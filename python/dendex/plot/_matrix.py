@@ -8,7 +8,7 @@ from matplotlib.colors import LogNorm
 from matplotlib.ticker import EngFormatter, MaxNLocator
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
-from scipy.sparse.csgraph import reverse_cuthill_mckee
+from scipy.sparse.csgraph import minimum_spanning_tree
 
 from dendex.network import Network
 from dendex.plot import _style as style
@@ -23,14 +23,21 @@ def _strongest(rows: NDArray[Any], values: NDArray[Any]) -> NDArray[Any]:
 
 
 def _object_places(units: NDArray[Any], objects: NDArray[Any], values: Any, count: int) -> Any:
-    """Puts each object beside the one with which it shares the most."""
+    """Orders objects by single linkage on the weight that they share, so families stay whole."""
     preferred = objects[_strongest(units, values)][units]
     other = preferred != objects
     shared = csr_array((values[other], (preferred[other], objects[other])), shape=(count, count))
-    links = (shared + shared.T).tocoo()
-    best = _strongest(links.row, links.data)
-    graph = csr_array((links.data[best], (links.row[best], links.col[best])), shape=(count, count))
-    return np.argsort(reverse_cuthill_mckee(graph)[::-1])
+    links = shared + shared.T
+    links.data = -links.data
+    tree = minimum_spanning_tree(links).tocoo()
+    families = [[each] for each in range(count)]
+    for link in np.argsort(tree.data, kind="stable"):
+        small, large = sorted((families[tree.row[link]], families[tree.col[link]]), key=len)
+        large += small
+        for each in small:
+            families[each] = large
+    whole = {id(family): family for family in families}
+    return np.argsort([each for family in whole.values() for each in family])
 
 
 def _unit_places(units: NDArray[Any], objects: NDArray[Any], values: NDArray[Any]) -> Any:

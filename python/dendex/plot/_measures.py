@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
+from matplotlib.ticker import MaxNLocator
 
 from dendex.plot import _style as style
 from dendex.results import Run
@@ -34,20 +34,6 @@ def _scale_measure(ax: Axes, y: str, along: str) -> None:
         getattr(ax, f"{along}axis").set_major_formatter(lambda share, _: f"{100 * share:g}%")
         margin = 0.03 * (min(high, 1) - max(low, 0))
         ax.set(**{f"{along}lim": (max(low, -margin), min(high, 1 + margin))})
-
-
-def _scale_levels(ax: Axes, levels: "pd.Series[Any]") -> None:
-    values = np.unique(levels.dropna())
-    gaps = np.diff(values)
-    if len(values) > 2 and values[0] > 0 and gaps.max() >= 8 * gaps.min():
-        ax.set_xscale("log")
-        if values[-1] < 1000 * values[0]:
-            ax.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,g}"))
-        if values[-1] < 100 * values[0] and len(values) <= 8:
-            ax.set_xticks(values)
-        ax.xaxis.set_minor_formatter(NullFormatter())
-    elif (values == values.round()).all():
-        ax.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
 
 
 def _draw_curve(ax: Axes, pooled: pd.DataFrame, number: int) -> Any:
@@ -82,7 +68,7 @@ def _compare(ax: Axes, table: pd.DataFrame, x: str, y: str, by: Sequence[str]) -
         marks.append((_draw_curve if numeric else _draw_dots)(ax, pooled, i))
     if numeric:
         ax.set_xlabel(style.measure_label(x))
-        _scale_levels(ax, table[x])
+        style.scale_levels(ax, table[x].to_numpy(float))
     else:
         ax.set_yticks(range(len(names)), [style.plain(name, 36) for name in names])
         cut = f" (the first {len(names)})" * (table[x].nunique() > len(names))
@@ -101,9 +87,12 @@ def _compare(ax: Axes, table: pd.DataFrame, x: str, y: str, by: Sequence[str]) -
 
 
 def varied(run: Run, table: pd.DataFrame) -> list[str]:
-    """What differs between the table's rows, seeds and rounds apart."""
+    """What differs between the table's rows, but for seeds, and objects if anything else does."""
     columns = dict.fromkeys((*run.axes, *run.factors, "test"))
-    return [c for c in columns if c != "seed" and c in table and table[c].nunique(dropna=False) > 1]
+    differ = [
+        c for c in columns if c != "seed" and c in table and table[c].nunique(dropna=False) > 1
+    ]
+    return [column for column in differ if column != "object"] or differ
 
 
 def _chosen(table: pd.DataFrame, test: str | None) -> pd.DataFrame:
@@ -129,7 +118,7 @@ def sweep(
 ) -> Axes:
     """A measure against an axis of a sweep or a factor of a test, with a curve for each of `by`.
 
-    By default, x is what has most levels and `by` is everything else that varies, but the seed.
+    By default, x is what has most levels and `by` is whatever else varies, but seed and object.
     Bands span the pooled rows, such as seeds; for a single row, accuracy's 95% interval. A
     repeated test counts as its last round.
     """

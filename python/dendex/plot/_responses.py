@@ -14,10 +14,12 @@ _MOST_RIVALS = 200
 
 
 def _spread_of_units(means: pd.DataFrame, most: int) -> list[int]:
-    """The strongest, taking one for each preferred level before a second for any."""
-    peaks = means.max().sort_values(ascending=False, kind="stable")
-    peaks = peaks[(peaks > 0) & (peaks >= peaks.iloc[0] / 2)]
-    preferred = means[peaks.index].reset_index(drop=True).idxmax()
+    """The most deeply tuned, taking one for each preferred level before a second for any."""
+    depths = (means.max() - means.min())[means.max() > 0].sort_values(
+        ascending=False, kind="stable"
+    )
+    depths = depths[depths >= 0.8 * depths.iloc[:most].min()]
+    preferred = means[depths.index].reset_index(drop=True).idxmax()
     chosen = preferred.groupby(preferred).cumcount().sort_values(kind="stable").index[:most]
     return list(preferred[chosen].sort_values(kind="stable").index)
 
@@ -32,7 +34,7 @@ def tuning(
 ) -> Axes:
     """Units' mean activation, with its standard error, against a column of the recording's trials.
 
-    Without `units`, it takes the strongest `most`, preferring those that peak at different levels.
+    Without `units`, it takes the `most` that vary most, preferring different peaks.
     """
     if not len(recording.units):
         raise ValueError("the recording has no population; record `units` or a `population`")
@@ -55,13 +57,13 @@ def tuning(
         ax.plot(x, mean, label=str(unit), markersize=3, markevery=1 + len(x) // 25, **look)
         ax.fill_between(x, mean - error, mean + error, color=look["color"], alpha=0.2, linewidth=0)
     if numeric:
-        ax.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 3, 5, 10]))
+        style.scale_levels(ax, x.astype(float))
     else:
         step = 1 + len(x) // 25
         ax.set_xticks(
             x[::step], [style.plain(name, 14) for name in means.index[::step]], rotation=90
         )
-    ax.set_ylim(bottom=0)
+    ax.set_ylim(0, 1.05 * float((means + errors)[chosen].max().max()) or None)
     ax.legend(title="unit", loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
     return ax
 

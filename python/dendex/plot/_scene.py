@@ -124,16 +124,18 @@ def relays(
     *,
     which: int = 0,
     fixation: int | None = None,
+    search: bool = False,
 ) -> list[Axes]:
     """The map passing through the relay stages, with one snapshot on each of the axes.
 
     It follows the fixation that won, unless given another. Trails lead from the snapshot before.
+    A full pass over hundreds of features has millions of relay events, so `search` such a scene.
     """
     shown = as_scenes(scenes)[which]
-    explanation = net.explain(shown)
+    explanation = net.explain(shown, search=search)
     won = [each for each in explanation["answers"] if fixation in (None, each["fixation"])]
     fixation = won[0]["fixation"] if won else fixation or 0
-    rows = net.record(shown, "relays")["relays"]
+    rows = net.record(shown, "relays", search=search)["relays"]
     rows = rows[rows["fixation"] == fixation]
     if rows.empty:
         raise ValueError(f"fixation {fixation} sends nothing through the relays")
@@ -157,4 +159,6 @@ def relays(
         style.as_map(ax, reached[~np.isnan(reached[:, 0])])
         control = _CONTROLS[controls[stage - 1]]
         ax.set_title(f"stage {stage} of {len(maps) - 1}: {control}" if stage else "input")
-    return style.finish_row(row, len(stages))
+    for ax in style.finish_row(row, len(stages)):
+        ax.tick_params(labelleft=bool(ax.get_ylabel()))
+    return row

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib import cycler  # type: ignore[attr-defined]
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 
 # Okabe and Ito's palette, which the colour-blind can tell apart.
 BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY = PALETTE = (
@@ -41,7 +41,11 @@ STYLE: dict[str, Any] = {
 
 def series(number: int) -> dict[str, Any]:
     """A curve's colour, with a marker so that it also survives printing in grey."""
-    return {"color": _COLOURS[number % len(_COLOURS)], "marker": _MARKERS[number % len(_MARKERS)]}
+    return {
+        "color": _COLOURS[number % len(_COLOURS)],
+        "marker": _MARKERS[number % len(_MARKERS)],
+        "linestyle": "-" if number < len(_COLOURS) else "--",
+    }
 
 
 def plain(name: object, longest: int = 32) -> str:
@@ -65,7 +69,7 @@ def row_of_axes(axes: Iterable[Axes] | None, count: int) -> list[Axes]:
         return list(axes)
     from matplotlib import pyplot
 
-    figure = pyplot.figure(figsize=(0.5 + 2.1 * count, 2.7), layout="constrained")
+    figure = pyplot.figure(figsize=(0.5 + 2.1 * count, 2.5), layout="constrained")
     return list(figure.subplots(1, count, squeeze=False)[0])
 
 
@@ -127,3 +131,18 @@ _LABELS = {
 
 def measure_label(column: str) -> str:
     return _LABELS.get(column, plain(column))
+
+
+def scale_levels(ax: Axes, levels: Any) -> None:
+    """Suits the x axis to a factor's levels: logarithmic if they multiply, whole if they are."""
+    values = np.unique(levels[~np.isnan(levels)])
+    gaps = np.diff(values)
+    if len(values) > 2 and values[0] > 0 and gaps.max() >= 8 * gaps.min():
+        ax.set_xscale("log")
+        if values[-1] < 1000 * values[0]:
+            ax.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,g}"))
+        if values[-1] < 100 * values[0] and len(values) <= 8:
+            ax.set_xticks(values)
+        ax.xaxis.set_minor_formatter(NullFormatter())
+    elif (values == values.round()).all():
+        ax.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 3, 5, 10]))

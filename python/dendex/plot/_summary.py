@@ -20,18 +20,22 @@ _MOST_OF_A_KIND = 4
 
 def _test_panels(run: Run) -> Iterator[Panel]:
     tests, conditions = run.tests, run.conditions
-    if tests.empty:
+    if tests.empty or not tests["synapses"].any():
         return
     if not run.axes:
         yield "accuracy, with 95% intervals", partial(accuracy, run)
     swept = [name for name, rows in conditions.groupby("test", sort=False) if varied(run, rows)]
     for name in swept[-_MOST_OF_A_KIND:]:
-        yield f"test: {style.plain(name)}", partial(sweep, run, test=str(name))
+        yield (
+            "accuracy" if name == "test" else f"accuracy: {style.plain(name)}",
+            partial(sweep, run, test=str(name)),
+        )
     if run.axes and not swept:
         yield "accuracy, with its range over seeds", partial(accuracy, run)
     if tests.loc[tests["round"] > 0, "exposures"].nunique() > 1 and tests["round"].max() > 1:
         yield "learning", partial(learning, run)
-    yield "commonest confusions", partial(confusions, run)
+    if any(test["confusions"] for test in run.results["tests"]):
+        yield "commonest confusions", partial(confusions, run)
 
 
 def _tuning_panels(run: Run) -> Iterator[Panel]:
@@ -44,7 +48,7 @@ def _tuning_panels(run: Run) -> Iterator[Panel]:
 
 
 def _network_panels(run: Run) -> Iterator[Panel]:
-    if not (run.folder / "network.h5").is_file():
+    if not (run.folder / "network.h5").is_file() or not run.network.objects:
         return
     net = run.network
     yield "weights", partial(weights, net)
@@ -61,7 +65,7 @@ def summary(run: Run, figure: Figure | None = None) -> Figure:
     """Whatever the run has of accuracy, sweeps, learning, confusions, tuning and weights."""
     panels = [*_test_panels(run), *_tuning_panels(run), *_network_panels(run)]
     if not panels:
-        raise ValueError("the run has neither tests nor a network to draw")
+        raise ValueError("the run has nothing to draw: it learned nothing and recorded no tuning")
     if figure is None:
         from matplotlib import pyplot
 
