@@ -9,6 +9,12 @@
 
 Job test_job = {.threads = 1};
 
+#ifdef __SANITIZE_ADDRESS__
+// HDF5 1.10 leaks an object header whose checksum fails.
+const char *__lsan_default_suppressions(void) { return "leak:libhdf5"; }
+const char *__lsan_default_options(void) { return "print_suppressions=0"; }
+#endif
+
 void start_alarm(void) { alarm(120); }
 
 static Path scratch_folder;

@@ -56,11 +56,11 @@ static Net *net_for(const Case *c) {
   return net_from(
       "shifter: {frame: %s, capacity: 5, effort: .inf%s}\n"
       "dendrite: {tile: %s, sizes: %s, scales: %s, tiling: %s, sectors: 16, orientations: %d,\n"
-      "           sigma: 0.7, reach: %s, %s}",
+      "           sigma: 0.7, reach: %s, oriented: %s, %s}",
       FRAMES[c->frame], c->narrow ? ", range: 0.6, turn: 80, zoom: 1.4" : "",
       c->frame == FRAME_PAIR_SCALE ? "0.15" : "0.2", sizes_of(c), c->two_scales ? "[1, 2]" : "[1]",
       TILINGS[c->tiling], c->oriented ? 8 : 0, c->oriented || c->sizes ? "0.3" : "0.7",
-      WIRINGS[c->wiring]);
+      c->oriented ? "true" : "false", WIRINGS[c->wiring]);
 }
 
 static void give_traits(const Case *c, Feature *feature, Random *random) {

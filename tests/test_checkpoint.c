@@ -1,0 +1,168 @@
+// A checkpoint gives back the network, and a damaged one is refused or harmless.
+#include <dirent.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "tests/patterns.h"
+#include "tests/support.h"
+
+static Scenes *library, *scenes;
+
+static void open_scenes(void) {
+  library = library_of(4, 7, 1);
+  scenes = sightings_of(library, 4, 7, 2, 2);
+}
+
+static void close_scenes(void) { dendex_scenes_free(library), dendex_scenes_free(scenes); }
+
+SUITE(checkpoint);
+#define CHECKPOINT(name) Test(checkpoint, name, .init = open_scenes, .fini = close_scenes)
+
+CHECKPOINT(gives_back_the_same_network) {
+  for (const char *const *yaml =
+           CHOICES("", "dendrite: {units: 50, sizes: [3]}",
+                   "{seed: 9007199254740992, learn: {gain: 0.30000000000000004, rule: sum}}",
+                   "dendrite: {wiring: random, units: 3000, branches: 9, sizes: [3]}");
+       *yaml; yaml++)
+    for (int trained = 0; trained < 2; trained++) {
+      Net *net = trained ? net_trained(*yaml, library) : net_from("%s", *yaml);
+      Net *loaded = net_reloaded(net);
+      cr_expect(checkpoints_are_equal(net, loaded) && answers_are_equal(net, loaded, scenes), "%s",
+                *yaml);
+      cr_expect(loaded->seed == net->seed && loaded->memory.params.gain == net->memory.params.gain);
+      dendex_net_free(net), dendex_net_free(loaded);
+    }
+}
+
+CHECKPOINT(may_be_replaced_while_it_is_mapped) {
+  Net *net = net_trained("", library), *mapped = net_reloaded(net), *empty = net_from("{}");
+  must(dendex_net_save(empty, scratch("reloaded.h5").text, JOB));
+  cr_assert(answers_are_equal(net, mapped, scenes));
+  dendex_net_free(net), dendex_net_free(mapped), dendex_net_free(empty);
+}
+
+static void flip_bit(const char *path, size_t byte, int bit) {
+  int file = open(path, O_RDWR);
+  unsigned char value = 0;
+  cr_assert(pread(file, &value, 1, (off_t)byte) == 1);
+  value ^= 1U << bit;
+  cr_assert(pwrite(file, &value, 1, (off_t)byte) == 1 && close(file) == 0);
+}
+
+// NULL if the checkpoint is refused, whether at once or when it is read.
+static char *answers_from(const char *path, const Scenes *shown) {
+  test_job.error[0] = '\0';
+  Net *net = dendex_net_load(path, JOB);
+  DendexAnswers *answers = net ? dendex_recognize(net, shown, (DendexQuery){2, false}, JOB) : NULL;
+  char *csv = answers ? dendex_answers_csv(answers, net, shown, JOB) : NULL;
+  cr_assert(csv || strstr(test_job.error, path), "the file is not named in: %s", test_job.error);
+  dendex_answers_free(answers), dendex_net_free(net);
+  return csv;
+}
+
+// Most of a small checkpoint is the filter's zeros, and HDF5's own structures are what is not.
+CHECKPOINT(a_flipped_bit_is_refused_or_harmless) {
+  Net *net = net_trained("", library);
+  Path path = scratch("net.h5");
+  must(dendex_net_save(net, path.text, JOB));
+  Text bytes = bytes_of(path.text);
+  char *wanted = answers_from(path.text, scenes);
+  Random random = seeded(3);
+  int refused = 0;
+  for (int flip = 0; flip < 400; flip++) {
+    size_t byte = random_below(&random, bytes.bytes.count);
+    while (flip % 8 && !bytes.bytes.at[byte]) byte = random_below(&random, bytes.bytes.count);
+    int bit = (int)random_below(&random, 8);
+    flip_bit(path.text, byte, bit);
+    char *given = answers_from(path.text, scenes);
+    cr_assert(!given || strcmp(given, wanted) == 0, "bit %d of byte %zu", bit, byte);
+    refused += !given;
+    free(given);
+    flip_bit(path.text, byte, bit);
+  }
+  cr_assert(refused > 100);
+  free(wanted), text_free(&bytes), dendex_net_free(net);
+}
+
+CHECKPOINT(a_truncated_one_is_refused) {
+  Net *net = net_trained("", library);
+  Path path = scratch("net.h5");
+  must(dendex_net_save(net, path.text, JOB));
+  Text bytes = bytes_of(path.text);
+  for (size_t size = bytes.bytes.count; size > 0; size = size * 7 / 8) {
+    cr_assert(truncate(path.text, (off_t)size - 1) == 0);
+    must_refuse(dendex_net_load(path.text, JOB), "net.h5");
+  }
+  text_free(&bytes), dendex_net_free(net);
+}
+
+// Views of unseen features make an array of over 128 MiB, and cost nothing to learn.
+static void save_large_checkpoint(const char *path) {
+  Scenes *padded = scenes_slice(library, 0, scenes_count(library));
+  static const Feature unseen[MOST_FEATURES];
+  DendexBatch batch = {
+      1, (int64_t[]){0, MOST_FEATURES}, unseen, NULL, (int64_t[]){0, 1}, CHOICES("padding")};
+  while (padded->features.count * sizeof(Feature) < 128 << 20)
+    must(dendex_scenes_add(padded, &batch, JOB));
+  Net *net = net_trained("dendrite: {orientations: 0}", padded);
+  must(dendex_net_save(net, path, JOB));
+  dendex_net_free(net), dendex_scenes_free(padded);
+}
+
+// Large arrays are checked only as they are read.
+CHECKPOINT(damage_in_a_large_array_is_never_used_or_passed_on) {
+  Path path = scratch("large.h5"), copy = scratch("copy.h5");
+  save_large_checkpoint(path.text);
+  Text bytes = bytes_of(path.text);
+  const char *view = memmem(bytes.bytes.at, bytes.bytes.count, library->features.at, 64);
+  cr_assert(view);
+  flip_bit(path.text, (size_t)(view - bytes.bytes.at), 0);
+  text_free(&bytes);
+  for (int use = 0; use < 4; use++) {
+    Net *net = dendex_net_load(path.text, JOB);
+    must(net);
+    if (use == 0)
+      must_refuse(dendex_recognize(net, scenes, (DendexQuery){1, false}, JOB), "damaged");
+    if (use == 1) must_refuse(dendex_inspect_object(net, "o0", 1, JOB), "damaged");
+    if (use == 2) must_refuse(dendex_net_expose(net, library, JOB), "damaged");
+    if (use == 3) must_refuse(dendex_net_save(net, copy.text, JOB), "damaged");
+    dendex_net_free(net);
+  }
+  cr_assert(access(copy.text, F_OK) != 0);
+}
+
+static int open_files(void) {
+  DIR *listing = opendir("/proc/self/fd");
+  int count = 0;
+  while (listing && readdir(listing)) count++;
+  cr_assert(listing && closedir(listing) == 0);
+  return count;
+}
+
+static long mapped_pages(void) {
+  Text text = bytes_of("/proc/self/statm");
+  long pages = strtol(text_string(&text), NULL, 10);
+  text_free(&text);
+  return pages;
+}
+
+// The leak checker sees neither, and its own mappings grow.
+CHECKPOINT(leaves_no_file_open_and_no_pages_mapped) {
+  enum { WARM_UP = 5, ROUNDS = 100 };
+  int files = 0;
+  long pages = 0;
+  for (int round = 0; round < WARM_UP + ROUNDS; round++) {
+    if (round == WARM_UP) files = open_files(), pages = mapped_pages();
+    Net *net = net_trained("", library), *loaded = net_reloaded(net);
+    must(dendex_net_expose(loaded, scenes, JOB) &&
+         dendex_net_merge(net, (const Net *[]){loaded}, 1, JOB));
+    dendex_net_free(net), dendex_net_free(loaded);
+  }
+  cr_assert(open_files() == files);
+  pages = mapped_pages() - pages;
+#ifndef __SANITIZE_ADDRESS__
+  cr_assert(pages < ROUNDS, "%ld more pages", pages);
+#endif
+  (void)pages;
+}

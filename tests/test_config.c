@@ -1,0 +1,100 @@
+// A slip in a config is an error that gives the line and the nearest valid name.
+#include "tests/support.h"
+
+SUITE(config);
+
+static bool is_accepted(const char *yaml, const char *assignment) {
+  DendexConfig *config = dendex_config_parse(yaml, "lab.yaml", JOB);
+  bool ok = config && (!assignment || dendex_config_set(config, assignment, JOB));
+  Net *net = ok ? dendex_net_new(config, JOB) : NULL;
+  ok = net;
+  dendex_net_free(net), dendex_config_free(config);
+  return ok;
+}
+
+Test(config, errors_give_the_line_and_a_way_out) {
+  const struct {
+    const char *yaml, *place, *hint;
+  } slips[] = {
+      {"seed: 1\nshiftr: {frame: pair}", "lab.yaml:2:", "'shifter'"},
+      {"sede: 1", "lab.yaml:1:", "'seed'"},
+      {"shifter:\n  frame: pair\n  capasity: 9", "lab.yaml:3:", "capacity'"},
+      {"\ndendrite: {tile_size: 1}", "lab.yaml:2:", "'dendrite.tile"},
+      {"\nshifter: {gate: 2}", "lab.yaml:2:", "'learn.gate'"},
+      {"\ngate: 2", "lab.yaml:2:", "'learn.gate'"},
+      {"\nshifter: {frame: piar}", "lab.yaml:2:", "'pair'"},
+      {"\nlearn: {chance: flase}", "lab.yaml:2:", "'false'"},
+      {"\nlearn: {gate: 0}", "lab.yaml:2:", "from 1"},
+      {"\nlearn: {gate: 1.5}", "lab.yaml:2:", "whole number"},
+      {"\nlearn: {release: .nan}", "lab.yaml:2:", "0 to 1"},
+      {"\nlearn: {gate: [1, 2]}", "lab.yaml:2:", "one value"},
+      {"\nlearn: 3", "lab.yaml:2:", "keys and values"},
+      {"\nworld: {object: 5}", "lab.yaml:2:", "'objects'"},
+      {"protocol:\n- expose\n- tests: {}", "lab.yaml:3:", "'test'"},
+      {"protocol:\n- test:\n    trails: 5", "lab.yaml:3:", "'trials'"},
+      {"protocol:\n- test:\n    cluter: 5", "lab.yaml:3:", "'clutter'"},
+      {"protocol:\n- test:\n  trials: 5", "lab.yaml:2:", "indented"},
+      {"protocol:\n- lesion: {unit: 0.5}", "lab.yaml:2:", "'units'"},
+      {"protocol:\n- lesion: {units: 80}", "lab.yaml:2:", "0 to 1"},
+      {"protocol:\n- set: {dendrite.tiling: polar}", "lab.yaml:2:", "cannot change"},
+      {"seed: 1\nseed: 2", "lab.yaml:2:", "twice"},
+      {"seed: 1\nlearn: {gate: 2", "lab.yaml:", "not valid YAML"},
+      {"seed: 1\n---\nseed: 2", "lab.yaml:2:", "one YAML document"},
+      {"\nlearn: *missing", "lab.yaml:2:", "missing"},
+      {"- seed", "lab.yaml:1:", "key: value"},
+      {"\ndendrite: {sizes: [5, 4]}", "lab.yaml:2:", "rising"},
+      {"\ndendrite: {sizes: [1, 2]}", "lab.yaml:2:", "two anchors"},
+      {"shifter: {capacity: 5}\ndendrite: {sizes: [6]}", "lab.yaml:2:", "shifter.capacity"},
+      {"\ndendrite: {wiring: random}", "lab.yaml:2:", "dendrite.units"},
+      {"\nsearch: {stop: threshold}", "lab.yaml:2:", "search.threshold"},
+  };
+  for (size_t i = 0; i < LENGTH(slips); i++)
+    cr_expect(!is_accepted(slips[i].yaml, NULL) && strstr(test_job.error, slips[i].place) &&
+                  strstr(test_job.error, slips[i].hint),
+              "%s\ngave: %s", slips[i].yaml, test_job.error);
+}
+
+Test(config, an_assignment_is_blamed_for_its_own_slip) {
+  must_refuse(is_accepted("", "learn.gaet=2"), "learn.gaet=2: ");
+  must_refuse(is_accepted("", "learn.gaet=2"), "'learn.gate'");
+  must_refuse(is_accepted("", "learn.gate"), "KEY=VALUE");
+  must_refuse(is_accepted("protocol: [test]", "protocol.1.trials=2"), "names no step");
+}
+
+Test(config, numbers_flags_and_aliases_are_read_as_yaml_means_them) {
+  Net *net = net_from(
+      "dendrite: {units: 1e6, sizes: 4, tile: &tile 25e-3}\n"
+      "shifter: {<<: {range: .inf, turn: 5}, turn: 90, noise: *tile}\n"
+      "learn.chance: off\n");
+  cr_assert(net->dendrites.params.units == 1000000 && net->dendrites.pool_count == 1);
+  cr_assert(net->shifter.params.noise == 0.025 && net->shifter.params.turn == 90);
+  cr_assert(isinf(net->shifter.params.range) && !net->memory.params.chance);
+  dendex_net_free(net);
+}
+
+Test(config, nesting_and_aliases_cannot_run_away) {
+  char deep[2001] = "";
+  memset(deep, '[', sizeof deep - 1);
+  must_refuse(is_accepted(deep, NULL), "limit");
+  Text doubling = {0};
+  text_add(&doubling, "a0: &a0 [1]\n");
+  for (int i = 1; i < 20; i++)
+    text_format(&doubling, "a%d: &a%d [*a%d, *a%d, *a%d, *a%d]\n", i, i, i - 1, i - 1, i - 1,
+                i - 1);
+  must_refuse(is_accepted(text_string(&doubling), NULL), "limit");
+  text_free(&doubling);
+}
+
+static void must_accept_defaults(const Param *params) {
+  static char values[sizeof(Net) + sizeof(Step)] __attribute__((aligned(64)));
+  for (const Param *param = params; param->name; param++)
+    if (*param->preset) must(param_parse_spaced(param, values, param->preset, JOB));
+}
+
+Test(config, every_default_is_within_its_own_range) {
+  for (size_t i = 0; i < PART_COUNT; i++) must_accept_defaults(net_parts[i].stage->params);
+  for (size_t i = 0; i < STEP_KINDS; i++) must_accept_defaults(step_types[i].params);
+  must_accept_defaults(world_params);
+  must_accept_defaults(display_params);
+  must_accept_defaults(lesion_params);
+}

@@ -1,0 +1,130 @@
+// Feature tables as people and spreadsheets save them.
+#include "stimulus/table.h"
+#include "tests/patterns.h"
+#include "tests/support.h"
+
+static Scenes scenes;
+
+static void close_scenes(void) { scenes_free(&scenes); }
+
+SUITE(table);
+#define TABLE(name) Test(table, name, .fini = close_scenes)
+
+static bool parse(const char *csv) {
+  return table_parse(&scenes, csv, strlen(csv), "dir/data.csv", JOB);
+}
+
+TABLE(every_dialect_gives_the_same_scenes) {
+  uint64_t wanted = 0;
+  for (const char *const *csv = CHOICES(
+           "object,x,y\na,1.5,-2\na,3,4\nb,5,6\n", "object,x,y\na,1.5,-2\na,3,4\nb,5,6",
+           "\xef\xbb\xbfobject,x,y\r\na,1.5,-2\r\na,3,4\r\nb,5,6\r\n",
+           "object,x,y\ra,1.5,-2\ra,3,4\rb,5,6\r", "object;x;y\na;1,5;-2\na;3;4\nb;5;6\n",
+           "sep=;\nobject;x;y\na;1,5;-2\na;3;4\nb;5;6\n",
+           "object\tx\ty\na\t1.5\t-2\na\t3\t4\nb\t5\t6\n",
+           "\"\",\"object\",\"x\",\"y\"\n\"1\",\"a\",1.5,-2\n\"2\",\"a\",3,4\n\"3\",\"b\",5,6\n",
+           ",object,x,y\n0,a,1.5,-2.0\n1,a,3.0,4.0\n2,b,5.0,6.0\n",
+           "# x,y,object\n1.5e+00,-2.0e+00,a\n3,4,a\n# more\n5,6,b\n",
+           "Session 3, left eye\n\nObject, X (px), Y [px]\n a , 1.5 , -2 \na,+3,4\nb,5,6\n",
+           "object,x,y,,\na,1.5,-2,,\n,,,,\na,3,4,,\n\nb,5,6,,\n\n",
+           "object,x,y\na,1.5,-2\nb,5,6\na,3,4\n",
+           "object,x,y\na,1.5,-2\nobject,x,y\na,3,4\nb,5,6\n",
+           "object,x,y\na,1.5,\u22122\na\u00a0,3,4\nb,5,6\n",
+           "object,x,y\na,\"1,5\",-2\na,3,4\nb,5,6\n",
+           "object,x,y,angle,strength\na,1.5,-2,,\na,3,4,,1\nb,5,6\n",
+           "object,x,y,note\na,1.5,-2,\"two\nlines\"\na,3,4,\nb,5,6,\"\"\"\"\n");
+       *csv; csv++) {
+    scenes_free(&scenes);
+    cr_assert(parse(*csv), "%s\n%s", *csv, test_job.error);
+    if (!wanted) wanted = scenes_checksum(&scenes);
+    cr_expect(scenes_count(&scenes) == 2 && scenes_map(&scenes, 0).count == 2 &&
+                  scenes_map(&scenes, 0).at[0].x == 1.5 && scenes_checksum(&scenes) == wanted,
+              "%s", *csv);
+  }
+}
+
+TABLE(optional_columns_reach_the_features) {
+  must(
+      parse("scene,object,x,y,angle,type,strength,contrast\n"
+            "s,cup,1,2,90,corner,0.5,high\ns,,3,4,-45,7,2,high\ns,pen,5,6,0,corner,1,high\n"));
+  FeatureMap map = scenes_map(&scenes, 0);
+  cr_assert(scenes_count(&scenes) == 1 && map.count == 3 && scenes_labels(&scenes, 0).count == 2);
+  cr_assert(map.at[0].angle == 90 && map.at[0].strength == 0.5f && map.at[1].angle == -45);
+  cr_assert(map.at[0].type == dendex_type("corner") && map.at[1].type == 7 && scenes.typed);
+  cr_assert_str_eq(scenes_cell(&scenes, 0, (size_t)names_find(&scenes.columns, "contrast")),
+                   "high");
+}
+
+TABLE(without_names_the_file_is_one_scene) {
+  must(parse("x,y\n1,2\n3,4\n"));
+  cr_assert(scenes_count(&scenes) == 1 && scenes_labels(&scenes, 0).count == 0);
+  cr_assert_str_eq(dendex_scenes_name(&scenes, 0), "data");
+}
+
+TABLE(a_fault_is_placed_and_adds_nothing) {
+  const char *const faults[][2] = {
+      {"", "data.csv: the file is empty"},
+      {"x,y\n", "no rows"},
+      {"1,2\n3,4\n", "data.csv:1: no header"},
+      {"object,x,z\na,1,2\n", "data.csv:1: the header has no column 'y'"},
+      {"x,y,X\n1,2,3\n", "data.csv:1: there are two columns named 'x'"},
+      {"x,y\n1,2\n3,four\n", "data.csv:3: column 'y': 'four'"},
+      {"x,y\r\n1,2\r\n\r\nnan,4\r\n", "data.csv:4: column 'x'"},
+      {"title\nx,y\n1,2\n3,\n", "data.csv:4: column 'y' is empty"},
+      {"x,y,note\n1,2,\"a\nb\"\n1,1e999,c\n", "data.csv:4: column 'y'"},
+      {"x,y\n1,2\n1,5,2,5\n", "data.csv:3: the row has 4 cells"},
+      {"object,x,y\nnew,1,2\n,3,4\n", "data.csv:3: column 'object' is empty"},
+      {"x,y,strength\n1,2,-1\n", "data.csv:2: strength"},
+      {"x,y\n1e200,2\n", "data.csv:2: x and y"},
+      {"x,y\n\"1,234\",2\n", "data.csv:2: the comma"},
+      {"x;y\n1.5;2\n1,5;2\n", "data.csv:3: this number has a comma"},
+      {"object,x,y\nnew,1,2\n\"a,1,2\n", "data.csv:3: a quotation mark"},
+      {"object,x,y\nnew,1,2\ncaf\xe9,1,2\n", "data.csv:3: a name is not UTF-8"},
+  };
+  must(parse("object,x,y\nold,1,2\n"));
+  uint64_t before = scenes_checksum(&scenes);
+  for (size_t i = 0; i < LENGTH(faults); i++) {
+    must_refuse(parse(faults[i][0]), faults[i][1]);
+    cr_assert(scenes_count(&scenes) == 1 && scenes_checksum(&scenes) == before);
+  }
+  must_refuse(table_parse(&scenes, "\xff\xfex\0,\0y\0", 8, "wide.csv", JOB), "UTF-8");
+}
+
+// A long table is read in stretches, side by side.
+TABLE(a_long_table_keeps_its_order_and_its_line_numbers) {
+  enum { ROWS = 60000, SCENES = 7 };
+  Text csv = {0};
+  text_add(&csv, "scene,x,y,note\r\n");
+  for (int row = 0; row < ROWS; row++)
+    text_format(&csv, "s%d,%d,0.5,\"one,\r\ntwo\"\r\n", row % SCENES, row);
+  test_job.threads = 3;
+  must(parse(text_string(&csv)));
+  int rows = 0, wrong = 0;
+  for (int scene = 0; scene < SCENES; scene++) {
+    FeatureMap map = scenes_map(&scenes, (size_t)scene);
+    for (int i = 0; i < map.count; i++, rows++) wrong += map.at[i].x != i * SCENES + scene;
+  }
+  cr_assert(rows == ROWS && wrong == 0);
+  text_add(&csv, "s0,oops,1,\r\n");
+  must_refuse(parse(text_string(&csv)), "data.csv:120002:");
+  text_free(&csv);
+}
+
+TABLE(a_mangled_table_is_read_or_refused_by_name) {
+  const char sound[] =
+      "scene,object,x,y,angle,note\r\ns,\"a,b\",1.5,-2,3,\"q\"\"\"\r\nt,c,3,4e1,,z\n";
+  const char strays[] = ",;\t\"\r\n #.-e\xc2\xa0\xe2";
+  Random random = seeded(1);
+  int read = 0;
+  for (int i = 0; i < 3000; i++) {
+    size_t size = 1 + random_below(&random, sizeof sound - 1);
+    char *csv = memcpy(malloc(size), sound, size);
+    for (int edits = i % 4; edits > 0; edits--)
+      csv[random_below(&random, size)] = strays[random_below(&random, sizeof strays)];
+    bool ok = table_parse(&scenes, csv, size, "data.csv", JOB);
+    free(csv);
+    if (!ok && strncmp(test_job.error, "data.csv:", 9) != 0) cr_assert_fail("%s", test_job.error);
+    read += ok;
+  }
+  cr_assert(read > 100 && read < 2900);
+}
