@@ -70,7 +70,8 @@ def _draw_branches(ax: Axes, branches: list[Branch]) -> None:
         _draw_fibre(ax, (centre, _BRANCH_TOP), 1.6, style.INK)
         _draw_tiles(inset, each)
         style.as_map(inset, _corners(branches))
-        inset.spines[:].set(visible=True, color=style.GREY)
+        for spine in inset.spines.values():
+            spine.set(visible=True, color=style.GREY)
         inset.tick_params(labelsize="x-small", labelleft=i == 0, left=i == 0)
         inset.set_ylabel("y" if i == 0 else "")
 

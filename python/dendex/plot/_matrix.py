@@ -28,8 +28,9 @@ def _object_places(units: NDArray[Any], objects: NDArray[Any], values: Any, coun
     other = preferred != objects
     shared = csr_array((values[other], (preferred[other], objects[other])), shape=(count, count))
     links = shared + shared.T
-    links.data = -links.data
-    tree = minimum_spanning_tree(links).tocoo()
+    # Older SciPy's graph routines take only 32-bit indices.
+    costs = (-links.data, links.indices.astype(np.int32), links.indptr.astype(np.int32))
+    tree = minimum_spanning_tree(csr_array(costs, shape=links.shape)).tocoo()
     families = [[each] for each in range(count)]
     for link in np.argsort(tree.data, kind="stable"):
         small, large = sorted((families[tree.row[link]], families[tree.col[link]]), key=len)
