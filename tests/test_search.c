@@ -1,0 +1,121 @@
+// Search, MATCH's verdict, and the rules that lean on it.
+#include "tests/patterns.h"
+#include "tests/support.h"
+
+enum { OBJECTS = 40, POINTS = 10 };
+
+static Scenes *library, *scenes;
+
+static void open_scenes(void) {
+  library = library_of(OBJECTS, POINTS, 1);
+  scenes = sightings_of(library, OBJECTS, 8, 5, 2);
+}
+
+static void close_scenes(void) { dendex_scenes_free(library), dendex_scenes_free(scenes); }
+
+SUITE(search);
+#define SEARCH(name) Test(search, name, .init = open_scenes, .fini = close_scenes)
+
+typedef struct {
+  int right, detected, fixations, match_calls;
+  double least_score;
+} Totals;
+
+static Totals totals_of(const Net *net, bool search) {
+  DendexAnswers *answers = answers_of(net, scenes, 1, search);
+  Totals totals = {.least_score = INFINITY};
+  for (const DendexAnswer *at = answers->answers; at < answers->answers + answers->count; at++) {
+    totals.right += at->object == at->scene;
+    totals.detected += at->detected;
+    totals.fixations += at->fixations;
+    totals.match_calls += at->match_calls;
+    totals.least_score = fmin(totals.least_score, at->score);
+  }
+  dendex_answers_free(answers);
+  return totals;
+}
+
+SEARCH(every_rule_finds_the_objects_in_a_full_pass_and_sooner_in_a_search) {
+  Net *net = net_trained("", library);
+  for (const char *const *rule = CHOICES("max-posterior", "sum", "votes", "strict"); *rule;
+       rule++) {
+    net_set(net, "learn.rule=%s", *rule);
+    Totals full = totals_of(net, false), searched = totals_of(net, true);
+    cr_expect(full.right == OBJECTS && full.detected == OBJECTS, "%s", *rule);
+    cr_expect(searched.right == OBJECTS && searched.detected == OBJECTS, "%s", *rule);
+    cr_expect(searched.fixations < full.fixations / 2, "%s", *rule);
+  }
+  dendex_net_free(net);
+}
+
+SEARCH(the_strict_rule_sends_every_candidate_to_match) {
+  Net *net = net_trained("learn: {rule: strict}", library);
+  DendexAnswers *candidates = answers_of(net, scenes, OBJECTS, false);
+  cr_assert(candidates->count > 2 * OBJECTS);
+  cr_assert((size_t)totals_of(net, false).match_calls == candidates->count);
+  dendex_answers_free(candidates), dendex_net_free(net);
+}
+
+SEARCH(a_higher_threshold_takes_longer_and_errs_less) {
+  Net *net = net_trained("search: {stop: threshold, threshold: 1e-9}", library);
+  Totals hasty = totals_of(net, true);
+  double threshold = totals_of(net, false).least_score;
+  net_set(net, "search.threshold=%.17g", threshold);
+  Totals careful = totals_of(net, true);
+  cr_assert(hasty.fixations < careful.fixations && hasty.right < careful.right);
+  cr_assert(careful.least_score >= threshold);
+  dendex_net_free(net);
+}
+
+SEARCH(match_can_say_no_to_what_the_network_names) {
+  Net *net = net_trained("verify: {false_alarms: 0}", library);
+  Totals totals = totals_of(net, false);
+  cr_assert(totals.right == OBJECTS && totals.detected == 0);
+  dendex_net_free(net);
+}
+
+static Pattern side_by_side(size_t left, size_t right) {
+  Pattern scene = pattern_of(scenes_map(library, left));
+  Pattern other = pattern_of(scenes_map(library, right));
+  pattern_move(&other, (DendexPose){3, 0, 70, 1});
+  for (int i = 0; i < other.count; i++) scene.at[scene.count++] = other.at[i];
+  return scene;
+}
+
+SEARCH(a_verified_objects_features_are_set_aside) {
+  Net *net = net_trained("", library);
+  Scenes *pairs = scenes_new();
+  Pattern different = side_by_side(3, 8), alike = side_by_side(5, 5);
+  scenes_add(pairs, &different, NULL), scenes_add(pairs, &alike, NULL);
+  DendexAnswers *answers = answers_of(net, pairs, 4, true);
+  uint64_t objects[2] = {0}, features[2] = {0};
+  for (const DendexAnswer *at = answers->answers; at < answers->answers + answers->count; at++) {
+    cr_assert(at->detected && at->pair_count == POINTS);
+    objects[at->scene] |= 1ULL << at->object;
+    for (int i = 0; i < POINTS; i++)
+      features[at->scene] |= 1ULL << answers->pairs[at->first_pair + i].scene;
+  }
+  cr_assert(answers->count == 4 && objects[0] == (1 << 3 | 1 << 8) && objects[1] == 1 << 5);
+  cr_assert(features[0] == (1 << 2 * POINTS) - 1 && features[1] == features[0]);
+  dendex_answers_free(answers), dendex_scenes_free(pairs), dendex_net_free(net);
+}
+
+// Each of three objects is seen with each of the others, and never alone.
+SEARCH(a_companion_in_the_stored_views_is_not_detected) {
+  Scenes *views = scenes_new(), *alone = scenes_slice(library, 0, 3);
+  for (size_t pair = 0; pair < 3; pair++) {
+    size_t left = pair, right = (pair + 1) % 3;
+    Pattern view = side_by_side(left, right);
+    const char *labels[] = {names_at(&library->objects, left), names_at(&library->objects, right)};
+    DendexBatch batch = {1, (int64_t[]){0, view.count}, view.at, NULL, (int64_t[]){0, 2}, labels};
+    must(dendex_scenes_add(views, &batch, JOB));
+  }
+  Net *net = net_trained("dendrite: {tile: 0.04}", views);
+  DendexAnswers *answers = answers_of(net, alone, 3, false);
+  cr_assert(answers->count == 9);
+  for (const DendexAnswer *at = answers->answers; at < answers->answers + answers->count; at++)
+    cr_expect(at->detected == (at->object == at->scene), "o%d in scene %d", at->object,
+              (int)at->scene);
+  dendex_answers_free(answers), dendex_net_free(net);
+  dendex_scenes_free(views), dendex_scenes_free(alone);
+}
