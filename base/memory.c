@@ -6,7 +6,7 @@
 
 #include "base/compiler.h"
 
-enum { HUGE_PAGE = 1 << 21 };
+
 
 // Huge pages spare a first touch most of its faults, and a random read its address translation.
 static void *prefer_huge(void *pages, size_t size) {

@@ -26,6 +26,8 @@
 bool list_grow(void *at, size_t *room, size_t wanted, size_t size);
 bool list_copy(void *at, size_t *count, const void *items, size_t added, size_t size);
 
+enum { HUGE_PAGE = 1 << 21 };
+
 // Zeroed memory straight from the kernel. It costs nothing until it is touched, grows without
 // copying, and goes back when it is freed, which the heap does not promise.
 void *pages_new(size_t size);

@@ -94,10 +94,9 @@ void net_measure_tile(Net *net, const Scenes *scenes) {
   }
   if (!measured) return;
   // Three digits are easy to type again, as a network that is to be merged with this one needs.
-  Text digits = {0};
-  text_format(&digits, "%.3g", CLAMP(dendrite->tile_share * sum / measured, 1e-12, 1e12));
-  if (!number_parse(text_string(&digits), &dendrite->tile)) dendrite->tile = NAN;
-  text_free(&digits);
+  double tile = CLAMP(dendrite->tile_share * sum / measured, 1e-12, 1e12), decimals = 2 - floor(log10(tile));
+  double scale = pow(10, fabs(decimals));
+  dendrite->tile = decimals > 0 ? rint(tile * scale) / scale : rint(tile / scale) * scale;
   net_configure(net);
 }
 

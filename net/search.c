@@ -1,7 +1,7 @@
 // Search: fixations are serial, so recognition can stop at the first hypothesis that holds.
 //
 // As each pool is read, the object units that it raised the most are considered. One that rests on
-// enough features goes to MATCH, and is silenced if MATCH says no. A weaker leader steers attention
+// enough features goes to MATCH, and is silenced if MATCH says no. A weaker but clear leader steers attention
 // instead, to where its view expects more features (section 8).
 #include "net/recall.h"
 
@@ -121,8 +121,8 @@ static size_t pick_leaders(const Objects *objects, size_t most, Hypothesis **lea
 static bool consider_risen(Activity *activity, size_t top) {
   const SearchParams *search = &activity->net->search;
   Hypothesis *leaders[MOST_TRIES + 1];
-  size_t count = pick_leaders(&activity->objects, (size_t)search->tries, leaders);
-  for (size_t i = 0; i < count; i++) {
+  size_t count = pick_leaders(&activity->objects, (size_t)MAX(search->tries, 2), leaders);
+  for (size_t i = 0; i < MIN(count, (size_t)search->tries); i++) {
     bool trusted = search->stop == STOP_THRESHOLD;
     bool ready =
         trusted ? leaders[i]->output >= search->threshold : leaders[i]->support >= search->support;

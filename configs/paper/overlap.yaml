@@ -7,4 +7,4 @@ protocol:
   - expose: {presentations: 2000, rotation: 0, jitter: 0, noise: 0.01, noise_shape: disc}
   - test: {trials: 1, rotation: 0, jitter: 0}
 sweep:
-  dendrite.tile: [0.025, 0.05, 0.1]
+  dendrite.tile: [0.02, 0.05, 0.1]
