@@ -160,27 +160,33 @@ bool is_utf8(const char *string) {
   return true;
 }
 
-// Levenshtein's distance, blind to letter case, between the names' first 63 bytes.
+static bool same_letter(char a, char b) {
+  return tolower((unsigned char)a) == tolower((unsigned char)b);
+}
+
+// The number of letters to add, drop, change or swap, blind to case, over the first 63 bytes.
 static size_t edit_distance(const char *a, const char *b) {
-  size_t row[64], a_count = strnlen(a, 63), b_count = strnlen(b, 63);
-  for (size_t j = 0; j <= b_count; j++) row[j] = j;
-  for (size_t i = 1; i <= a_count; i++) {
-    size_t diagonal = row[0]++;
-    for (size_t j = 1; j <= b_count; j++) {
-      bool differ = tolower((unsigned char)a[i - 1]) != tolower((unsigned char)b[j - 1]);
-      size_t replaced = diagonal + differ, inserted = MIN(row[j], row[j - 1]) + 1;
-      diagonal = row[j];
-      row[j] = MIN(replaced, inserted);
+  uint8_t costs[64][64];
+  size_t a_count = strnlen(a, 63), b_count = strnlen(b, 63);
+  for (size_t i = 0; i <= a_count; i++)
+    for (size_t j = 0; j <= b_count; j++) {
+      size_t cost = MAX(i, j);
+      if (i && j)
+        cost = MIN(MIN(costs[i - 1][j], costs[i][j - 1]) + 1,
+                   costs[i - 1][j - 1] + !same_letter(a[i - 1], b[j - 1]));
+      if (i > 1 && j > 1 && same_letter(a[i - 1], b[j - 2]) && same_letter(a[i - 2], b[j - 1]))
+        cost = MIN(cost, costs[i - 2][j - 2] + 1U);
+      costs[i][j] = (uint8_t)cost;
     }
-  }
-  return row[b_count];
+  return costs[a_count][b_count];
 }
 
 void nearest_offer(Nearest *nearest, const char *name) {
   // A name that holds the other, as "tile" in "tile_size", is nearer than its length suggests.
-  bool held = strlen(name) > 2 && strlen(nearest->wanted) > 2 &&
+  bool held = strlen(name) > 3 && strlen(nearest->wanted) > 3 &&
               (strcasestr(name, nearest->wanted) || strcasestr(nearest->wanted, name));
-  size_t distance = edit_distance(nearest->wanted, name) * (held ? 1 : 4);
+  size_t distance = edit_distance(nearest->wanted, name) * (held ? 1 : 4) +
+                    (strlen(name) != strlen(nearest->wanted));
   if (nearest->best && distance >= nearest->distance) return;
   nearest->best = name;
   nearest->distance = distance;

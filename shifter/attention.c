@@ -101,6 +101,7 @@ static bool offer_fixations(Attention *attention, int point, float peak) {
   Frame frame = attention->shifter->params.frame;
   uint16_t anchor = retina->points.source[point];
   if (frame_anchors(frame) == 2) {
+    if (retina->points.reach[point] < SHORTEST_PAIR) return true;
     Slack slack = slack_of(attention->shifter);
     const Points *near =
         retina_around(retina, point, lens_radius(slack, retina->points.reach[point], 0));

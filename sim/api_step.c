@@ -22,18 +22,6 @@ void lone_step_close(LoneStep *lone) {
   config_free(lone->config);
 }
 
-static bool step_lesion(const Step *step, Net *net, Job *job) {
-  if (step->scope.undo) net_heal(net);
-  Words parts;
-  for (size_t i = 0; i < step->entries.count; i++) {
-    Assignment entry = step->entries.at[i];
-    if (!node_words(entry.value, &parts, job) ||
-        !net_lesion(net, entry.key, parts, entry.value->kind == NODE_LIST, &step->scope, job))
-      return false;
-  }
-  return true;
-}
-
 // The step's earlier targets, and its undo, are taken back if a later target fails.
 static bool lesion_or_restore(Net *net, const Step *step, Job *job) {
   LesionArrays before = {0};

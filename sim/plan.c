@@ -179,10 +179,12 @@ static bool assign(Plan *plan, const char *key, const Node *value, const Node *p
 
 static bool check_settings(const Plan *plan, Job *job) {
   if (settings_check(plan->net, job)) return true;
-  for (size_t i = 0; i < plan->made.count; i++)
-    if (strncasecmp(job->error, plan->made.at[i].key, strlen(plan->made.at[i].key)) == 0)
-      return node_blame(plan->made.at[i].value, job);
-  return false;
+  const Assignment *blamed = NULL;
+  for (const Assignment *made = plan->made.at; made < plan->made.at + plan->made.count; made++) {
+    const char *mention = strcasestr(job->error, made->key);
+    if (mention && (!blamed || mention == job->error)) blamed = made;
+  }
+  return blamed && node_blame(blamed->value, job);
 }
 
 // Tries each `set` now, so that a slip does not wait for the end of a long training.

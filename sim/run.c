@@ -20,18 +20,6 @@ typedef struct {
   double saved_at;
 } Runner;
 
-static bool run_lesion(Run *run, const Step *step, Job *job) {
-  if (step->scope.undo) net_heal(run->net);
-  for (size_t i = 0; i < step->entries.count; i++) {
-    Assignment entry = step->entries.at[i];
-    Words parts;
-    if (!node_words(entry.value, &parts, job) ||
-        !net_lesion(run->net, entry.key, parts, entry.value->kind == NODE_LIST, &step->scope, job))
-      return false;
-  }
-  return true;
-}
-
 static bool run_set(Run *run, const Step *step, Job *job) {
   Words words;
   for (size_t i = 0; i < step->entries.count; i++)
@@ -92,7 +80,7 @@ static bool run_reported(Run *run, const Step *step, Job *job) {
 static bool change_network(Run *run, const Step *step, Job *job) {
   switch (step->kind) {
     case STEP_EXPOSE: return run_expose(run, step, job);
-    case STEP_LESION: return run_lesion(run, step, job);
+    case STEP_LESION: return step_lesion(step, run->net, job);
     case STEP_FORGET: return net_forget(run->net, step->share, run->serial, job);
     case STEP_SET: return run_set(run, step, job);
     case STEP_RECORD: return run_record(run, step, job);

@@ -157,6 +157,18 @@ bool step_assign(Step *step, const char *key, const Node *value, Job *job) {
   return params_assign(type->params, step, key, value, type->name, job);
 }
 
+bool step_lesion(const Step *step, Net *net, Job *job) {
+  if (step->scope.undo) net_heal(net);
+  for (size_t i = 0; i < step->entries.count; i++) {
+    Assignment entry = step->entries.at[i];
+    Words parts;
+    if (!node_words(entry.value, &parts, job) ||
+        !net_lesion(net, entry.key, parts, entry.value->kind == NODE_LIST, &step->scope, job))
+      return false;
+  }
+  return true;
+}
+
 static void add_separator(Text *text) {
   if (text->bytes.count && text->bytes.at[text->bytes.count - 1] != '{') text_add(text, ", ");
 }

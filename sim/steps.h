@@ -52,6 +52,9 @@ bool step_assign(Step *step, const char *key, const Node *value, Job *job);
 // Adds the step as YAML on one line, but for a repeat's steps and the closing brace.
 void step_format(const Step *step, Text *text);
 
+// Makes a lesion step's lesions.
+bool step_lesion(const Step *step, Net *net, Job *job);
+
 // Sets one of a list's parameters from a node, or fails with the nearest valid name.
 bool params_assign(const Param *params, void *values, const char *key, const Node *value,
                    const char *section, Job *job);
