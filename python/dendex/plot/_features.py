@@ -32,10 +32,9 @@ def draw_features(ax: Axes, features: Sequence[Feature], colour: str = GREY) -> 
     if oriented.any():
         lengths = np.array([each["length"] for each in features])[:, np.newaxis]
         along = np.column_stack([np.cos(angles), np.sin(angles)])
-        # A segment lies about its place, and an oriented point has a short tail.
-        start = at - along * lengths / 2
-        end = start + along * np.where(lengths > 0, lengths, 0.06 * np.ptp(at, axis=0).max())
-        strokes = np.stack([start, end], axis=1)[oriented]
+        # A segment's end points at its other end, and an oriented point has a short tail.
+        end = at + along * np.where(lengths > 0, lengths, 0.06 * np.ptp(at, axis=0).max())
+        strokes = np.stack([at, end], axis=1)[oriented]
         ax.add_collection(LineCollection(list(strokes), colors=colour, linewidths=1, zorder=3))
     return ax.scatter(at[:, 0], at[:, 1], dot_area(len(at)), colour, linewidths=0, zorder=4)
 
