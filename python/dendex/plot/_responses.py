@@ -15,6 +15,7 @@ _MOST_RIVALS = 200
 
 def _spread_of_units(means: pd.DataFrame, most: int) -> list[int]:
     """The most deeply tuned, taking one for each preferred level before a second for any."""
+    means = means.loc[:, ~means.T.duplicated()]
     depths = (means.max() - means.min())[means.max() > 0].sort_values(
         ascending=False, kind="stable"
     )
