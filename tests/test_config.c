@@ -31,6 +31,8 @@ Test(config, errors_give_the_line_and_a_way_out) {
       {"\nlearn: 3", "lab.yaml:2:", "keys and values"},
       {"\nworld: {object: 5}", "lab.yaml:2:", "'objects'"},
       {"protocol:\n- expose\n- tests: {}", "lab.yaml:3:", "'test'"},
+      {"protocol:\n- tset: {}", "lab.yaml:2:", "'test'"},
+      {"\nshifter: {capacity: 5}", "lab.yaml:2:", "dendrite.sizes"},
       {"protocol:\n- test:\n    trails: 5", "lab.yaml:3:", "'trials'"},
       {"protocol:\n- test:\n    cluter: 5", "lab.yaml:3:", "'clutter'"},
       {"protocol:\n- test:\n  trials: 5", "lab.yaml:2:", "indented"},
