@@ -6,8 +6,6 @@
 
 #include "base/compiler.h"
 
-
-
 // Huge pages spare a first touch most of its faults, and a random read its address translation.
 static void *prefer_huge(void *pages, size_t size) {
   if (pages == MAP_FAILED) return NULL;

@@ -94,7 +94,8 @@ void net_measure_tile(Net *net, const Scenes *scenes) {
   }
   if (!measured) return;
   // Three digits are easy to type again, as a network that is to be merged with this one needs.
-  double tile = CLAMP(dendrite->tile_share * sum / measured, 1e-12, 1e12), decimals = 2 - floor(log10(tile));
+  double tile = CLAMP(dendrite->tile_share * sum / measured, 1e-12, 1e12),
+         decimals = 2 - floor(log10(tile));
   double scale = pow(10, fabs(decimals));
   dendrite->tile = decimals > 0 ? rint(tile * scale) / scale : rint(tile / scale) * scale;
   net_configure(net);

@@ -1,8 +1,8 @@
 // Search: fixations are serial, so recognition can stop at the first hypothesis that holds.
 //
 // As each pool is read, the object units that it raised the most are considered. One that rests on
-// enough features goes to MATCH, and is silenced if MATCH says no. A weaker but clear leader steers attention
-// instead, to where its view expects more features (section 8).
+// enough features goes to MATCH, and is silenced if MATCH says no. A weaker but clear leader steers
+// attention instead, to where its view expects more features (section 8).
 #include "net/recall.h"
 
 enum { MOST_TRIES = 16 };

@@ -116,11 +116,13 @@ static bool lay_out(Writer *writer) {
   return scope_end(&scope) && ok;
 }
 
-// Writes that start on a huge page of the file are cached in huge pages, which makes random reads of
-// the mapped file much quicker. So each slice writes a little before the bytes that it checksums.
+// Writes that start on a huge page of the file are cached in huge pages, which makes random reads
+// of the mapped file much quicker. So each slice writes a little before the bytes that it
+// checksums.
 static Span bytes_to_write(const Array *array, Slice slice, size_t offset) {
   size_t lead = array->data ? offset % HUGE_PAGE : 0, end = slice.start + slice.size;
-  return (Span){slice.start ? slice.start - lead : 0, end == array->count * array->width ? end : end - lead};
+  return (Span){slice.start ? slice.start - lead : 0,
+                end == array->count * array->width ? end : end - lead};
 }
 
 static bool write_slice(void *context, size_t item, int thread, Job *job) {
@@ -144,12 +146,12 @@ static bool write_slice(void *context, size_t item, int thread, Job *job) {
   int file = writer->draft->descriptor;
   Span span = bytes_to_write(whole, slice, offsets.data);
   size_t size = span.end - span.first;
-  if (!file_write_at(file, (char *)bytes.data - (slice.start - span.first), size, offsets.data + span.first) ||
+  if (!file_write_at(file, (char *)bytes.data - (slice.start - span.first), size,
+                     offsets.data + span.first) ||
       !file_write_at(file, sums, blocks * 8, offsets.checksums + slice.start / GUARDED_BLOCK * 8))
     return fail(job, "cannot write %s: %s", writer->draft->path, strerror(errno));
   // The disk can start now, rather than at the end.
-  sync_file_range(file, (off_t)(offsets.data + span.first), (off_t)size,
-                  SYNC_FILE_RANGE_WRITE);
+  sync_file_range(file, (off_t)(offsets.data + span.first), (off_t)size, SYNC_FILE_RANGE_WRITE);
   return true;
 }
 
