@@ -55,11 +55,13 @@ json_t *describe_tiles(const Net *net, int pool, const Tile *tiles) {
   json_t *described = json_array();
   for (int i = 0; i < pool_size(dendrites, pool); i++) {
     bool anchor = i < frame_anchors(dendrites->frame);
+    // A scaled pair is 1 long, whatever the field.
+    bool scaled = anchor && dendrites->frame == FRAME_PAIR_SCALE;
+    float radius = (float)(scaled ? 0.5 / net->shifter.tile : dendrites->params.field);
     float corners[MOST_OUTLINE_POINTS][2];
     json_t *outline = json_array();
-    for (int at = 0, count = tile_outline(&tiling, tiles[i], anchor, (float)dendrites->params.field,
-                                          corners);
-         at < count; at++)
+    for (int at = 0, count = tile_outline(&tiling, tiles[i], anchor, radius, corners); at < count;
+         at++)
       json_push(&outline, json_pack("[ff]", corners[at][0] * net->shifter.tile,
                                     corners[at][1] * net->shifter.tile));
     json_push(&described,

@@ -74,6 +74,14 @@ def test_reports_have_the_keys_that_their_types_declare(net, scenes):
     assert unit["objects"][0]["object"] == answer["object"] == "shape 0"
 
 
+@pytest.mark.parametrize("frame", ["none", "translate", "pair", "pair-scale"])
+def test_a_branchs_tiles_lie_under_its_features(shapes, names, frame):
+    net = dendex.train(shapes, names, shifter={"frame": frame}, dendrite={"edges": "hard"})
+    answer = net.explain(shapes[3])["answers"][0]
+    centres = [np.mean(tile["outline"], axis=0) for tile in answer["tiles"]]
+    np.testing.assert_allclose(centres, answer["shifted"], atol=0.501 * net.inspect()["tile"])
+
+
 def test_weights_are_the_checkpoints_and_outlive_the_network(shapes, names, tmp_path):
     dendex.train(shapes, names, dendrite={"units": 5000}).save(tmp_path / "net.h5")
     net = dendex.load(tmp_path / "net.h5")
