@@ -37,6 +37,16 @@ bool file_exists(const char *path) {
   return lstat(path, &status) == 0;
 }
 
+bool file_is_folder(const char *path) {
+  struct stat status;
+  return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+void file_stem(const char *path, char *stem, size_t size) {
+  const char *file = strrchr(path, '/') ? strrchr(path, '/') + 1 : path, *dot = strrchr(file, '.');
+  snprintf(stem, size, "%.*s", dot && dot > file ? (int)(dot - file) : (int)size - 1, file);
+}
+
 bool file_is(const char *path, const char *other) {
   struct stat a, b;
   return path && stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&

@@ -8,6 +8,9 @@
 // The path "-" is standard input. Files of more than `limit` bytes are refused.
 bool file_read(const char *path, size_t limit, Text *text, Job *job);
 bool file_exists(const char *path);
+bool file_is_folder(const char *path);
+// The file's name without its folder or its extension, cut to fit.
+void file_stem(const char *path, char *stem, size_t size);
 // Whether two paths lead to one file. The first may be NULL.
 bool file_is(const char *path, const char *other);
 

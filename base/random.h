@@ -17,6 +17,7 @@ typedef enum {
   FOR_FORGETTING,
   FOR_POPULATION,
   FOR_VALIDATION,
+  FOR_VIEWS,
 } Purpose;
 
 typedef struct {

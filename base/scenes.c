@@ -36,6 +36,28 @@ bool scenes_finish(Scenes *scenes, const char *name, Job *job) {
          fail_memory(job);
 }
 
+bool scenes_set_viewpoint(Scenes *scenes, Viewpoint viewpoint, Job *job) {
+  while (scenes->viewpoints.count < scenes_count(scenes))
+    if (!list_push(&scenes->viewpoints, (Viewpoint){NAN, NAN})) return fail_memory(job);
+  scenes->viewpoints.at[scenes->viewpoints.count - 1] = viewpoint;
+  return true;
+}
+
+bool scenes_add_drawn(Scenes *scenes, const Scenes *from, const Viewing *viewing, uint64_t seed,
+                      Job *job) {
+  for (size_t i = 0; i < scenes_count(from); i++) {
+    FeatureMap map = scenes_map(from, i);
+    Labels labels = scenes_labels(from, i);
+    if (!list_append(&scenes->features, map.at, (size_t)map.count)) return fail_memory(job);
+    for (size_t at = 0; at < labels.count; at++)
+      if (!scenes_label(scenes, names_at(&from->objects, labels.at[at]), job)) return false;
+    if (!scenes_finish(scenes, names_at(&from->names, i), job)) return false;
+  }
+  scenes->typed |= from->typed;
+  const Undrawn *undrawn = &from->undrawn;
+  return !undrawn->solids || undrawn->draw(undrawn->solids, viewing, seed, scenes, job);
+}
+
 ScenesMark scenes_mark(const Scenes *scenes) {
   return (ScenesMark){scenes_count(scenes), names_count(&scenes->objects)};
 }
@@ -84,6 +106,8 @@ uint32_t feature_type(const char *name) {
 }
 
 void scenes_free(Scenes *scenes) {
+  if (scenes->undrawn.solids) scenes->undrawn.free(scenes->undrawn.solids);
+  free(scenes->viewpoints.at);
   free(scenes->features.at);
   free(scenes->feature_ends.at);
   free(scenes->labels.at);

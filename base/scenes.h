@@ -4,8 +4,17 @@
 #include "base/geometry.h"
 #include "base/job.h"
 #include "base/names.h"
+#include "base/viewing.h"
 
 typedef LIST(Feature) Features;
+
+// Solids are read before a network says how to view them, so they wait among the scenes.
+typedef struct {
+  void *solids;  // NULL if there are none
+  bool (*draw)(const void *solids, const Viewing *viewing, uint64_t seed,
+               struct DendexScenes *scenes, Job *job);
+  void (*free)(void *solids);
+} Undrawn;
 
 // All zeros is empty.
 typedef struct DendexScenes {
@@ -18,6 +27,8 @@ typedef struct DendexScenes {
   // A table's other columns, and each scene's cells in them.
   Names columns, cells;
   LIST(size_t) cell_ends;
+  LIST(Viewpoint) viewpoints;  // as far as the last scene that is a view of a solid
+  Undrawn undrawn;
 } Scenes;
 
 typedef struct {
@@ -39,6 +50,10 @@ static inline Labels scenes_labels(const Scenes *scenes, size_t scene) {
   return (Labels){count ? scenes->labels.at + first : NULL, count};
 }
 
+static inline Viewpoint scenes_viewpoint(const Scenes *scenes, size_t scene) {
+  return scene < scenes->viewpoints.count ? scenes->viewpoints.at[scene] : (Viewpoint){NAN, NAN};
+}
+
 // Empty if the scene's table had no such column.
 const char *scenes_cell(const Scenes *scenes, size_t scene, size_t column);
 
@@ -46,6 +61,12 @@ const char *scenes_cell(const Scenes *scenes, size_t scene, size_t column);
 // scenes_finish.
 bool scenes_label(Scenes *scenes, const char *object, Job *job);
 bool scenes_finish(Scenes *scenes, const char *name, Job *job);
+// For the scene just finished.
+bool scenes_set_viewpoint(Scenes *scenes, Viewpoint viewpoint, Job *job);
+
+// Adds copies of other scenes, and then views of the solids among them.
+bool scenes_add_drawn(Scenes *scenes, const Scenes *from, const Viewing *viewing, uint64_t seed,
+                      Job *job);
 
 // Where the scenes end, so that a reader that fails can take back what it added.
 typedef struct {

@@ -203,7 +203,7 @@ static bool open_lesson(Lesson *lesson, Net *net, Job *job) {
   return true;
 }
 
-bool net_expose(Net *net, const Scenes *scenes, Job *job) {
+static bool expose_drawn(Net *net, const Scenes *scenes, Job *job) {
   if (!scenes_count(scenes)) return true;
   if (!check_lesson(net, scenes, job)) return false;
   double tile = net->dendrites.params.tile;
@@ -220,5 +220,14 @@ bool net_expose(Net *net, const Scenes *scenes, Job *job) {
   free(lesson.renumbered);
   free(lesson.seen);
   free(lesson.order);
+  return ok;
+}
+
+bool net_expose(Net *net, const Scenes *scenes, Job *job) {
+  if (!scenes->undrawn.solids) return expose_drawn(net, scenes, job);
+  Scenes drawn = {0};
+  bool ok = scenes_add_drawn(&drawn, scenes, &net->viewing, (uint64_t)net->seed, job) &&
+            expose_drawn(net, &drawn, job);
+  scenes_free(&drawn);
   return ok;
 }

@@ -3,7 +3,7 @@
 
 #include "net/net.h"
 
-// Shows the network each scene once, with its labels.
+// Shows the network each scene once, with its labels, and its views of each solid.
 bool net_expose(Net *net, const Scenes *scenes, Job *job);
 
 // Adds the counts and views of other networks, which must have the same parameters and lesions.

@@ -22,8 +22,12 @@ static const Saved saved[] = {
 static const Stage whole_stage = {"", params, saved, (const Target[]){{0}},
                                   (const Probe *const[]){NULL}};
 
+static const Stage viewing_stage = {"views", viewing_params, (const Saved[]){{0}},
+                                    (const Target[]){{0}}, (const Probe *const[]){NULL}};
+
 const Part net_parts[PART_COUNT] = {
     {&whole_stage, 0},
+    {&viewing_stage, offsetof(Net, viewing)},
     {&shifter_stage, offsetof(Net, shifter)},
     {&dendrite_stage, offsetof(Net, dendrites)},
     {&learn_stage, offsetof(Net, memory)},

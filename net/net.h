@@ -24,6 +24,7 @@ typedef enum { TRAIT_TYPE, TRAIT_ANGLE, TRAITS } Trait;
 
 typedef struct DendexNet {
   int64_t seed;
+  Viewing viewing;
   Shifter shifter;
   Dendrites dendrites;
   Memory memory;
@@ -40,7 +41,7 @@ typedef struct {
   size_t offset;
 } Part;
 
-enum { PART_COUNT = 6 };
+enum { PART_COUNT = 7 };
 extern const Part net_parts[PART_COUNT];
 extern const Stage search_stage;
 

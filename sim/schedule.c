@@ -54,11 +54,23 @@ static double most_features(const Run *run, const DisplayParams *display) {
   return (double)display->together * largest + highest(&display->levels[FACTOR_CLUTTER]);
 }
 
+static bool is_random(const Numbers *levels) { return levels->count == 1 && isnan(levels->at[0]); }
+
+static bool check_viewpoints(const World *world, const DisplayParams *display, Job *job) {
+  if (world_is_solid(world))
+    return highest(&display->levels[FACTOR_MORPH]) == 0 || fail(job, "solids cannot be morphed");
+  return (is_random(&display->levels[FACTOR_AZIMUTH]) &&
+          is_random(&display->levels[FACTOR_ELEVATION])) ||
+         fail(job, "azimuth and elevation need a world of paperclips, solids or meshes");
+}
+
 bool run_prepare_display(Run *run, const Step *step, Choices *choices, uint32_t *toward, Job *job) {
   const DisplayParams *display = &step->display;
   const Names *names = &run->world.objects.objects;
   if (!run_needs_world(run, job) || !choose_objects(names, display->objects, choices, job))
     return false;
+  run->world.lines = run->net->viewing.lines;
+  if (!check_viewpoints(&run->world, display, job)) return false;
   if ((size_t)display->together > choices->count)
     return fail(job, "together is more than the %zu objects to choose from", choices->count);
   if (most_features(run, display) > MOST_FEATURES)
@@ -70,9 +82,12 @@ bool run_prepare_display(Run *run, const Step *step, Choices *choices, uint32_t 
 }
 
 void draw_levels(const DisplayParams *params, Display *display, Random *random) {
-  for (Factor factor = 0; factor < FACTORS; factor++)
-    display->factors[factor] =
-        params->levels[factor].at[random_below(random, (uint64_t)params->levels[factor].count)];
+  for (Factor factor = 0; factor < FACTORS; factor++) {
+    const Numbers *levels = &params->levels[factor];
+    display->factors[factor] = factor >= FACTOR_AZIMUTH && levels->count == 1
+                                   ? levels->at[0]
+                                   : levels->at[random_below(random, (uint64_t)levels->count)];
+  }
 }
 
 static int64_t presentations_of(const Step *step, size_t rank) {
@@ -83,17 +98,26 @@ static int64_t presentations_of(const Step *step, size_t rank) {
 }
 
 static bool add_exposure(const Run *run, const Step *step, const Choices *choices, Display display,
-                         uint64_t pass, Scenes *scenes, Job *job) {
+                         uint64_t pass, uint64_t passes, Scenes *scenes, Job *job) {
   const Names *names = &run->world.objects.objects;
   Random random = random_stream((uint64_t)run->plan->net->seed, FOR_EXPOSURE,
                                 run->exposures_begun << 32 | pass, display.objects[0]);
   draw_levels(&step->display, &display, &random);
+  double *azimuth = &display.factors[FACTOR_AZIMUTH],
+         *elevation = &display.factors[FACTOR_ELEVATION];
+  bool solid = world_is_solid(&run->world);
+  if (solid && isnan(*azimuth) && isnan(*elevation)) {
+    Viewpoint laid_out = viewpoint_of(&run->net->viewing, pass, passes, &random);
+    *azimuth = laid_out.azimuth, *elevation = laid_out.elevation;
+  }
   display_add_companions(&display, &step->display, choices->at, choices->count, &random);
   if (!display_draw(&run->world, &step->display, &display, &random, &scenes->features))
     return fail_memory(job);
   for (int place = 0; place < step->display.together; place++)
     if (!scenes_label(scenes, names_at(names, display_object(&display, place)), job)) return false;
-  return scenes_finish(scenes, "", job);
+  return scenes_finish(scenes, "", job) &&
+         (!solid ||
+          scenes_set_viewpoint(scenes, (Viewpoint){(float)*azimuth, (float)*elevation}, job));
 }
 
 static bool schedule_world(Run *run, const Step *step, Scenes *scenes, Job *job) {
@@ -111,35 +135,31 @@ static bool schedule_world(Run *run, const Step *step, Scenes *scenes, Job *job)
     for (size_t rank = 0; ok && rank < choices.count; rank++) {
       display.objects[0] = choices.at[rank];
       if (pass < presentations_of(step, rank))
-        ok = add_exposure(run, step, &choices, display, (uint64_t)pass, scenes, job);
+        ok = add_exposure(run, step, &choices, display, (uint64_t)pass,
+                          (uint64_t)presentations_of(step, rank), scenes, job);
     }
   scenes->typed = run->world.objects.typed;
   free(choices.at);
   return ok;
 }
 
-static bool schedule_file(const Scenes *file, int64_t presentations, Scenes *scenes, Job *job) {
+static bool schedule_file(const Net *net, const Scenes *file, int64_t presentations, Scenes *scenes,
+                          Job *job) {
   if ((double)presentations * (double)file->features.count > MOST_SCHEDULED_FEATURES)
     return fail(job, "one step would show over %g features; show fewer presentations",
                 MOST_SCHEDULED_FEATURES);
   for (int64_t pass = 0; pass < presentations; pass++)
-    for (size_t i = 0; i < scenes_count(file); i++) {
-      FeatureMap map = scenes_map(file, i);
-      Labels labels = scenes_labels(file, i);
-      if (!list_append(&scenes->features, map.at, (size_t)map.count)) return fail_memory(job);
-      for (size_t at = 0; at < labels.count; at++)
-        if (!scenes_label(scenes, names_at(&file->objects, labels.at[at]), job)) return false;
-      if (!scenes_finish(scenes, names_at(&file->names, i), job)) return false;
-    }
-  scenes->typed = file->typed;
+    if (!scenes_add_drawn(scenes, file, &net->viewing, (uint64_t)(net->seed + pass), job))
+      return false;
   return true;
 }
 
 bool run_expose(Run *run, const Step *step, Job *job) {
   Scenes scenes = {0};
-  bool ok = (step->file ? schedule_file(run_file(run, step), step->presentations, &scenes, job)
-                        : schedule_world(run, step, &scenes, job)) &&
-            net_expose(run->net, &scenes, job);
+  bool ok =
+      (step->file ? schedule_file(run->net, run_file(run, step), step->presentations, &scenes, job)
+                  : schedule_world(run, step, &scenes, job)) &&
+      net_expose(run->net, &scenes, job);
   scenes_free(&scenes);
   return ok;
 }

@@ -1,5 +1,8 @@
 #include "stimulus/display.h"
 
+#include "base/drawing.h"
+#include "stimulus/render.h"
+
 #define LEVELS(name, factor) name, offsetof(DisplayParams, levels[factor])
 
 const Param display_params[] = {
@@ -11,12 +14,20 @@ const Param display_params[] = {
     {LEVELS("noise", FACTOR_NOISE), PARAM_REALS, "0",
      "Each coordinate is off by up to this much, uniformly.", 0, 1e12},
     {LEVELS("visible", FACTOR_VISIBLE), PARAM_INTEGERS, "all",
-     "How many of an object's features are not occluded.", 0, MOST_FEATURES, CHOICES("all")},
-    {LEVELS("clutter", FACTOR_CLUTTER), PARAM_INTEGERS, "0", "Stray features.", 0, MOST_FEATURES},
+     "How many of an object's features, or segments, are not occluded.", 0, MOST_FEATURES,
+     CHOICES("all")},
+    {LEVELS("clutter", FACTOR_CLUTTER), PARAM_INTEGERS, "0", "Stray features, or segments.", 0,
+     MOST_FEATURES},
     {LEVELS("morph", FACTOR_MORPH), PARAM_REALS, "0",
      "How far each feature has moved to its counterpart in `toward`. Past a half, that is the "
      "object shown.",
      0, 1},
+    {LEVELS("azimuth", FACTOR_AZIMUTH), PARAM_REALS, "random",
+     "A solid is seen from this far round its y axis, in degrees. Exposure follows `views.layout` "
+     "if both angles are random.",
+     -720, 720, CHOICES("random")},
+    {LEVELS("elevation", FACTOR_ELEVATION), PARAM_REALS, "random", "And from this far above.", -720,
+     720, CHOICES("random")},
     {PARAM(DisplayParams, objects), PARAM_WORDS, "",
      "The objects to choose from, by name or as a range such as `o0..o99`; all if empty."},
     {PARAM(DisplayParams, toward), PARAM_TEXT, "",
@@ -65,19 +76,26 @@ static Random branch_off(Random *random) {
   return random_stream(random->key[0], (Purpose)random->key[1], major, UINT64_MAX);
 }
 
-static void shuffle_front(Feature *features, size_t count, size_t front, Random *random) {
+// The features that are shown or hidden together.
+static size_t part_size(const World *world) { return world->segments ? 2 : 1; }
+
+static void shuffle_front(Feature *features, size_t size, size_t parts, size_t front,
+                          Random *random) {
   for (size_t i = 0; i < front; i++) {
-    size_t other = i + random_below(random, count - i);
-    SWAP(features[i], features[other]);
+    size_t other = i + random_below(random, parts - i);
+    for (size_t at = 0; at < size; at++) SWAP(features[i * size + at], features[other * size + at]);
   }
 }
 
-// A stray takes its type and strength from one of the world's features.
-static Feature draw_stray(const World *world, double radius, Random *random) {
+// A stray takes its type, strength and length from one of the world's features.
+static bool add_stray(const World *world, double radius, Random *random, Features *features) {
   Feature stray = world->objects.features.at[random_below(random, world->objects.features.count)];
   random_in_disc(random, radius, &stray.x, &stray.y);
   if (!isnan(stray.angle)) stray.angle = (float)random_between(random, -180, 180);
-  return stray;
+  if (!world->segments) return list_push(features, stray);
+  double dx = stray.length * cos(radians(stray.angle)) / 2,
+         dy = stray.length * sin(radians(stray.angle)) / 2;
+  return segment_add(features, stray.x - dx, stray.y - dy, stray.x + dx, stray.y + dy);
 }
 
 static Feature morphed(Feature from, Feature to, double share) {
@@ -109,22 +127,40 @@ static void pair_off(Feature *from, FeatureMap toward) {
   }
 }
 
-static bool add_object(const World *world, const DisplayParams *params, const Display *display,
-                       int place, Random *random, Features *features) {
+static bool add_pattern(const World *world, const DisplayParams *params, const Display *display,
+                        int place, Features *features) {
   FeatureMap object = scenes_map(&world->objects, display->objects[place]);
   FeatureMap toward = scenes_map(&world->objects, display->toward);
-  size_t first = features->count, count = (size_t)object.count;
-  if (!list_append(features, object.at, count)) return false;
-  Feature *added = features->at + first;
-  double morph = display->factors[FACTOR_MORPH], visible = display->factors[FACTOR_VISIBLE];
+  if (!list_append(features, object.at, (size_t)object.count)) return false;
+  Feature *added = features->at + features->count - object.count;
+  double morph = display->factors[FACTOR_MORPH];
   if (params->toward && world->scattered) pair_off(added, toward);
   for (int i = 0; morph > 0 && i < MIN(object.count, toward.count); i++)
     added[i] = morphed(added[i], toward.at[i], morph);
-  size_t shown = isnan(visible) ? count : MIN((size_t)visible, count);
-  if (shown < count) shuffle_front(added, count, shown, random);
+  return true;
+}
+
+static bool add_view(const World *world, const Display *display, int place, Random *random,
+                     Features *features, double drawn[FACTORS]) {
+  Viewpoint at = viewpoint_random(random);
+  if (!isnan(display->factors[FACTOR_AZIMUTH]))
+    at.azimuth = (float)display->factors[FACTOR_AZIMUTH];
+  if (!isnan(display->factors[FACTOR_ELEVATION]))
+    at.elevation = (float)display->factors[FACTOR_ELEVATION];
+  drawn[FACTOR_AZIMUTH] = at.azimuth, drawn[FACTOR_ELEVATION] = at.elevation;
+  return solid_draw(&world->gallery.solids.at[display->objects[place]], at, world->lines, features);
+}
+
+// Takes away some of the features from `first` on or, for an absent object, puts strays instead.
+static bool occlude(const World *world, const Display *display, size_t first, Random *random,
+                    Features *features) {
+  size_t size = part_size(world), parts = (features->count - first) / size;
+  double visible = display->factors[FACTOR_VISIBLE];
+  size_t shown = isnan(visible) ? parts : MIN((size_t)visible, parts);
+  if (shown < parts) shuffle_front(features->at + first, size, parts, shown, random);
+  features->count = first + (display->absent ? 0 : shown * size);
   for (size_t i = 0; display->absent && i < shown; i++)
-    added[i] = draw_stray(world, world->radius, random);
-  features->count = first + shown;
+    if (!add_stray(world, world->radius, random, features)) return false;
   return true;
 }
 
@@ -147,10 +183,11 @@ static bool add_placed_object(const World *world, const DisplayParams *params,
   const double *factors = display->factors;
   Random occlusion = branch_off(random), clutter = branch_off(random);
   size_t first = features->count;
-  if (!add_object(world, params, display, place, &occlusion, features)) return false;
+  bool added = world_is_solid(world) ? add_view(world, display, place, random, features, drawn)
+                                     : add_pattern(world, params, display, place, features);
+  if (!added || !occlude(world, display, first, &occlusion, features)) return false;
   for (int i = 0; place == 0 && i < factors[FACTOR_CLUTTER]; i++)
-    if (!list_push(features, draw_stray(world, world->radius * sqrt(params->area), &clutter)))
-      return false;
+    if (!add_stray(world, world->radius * sqrt(params->area), &clutter, features)) return false;
   double jitter = params->jitter * world->radius, rotation = random_between(random, -180, 180),
          size = factors[FACTOR_SIZE];
   drawn[FACTOR_ROTATION] = rotation =
@@ -181,5 +218,7 @@ bool display_draw(const World *world, const DisplayParams *params, Display *disp
     features->at[i].x += most * x;
     features->at[i].y += most * y;
   }
+  for (size_t i = first; world->segments && i < features->count; i += 2)
+    segment_aim(&features->at[i]);
   return true;
 }

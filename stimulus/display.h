@@ -14,6 +14,8 @@ typedef enum {
   FACTOR_VISIBLE,  // NaN: all
   FACTOR_CLUTTER,
   FACTOR_MORPH,
+  FACTOR_AZIMUTH,  // NaN: at random
+  FACTOR_ELEVATION,
   FACTORS,
 } Factor;
 
@@ -49,7 +51,7 @@ static inline uint32_t display_object(const Display *display, int place) {
 void display_add_companions(Display *display, const DisplayParams *params, const uint32_t *choices,
                             size_t count, Random *random);
 
-// Adds the display's features, and puts the drawn rotation and place in its factors. The same
-// stream gives the same draws at every level of every factor. Fails only for lack of memory.
+// Adds the display's features, and puts the drawn viewpoint, rotation and place in its factors. The
+// same stream gives the same draws at every level of every factor. Fails only for lack of memory.
 bool display_draw(const World *world, const DisplayParams *params, Display *display, Random *random,
                   Features *features);

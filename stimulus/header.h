@@ -1,4 +1,4 @@
-// A table's header: the first line that has both an x and a y, under some separator.
+// A table's header: the first line that names a point or a segment, under some separator.
 #pragma once
 
 #include "base/job.h"
@@ -7,6 +7,8 @@
 typedef enum {
   COLUMN_X,
   COLUMN_Y,
+  COLUMN_X2,
+  COLUMN_Y2,
   COLUMN_ANGLE,
   COLUMN_LENGTH,
   COLUMN_STRENGTH,
@@ -16,10 +18,9 @@ typedef enum {
   COLUMN_OTHER,
 } Column;
 
-extern const char *const column_names[COLUMN_OTHER];
-
 typedef struct {
   char separator;
+  bool segments;
   LIST(Column) columns;
   Names others;  // the names of the columns that are only carried along
   int uses[COLUMN_OTHER];
@@ -29,7 +30,15 @@ typedef struct {
 
 bool header_find(Header *header, const char *bytes, size_t size, const char *path, Job *job);
 // The column that a cell names.
-Column header_column(const char *cell);
+Column header_column(const Header *header, const char *cell);
+// Empty if this kind of table has no such column.
+const char *header_name(const Header *header, Column column);
+
+// The columns that every row must fill are those up to this one.
+static inline Column header_last_place(const Header *header) {
+  return header->segments ? COLUMN_Y2 : COLUMN_Y;
+}
+
 void header_free(Header *header);
 
 // The number of the line on which `at` lies.

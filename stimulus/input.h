@@ -3,5 +3,5 @@
 
 #include "base/scenes.h"
 
-// Adds a file's scenes. The path "-" is standard input.
+// Adds a table's scenes, a mesh, or a folder's meshes. The path "-" is standard input.
 bool input_read(Scenes *scenes, const char *path, Job *job);

@@ -3,6 +3,7 @@
 #include <csv.h>
 #include <string.h>
 
+#include "base/drawing.h"
 #include "base/text.h"
 
 // The row being read. Its text cells are kept until it is known whether it starts a run.
@@ -13,7 +14,7 @@ typedef struct {
   int last_break;
   size_t cell, filled, breaks;
   bool commented;
-  Feature feature;
+  Feature feature, far_end;
   unsigned numbers;  // a bit for each numeric column that had a value
   Column bad;
   Text scene, object, others, bad_text;
@@ -58,6 +59,8 @@ static void take_number(Reader *reader, Column column, const char *cell, size_t 
   switch (column) {
     case COLUMN_X: feature->x = value; break;
     case COLUMN_Y: feature->y = value; break;
+    case COLUMN_X2: reader->far_end.x = value; break;
+    case COLUMN_Y2: reader->far_end.y = value; break;
     case COLUMN_ANGLE: feature->angle = (float)fmod(value, 360); break;
     case COLUMN_LENGTH: feature->length = (float)CLAMP(value, -1, 1e38); break;
     default: feature->strength = (float)CLAMP(value, -1, 1e38);
@@ -110,16 +113,17 @@ static bool check_row(const Reader *reader, Job *job) {
         header->columns.count,
         header->separator == ',' ? "; a name or a number with a comma in it needs quotes" : "");
   if (reader->bad != COLUMN_OTHER)
-    return fail(job, "column '%s': '%.40s' is not a finite number", column_names[reader->bad],
-                kept(&reader->bad_text));
-  for (Column column = COLUMN_X; column <= COLUMN_Y; column++)
+    return fail(job, "column '%s': '%.40s' is not a finite number",
+                header_name(header, reader->bad), kept(&reader->bad_text));
+  for (Column column = COLUMN_X; column <= header_last_place(header); column++)
     if (!(reader->numbers >> column & 1))
-      return fail(job, "column '%s' is empty", column_names[column]);
+      return fail(job, "column '%s' is empty", header_name(header, column));
   Column naming = header->uses[COLUMN_SCENE] ? COLUMN_SCENE : COLUMN_OBJECT;
   if (header->uses[naming] && !*kept(naming == COLUMN_SCENE ? &reader->scene : &reader->object))
-    return fail(job, "column '%s' is empty; every row must name its %s", column_names[naming],
-                column_names[naming]);
-  return feature_check(&reader->feature, job);
+    return fail(job, "column '%s' is empty; every row must name its %s",
+                header_name(header, naming), header_name(header, naming));
+  return feature_check(&reader->feature, job) &&
+         (!header->segments || feature_check(&reader->far_end, job));
 }
 
 static bool start_run(Reader *reader) {
@@ -146,17 +150,26 @@ static bool continues_run(const Reader *reader) {
          (reader->object.bytes.count ? strcmp(object, reader->object.bytes.at) == 0 : !*object);
 }
 
+static bool add_features(Reader *reader) {
+  Features *features = &reader->rows->features;
+  if (!reader->rows->header->segments) return list_push(features, reader->feature);
+  Feature ends[2] = {reader->feature, reader->feature};
+  ends[1].x = reader->far_end.x, ends[1].y = reader->far_end.y;
+  segment_aim(ends);
+  return list_append(features, ends, 2);
+}
+
 static bool add_row(Reader *reader, Job *job) {
   Rows *rows = reader->rows;
   // Files that were joined end to end repeat their header.
   bool repeats_header = reader->bad != COLUMN_OTHER && !reader->numbers &&
-                        header_column(kept(&reader->bad_text)) == reader->bad;
+                        header_column(rows->header, kept(&reader->bad_text)) == reader->bad;
   if (!reader->filled || repeats_header || (reader->commented && !reader->numbers)) return true;
   if (!check_row(reader, job)) return false;
   if (reader->scene.failed || reader->object.failed || reader->others.failed ||
-      !(continues_run(reader) || start_run(reader)) || !list_push(&rows->features, reader->feature))
+      !(continues_run(reader) || start_run(reader)) || !add_features(reader))
     return fail_memory(job);
-  rows->runs.at[rows->runs.count - 1].count++;
+  rows->runs.at[rows->runs.count - 1].count += 1 + rows->header->segments;
   return true;
 }
 

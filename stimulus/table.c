@@ -1,8 +1,8 @@
 #include "stimulus/table.h"
 
-#include <stdio.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "stimulus/rows.h"
 
 enum { STRETCH = 1 << 18 };
@@ -168,10 +168,8 @@ static bool add_scenes(Table *table, Job *job) {
     return fail(job, "%s: the table has a header, but no rows", table->path);
   if (!chain_runs(table) || !join_columns(table) || !list_reserve(&scenes->features, features))
     return fail_memory(job);
-  const char *file = strrchr(table->path, '/') ? strrchr(table->path, '/') + 1 : table->path,
-             *dot = strrchr(file, '.');
   char stem[LONGEST_NAME + 1];
-  snprintf(stem, sizeof stem, "%.*s", dot && dot > file ? (int)(dot - file) : LONGEST_NAME, file);
+  file_stem(table->path, stem, sizeof stem);
   bool named = table->header.uses[COLUMN_SCENE] || table->header.uses[COLUMN_OBJECT];
   if (!named && table->sources.count)
     job_notice(job, "%s has no column named scene or object, so all its rows are one scene",

@@ -2,18 +2,23 @@
 
 #include <stdio.h>
 
+#include "base/drawing.h"
 #include "base/random.h"
 #include "stimulus/input.h"
+#include "stimulus/render.h"
+#include "stimulus/shapes.h"
 
 static const double MOST_POINTS = 1e9;
 
 const Param world_params[] = {
     {PARAM(WorldParams, kind), PARAM_CHOICE, "points",
-     "Random points in the unit disc, or the objects of a feature table.",
-     .choices = CHOICES("points", "table")},
+     "Random points in the unit disc, the objects of a feature table, random bent wires, ten "
+     "simple solids, or mesh files. Solids fill the unit ball.",
+     .choices = CHOICES("points", "table", "paperclips", "solids", "meshes")},
     {PARAM(WorldParams, objects), PARAM_INTEGER, "200",
-     "How many objects. They are named o0, o1 and so on.", 1, 1e8},
-    {PARAM(WorldParams, points), PARAM_INTEGER, "10", "Points of each.", 1, MOST_FEATURES},
+     "How many patterns or paperclips. They are named o0, o1 and so on.", 1, 1e8},
+    {PARAM(WorldParams, points), PARAM_INTEGER, "10", "Points of each, or vertices.", 1,
+     MOST_FEATURES},
     {PARAM(WorldParams, labels), PARAM_INTEGER, "0",
      "Each point has one of this many types; 0 for none.", 0, 1e9},
     {PARAM(WorldParams, oriented), PARAM_FLAG, "false", "Whether each point has an angle."},
@@ -21,7 +26,7 @@ const Param world_params[] = {
      "Objects come as twins, o0 with o1 and so on, that share their first so many points.", 0,
      MOST_FEATURES},
     {PARAM(WorldParams, file), PARAM_TEXT, "",
-     "The table, for that kind. It shows each object once, alone."},
+     "A table that shows each object once, alone; or a mesh, or a folder of meshes."},
     {0},
 };
 
@@ -36,10 +41,7 @@ static Feature draw_point(const WorldParams *params, uint64_t seed, int64_t obje
 }
 
 static bool scatter_points(World *world, const WorldParams *params, uint64_t seed, Job *job) {
-  if (params->file) return fail(job, "world.file needs `kind: table`");
   if (params->shared > params->points) return fail(job, "world.shared is more than world.points");
-  if ((double)params->objects * (double)params->points > MOST_POINTS)
-    return fail(job, "world.objects times world.points is over the limit of %g", MOST_POINTS);
   world->radius = 1;
   world->scattered = true;
   for (int64_t object = 0; object < params->objects; object++) {
@@ -68,9 +70,9 @@ bool world_adopt(World *world, FeatureMap pattern, const char *name, Job *job) {
 }
 
 static bool read_objects(World *world, const char *path, Job *job) {
-  if (!path) return fail(job, "a world of `kind: table` needs world.file");
   Scenes table = {0};
-  bool ok = input_read(&table, path, job);
+  bool ok = input_read(&table, path, job) &&
+            (!table.undrawn.solids || fail(job, "%s: meshes need a world of `kind: meshes`", path));
   for (size_t i = 0; ok && i < scenes_count(&table); i++) {
     Labels labels = scenes_labels(&table, i);
     ok = labels.count == 1 && labels.at[0] == i
@@ -80,13 +82,81 @@ static bool read_objects(World *world, const char *path, Job *job) {
                     path, names_at(&table.names, i));
   }
   world->objects.typed = table.typed;
+  world->segments = features_are_segments(table.features.at, table.features.count);
   scenes_free(&table);
   return ok;
 }
 
-bool world_make(World *world, const WorldParams *params, uint64_t seed, Job *job) {
-  return params->kind == WORLD_POINTS ? scatter_points(world, params, seed, job)
-                                      : read_objects(world, params->file, job);
+static bool add_generated(World *world, Solid *solid, bool made, const char *name, Job *job) {
+  if ((made || fail_memory(job)) && solid_finish(solid, job))
+    return gallery_add(&world->gallery, solid, name, job);
+  solid_free(solid);
+  return false;
 }
 
-void world_free(World *world) { scenes_free(&world->objects); }
+static bool bend_paperclips(World *world, const WorldParams *params, uint64_t seed, Job *job) {
+  if (params->points < 3 || params->points > MOST_EDGES)
+    return fail(job, "world.points: a paperclip has from 3 to %d vertices", MOST_EDGES);
+  for (int64_t object = 0; object < params->objects; object++) {
+    char name[24];
+    snprintf(name, sizeof name, "o%lld", (long long)object);
+    Random random = random_stream(seed, FOR_OBJECTS, (uint64_t)object, 0);
+    Solid solid = {0};
+    if (!add_generated(world, &solid, shape_paperclip(&solid, (int)params->points, &random), name,
+                       job))
+      return false;
+  }
+  return true;
+}
+
+static bool build_shapes(World *world, Job *job) {
+  for (int shape = 0; shape < SHAPES; shape++) {
+    Solid solid = {0};
+    if (!add_generated(world, &solid, shape_make(&solid, shape), shape_name(shape), job))
+      return false;
+  }
+  return true;
+}
+
+static bool draw_samples(World *world, Job *job) {
+  world->radius = 1;
+  world->segments = true;
+  for (size_t i = 0; i < world->gallery.solids.count; i++) {
+    const char *name = names_at(&world->gallery.names, i);
+    if (names_find(&world->objects.objects, name) >= 0)
+      return fail(job, "two of the world's meshes are named '%s'", name);
+    if (!solid_draw(&world->gallery.solids.at[i], (Viewpoint){31, 19}, LINES_ALL,
+                    &world->objects.features))
+      return fail_memory(job);
+    if (!scenes_label(&world->objects, name, job) || !scenes_finish(&world->objects, name, job))
+      return false;
+  }
+  return true;
+}
+
+static bool check_world(const WorldParams *params, Job *job) {
+  bool filed = params->kind == WORLD_TABLE || params->kind == WORLD_MESHES;
+  if (params->file && !filed) return fail(job, "world.file needs `kind: table` or `kind: meshes`");
+  if (!params->file && filed)
+    return fail(job, "a world of `kind: %s` needs world.file",
+                world_params[0].choices[params->kind]);
+  return filed || (double)params->objects * (double)params->points <= MOST_POINTS ||
+         fail(job, "world.objects times world.points is over the limit of %g", MOST_POINTS);
+}
+
+bool world_make(World *world, const WorldParams *params, uint64_t seed, Job *job) {
+  if (!check_world(params, job)) return false;
+  switch (params->kind) {
+    case WORLD_POINTS: return scatter_points(world, params, seed, job);
+    case WORLD_TABLE: return read_objects(world, params->file, job);
+    case WORLD_PAPERCLIPS:
+      return bend_paperclips(world, params, seed, job) && draw_samples(world, job);
+    case WORLD_SOLIDS: return build_shapes(world, job) && draw_samples(world, job);
+    default: return gallery_read(&world->gallery, params->file, job) && draw_samples(world, job);
+  }
+}
+
+void world_free(World *world) {
+  scenes_free(&world->objects);
+  gallery_free(&world->gallery);
+}

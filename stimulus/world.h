@@ -3,9 +3,9 @@
 #pragma once
 
 #include "base/params.h"
-#include "base/scenes.h"
+#include "stimulus/gallery.h"
 
-typedef enum { WORLD_POINTS, WORLD_TABLE } WorldKind;
+typedef enum { WORLD_POINTS, WORLD_TABLE, WORLD_PAPERCLIPS, WORLD_SOLIDS, WORLD_MESHES } WorldKind;
 
 typedef struct {
   WorldKind kind;
@@ -16,12 +16,17 @@ typedef struct {
 
 extern const Param world_params[];
 
-// Scene i is object i, about the origin, and bears its name.
+// Scene i is object i, about the origin, and bears its name. For a solid it is one sample view.
 typedef struct {
   Scenes objects;
-  bool scattered;  // its objects are random points
-  double radius;   // of the disc that an object fills
+  bool scattered;   // its objects are random points
+  double radius;    // of the disc that an object fills
+  bool segments;    // the objects are line drawings
+  Gallery gallery;  // empty if the objects are flat
+  Lines lines;
 } World;
+
+static inline bool world_is_solid(const World *world) { return world->gallery.solids.count; }
 
 bool world_make(World *world, const WorldParams *params, uint64_t seed, Job *job);
 

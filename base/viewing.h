@@ -1,0 +1,25 @@
+// How solids become flat views.
+#pragma once
+
+#include "base/params.h"
+
+// In degrees. The camera goes round the y axis from -z towards +x, and then rises towards -y.
+typedef struct {
+  float azimuth, elevation;
+} Viewpoint;
+
+typedef enum { LAYOUT_RANDOM, LAYOUT_EVEN, LAYOUT_LISTED } Layout;
+typedef enum { LINES_VISIBLE, LINES_ALL } Lines;
+
+typedef struct {
+  int64_t count;
+  Layout layout;
+  Numbers azimuths, elevations;
+  Lines lines;
+  double noise;
+} Viewing;
+
+extern const Param viewing_params[];
+
+// The cosine of the angle between two lines of sight.
+double viewpoints_cosine(Viewpoint a, Viewpoint b);

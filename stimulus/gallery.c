@@ -1,0 +1,170 @@
+#include "stimulus/gallery.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <xxhash.h>
+
+#include "base/drawing.h"
+#include "base/file.h"
+#include "stimulus/mesh.h"
+#include "stimulus/render.h"
+
+static const double MOST_DRAWN_FEATURES = 2e9;
+
+bool gallery_add(Gallery *gallery, Solid *solid, const char *name, Job *job) {
+  if (list_reserve(&gallery->solids, gallery->solids.count + 1) &&
+      names_append(&gallery->names, name))
+    return list_push(&gallery->solids, *solid);
+  solid_free(solid);
+  return fail_memory(job);
+}
+
+static void truncate_gallery(Gallery *gallery, size_t count) {
+  while (gallery->solids.count > count) solid_free(&gallery->solids.at[--gallery->solids.count]);
+  names_truncate(&gallery->names, count);
+}
+
+static bool read_mesh(Gallery *gallery, const char *path, Job *job) {
+  char stem[LONGEST_NAME + 1];
+  file_stem(path, stem, sizeof stem);
+  Solid solid = {0};
+  if (mesh_read(&solid, path, job)) return gallery_add(gallery, &solid, stem, job);
+  solid_free(&solid);
+  return false;
+}
+
+static int is_shown(const struct dirent *entry) { return entry->d_name[0] != '.'; }
+
+// By bytes, so that the objects' order is the same in every locale.
+static int compare_entries(const struct dirent **a, const struct dirent **b) {
+  return strcmp((*a)->d_name, (*b)->d_name);
+}
+
+static bool read_folder(Gallery *gallery, const char *folder, size_t *strays, Job *job);
+
+// Links to folders are not followed, since they may lead in a circle.
+static bool read_entry(Gallery *gallery, const char *path, size_t *strays, Job *job) {
+  struct stat status;
+  if (lstat(path, &status) == 0 && S_ISDIR(status.st_mode))
+    return read_folder(gallery, path, strays, job);
+  if (is_mesh_name(path)) return read_mesh(gallery, path, job);
+  ++*strays;
+  return true;
+}
+
+static bool read_folder(Gallery *gallery, const char *folder, size_t *strays, Job *job) {
+  struct dirent **entries;
+  int count = scandir(folder, &entries, is_shown, compare_entries);
+  if (count < 0) return fail(job, "%s: %s", folder, strerror(errno));
+  bool ok = true;
+  for (int i = 0; i < count; i++) {
+    Text path = {0};
+    text_format(&path, "%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/",
+                entries[i]->d_name);
+    ok = ok && (!path.failed || fail_memory(job)) &&
+         read_entry(gallery, text_string(&path), strays, job);
+    text_free(&path);
+    free(entries[i]);
+  }
+  free((void *)entries);
+  return ok;
+}
+
+bool gallery_read(Gallery *gallery, const char *path, Job *job) {
+  size_t before = gallery->solids.count, strays = 0;
+  bool ok = file_is_folder(path) || !is_mesh_name(path) ? read_folder(gallery, path, &strays, job)
+                                                        : read_mesh(gallery, path, job);
+  if (!ok) return truncate_gallery(gallery, before), false;
+  if (gallery->solids.count == before)
+    return fail(job, "%s: there is no OFF, OBJ, PLY or STL mesh here", path);
+  if (strays)
+    job_notice(job, "%s: passed over %zu of its files, which are not meshes", path, strays);
+  return true;
+}
+
+void gallery_free(Gallery *gallery) {
+  truncate_gallery(gallery, 0);
+  free(gallery->solids.at);
+  names_free(&gallery->names);
+}
+
+Viewpoint viewpoint_random(Random *random) {
+  double azimuth = random_between(random, -180, 180);
+  return (Viewpoint){(float)azimuth, (float)degrees(asin(random_between(random, -1, 1)))};
+}
+
+// The Fibonacci lattice divides the sphere into any number of nearly equal cells.
+static Viewpoint viewpoint_even(size_t view, size_t count) {
+  const double golden_angle = 137.50776405003785;
+  return (Viewpoint){(float)remainder((double)view * golden_angle, 360),
+                     (float)degrees(asin((2 * (double)view + 1) / (double)count - 1))};
+}
+
+Viewpoint viewpoint_of(const Viewing *viewing, size_t view, size_t count, Random *random) {
+  if (viewing->layout == LAYOUT_RANDOM) return viewpoint_random(random);
+  if (viewing->layout == LAYOUT_EVEN) return viewpoint_even(view, count);
+  return (Viewpoint){(float)viewing->azimuths.at[view % (size_t)viewing->azimuths.count],
+                     (float)viewing->elevations.at[view % (size_t)viewing->elevations.count]};
+}
+
+static size_t views_of_each(const Viewing *viewing) {
+  if (viewing->layout != LAYOUT_LISTED) return (size_t)viewing->count;
+  return (size_t)MAX(viewing->azimuths.count, viewing->elevations.count);
+}
+
+static void shake_and_scale(Feature *ends, size_t count, double noise, double radius,
+                            Random *random) {
+  for (size_t i = 0; i < count; i++) {
+    ends[i].x = radius * (ends[i].x + (noise ? noise * random_normal(random) : 0));
+    ends[i].y = radius * (ends[i].y + (noise ? noise * random_normal(random) : 0));
+    if (i % 2) segment_aim(&ends[i - 1]);
+  }
+}
+
+// Views are keyed by the solid's name, so that training in parts equals training at once.
+static bool draw_solid(const Solid *solid, const char *name, const Viewing *viewing, uint64_t seed,
+                       Scenes *scenes, Job *job) {
+  for (size_t view = 0, count = views_of_each(viewing); view < count; view++) {
+    Random random = random_stream(seed, FOR_VIEWS, XXH3_64bits(name, strlen(name)), view);
+    Viewpoint viewpoint = viewpoint_of(viewing, view, count, &random);
+    Features *features = &scenes->features;
+    size_t first = features->count;
+    if (!solid_draw(solid, viewpoint, viewing->lines, features)) return fail_memory(job);
+    shake_and_scale(features->at + first, features->count - first, viewing->noise, solid->radius,
+                    &random);
+    if (!scenes_label(scenes, name, job) || !scenes_finish(scenes, name, job) ||
+        !scenes_set_viewpoint(scenes, viewpoint, job))
+      return false;
+  }
+  return true;
+}
+
+static bool draw_gallery(const void *own, const Viewing *viewing, uint64_t seed, Scenes *scenes,
+                         Job *job) {
+  const Gallery *gallery = own;
+  double edges = 0;
+  for (size_t i = 0; i < gallery->solids.count; i++)
+    edges += (double)gallery->solids.at[i].edges.count;
+  if (2 * edges * (double)views_of_each(viewing) > MOST_DRAWN_FEATURES)
+    return fail(job, "the views would hold over %g features; lower views.count",
+                MOST_DRAWN_FEATURES);
+  for (size_t i = 0; i < gallery->solids.count; i++)
+    if (!job_progress(job, "drawing", i, gallery->solids.count) ||
+        !draw_solid(&gallery->solids.at[i], names_at(&gallery->names, i), viewing, seed, scenes,
+                    job))
+      return false;
+  return true;
+}
+
+static void free_gallery(void *own) {
+  gallery_free(own);
+  free(own);
+}
+
+Gallery *scenes_gallery(Scenes *scenes) {
+  Gallery *gallery = scenes->undrawn.solids ?: calloc(1, sizeof *gallery);
+  if (gallery) scenes->undrawn = (Undrawn){gallery, draw_gallery, free_gallery};
+  return gallery;
+}

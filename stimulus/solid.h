@@ -1,0 +1,56 @@
+// Solids: wire frames, and the faces that can hide them.
+#pragma once
+
+#include <stdint.h>
+
+#include "base/job.h"
+#include "base/memory.h"
+
+// Drawing a view tests every edge against every face.
+enum { MOST_FACES = 20000, MOST_EDGES = 2000 };
+
+typedef struct {
+  double x, y, z;
+} Vector;
+
+static inline Vector vector_minus(Vector a, Vector b) {
+  return (Vector){a.x - b.x, a.y - b.y, a.z - b.z};
+}
+static inline Vector vector_plus(Vector a, Vector b) {
+  return (Vector){a.x + b.x, a.y + b.y, a.z + b.z};
+}
+static inline Vector vector_times(Vector a, double by) {
+  return (Vector){a.x * by, a.y * by, a.z * by};
+}
+static inline double vector_dot(Vector a, Vector b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+static inline Vector vector_cross(Vector a, Vector b) {
+  return (Vector){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+
+// A polygon, which need not be convex. One of two corners is a bare wire.
+typedef struct {
+  uint32_t first, count;  // in `corners`
+  Vector normal;          // zero if it has no area
+  double thickness;       // how far it is from flat
+} Face;
+
+typedef struct {
+  uint32_t from, to;
+} Edge;
+
+// All zeros is empty.
+typedef struct {
+  LIST(Vector) points;
+  LIST(uint32_t) corners;
+  LIST(Face) faces;
+  LIST(Edge) edges;
+  double radius;  // in the mesh's own units
+} Solid;
+
+// Makes a face of the corners added since the last. Fails only for lack of memory.
+bool solid_close_face(Solid *solid);
+
+// Fits the points to the unit ball and finds the edges, or says why the mesh is no use.
+bool solid_finish(Solid *solid, Job *job);
+
+void solid_free(Solid *solid);
