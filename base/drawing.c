@@ -114,9 +114,11 @@ static void make_vertex(Drawing *drawing, int first, Spread spread, double radiu
 }
 
 // A segment that is drawn twice is one edge.
-static Junction find_spokes(Drawing *drawing, int vertex) {
+static Junction list_vertex(Drawing *drawing, int vertex) {
   const Cluster *clusters = drawing->clusters.at;
   Junction junction = {(uint32_t)drawing->spokes.count, 0};
+  drawing->first_ends.at[drawing->vertices.count] = (uint16_t)vertex;
+  drawing->vertices.at[drawing->vertices.count++] = drawing->ends.at[vertex];
   uint16_t *spokes = drawing->spokes.at + junction.first_spoke;
   int end = vertex;
   do {
@@ -131,8 +133,9 @@ static Junction find_spokes(Drawing *drawing, int vertex) {
 
 static bool make_room(Drawing *drawing, FeatureMap segments) {
   size_t count = (size_t)segments.count, links = LINKS_PER_END * count + 1;
-  drawing->ends.count = drawing->spokes.count = 0;
-  return list_resize(&drawing->junctions, count) && list_reserve(&drawing->spokes, count) &&
+  drawing->ends.count = drawing->spokes.count = drawing->vertices.count = 0;
+  return list_reserve(&drawing->vertices, count) && list_reserve(&drawing->first_ends, count) &&
+         list_resize(&drawing->junctions, count) && list_reserve(&drawing->spokes, count) &&
          list_resize(&drawing->clusters, count) && list_reserve(&drawing->order, count) &&
          list_reserve(&drawing->links, links) && list_reserve(&drawing->spare, links) &&
          list_append(&drawing->ends, segments.at, count);
@@ -153,7 +156,7 @@ bool drawing_join(Drawing *drawing, FeatureMap segments, double gap) {
     if (drawing->ends.at[end].strength > 0) make_vertex(drawing, end, spread, radius);
   for (int end = 0; end < segments.count; end++)
     drawing->junctions.at[end] =
-        drawing->ends.at[end].strength > 0 ? find_spokes(drawing, end) : (Junction){0};
+        drawing->ends.at[end].strength > 0 ? list_vertex(drawing, end) : (Junction){0};
   return true;
 }
 
@@ -167,6 +170,8 @@ void drawing_free(Drawing *drawing) {
   free(drawing->ends.at);
   free(drawing->junctions.at);
   free(drawing->spokes.at);
+  free(drawing->vertices.at);
+  free(drawing->first_ends.at);
   free(drawing->clusters.at);
   free(drawing->order.at);
   free(drawing->links.at);

@@ -21,6 +21,9 @@ typedef struct {
   Features ends;
   LIST(Junction) junctions;
   LIST(uint16_t) spokes;  // by vertex: where each of its edges leads
+  // The vertices alone, and the first end of each.
+  Features vertices;
+  LIST(uint16_t) first_ends;
   // Scratch space.
   LIST(Cluster) clusters;
   LIST(uint64_t) order, links, spare;
@@ -38,6 +41,10 @@ bool drawing_join(Drawing *drawing, FeatureMap segments, double gap);
 
 static inline FeatureMap drawing_map(const Drawing *drawing) {
   return (FeatureMap){drawing->ends.at, (int)drawing->ends.count};
+}
+
+static inline FeatureMap drawing_vertices(const Drawing *drawing) {
+  return (FeatureMap){drawing->vertices.at, (int)drawing->vertices.count};
 }
 
 // Whether any two segments meet.

@@ -28,7 +28,13 @@ typedef struct {
 } Sight;
 
 // A set of a shifted map's features fits in one word.
-enum { MOST_ROUTED = 64, LARGEST_CONFIGURATION = 12 };
+enum { MOST_ROUTED = 64, LARGEST_CONFIGURATION = 12, MOST_SPOKES = 512 };
+
+// In a drawing, where each routed vertex's edges lead, measured from that vertex.
+typedef struct {
+  int starts[MOST_ROUTED + 1];
+  float x[MOST_SPOKES], y[MOST_SPOKES];
+} Spokes;
 
 // The features of one fixation, anchors first, in its frame and measured in tiles.
 typedef struct {
@@ -41,6 +47,8 @@ typedef struct {
   float orientation[MOST_ROUTED];   // in turns, or NaN
   float log_strength[MOST_ROUTED];  // minus infinity if the feature was lost on the way
   uint32_t type[MOST_ROUTED];
+  bool has_spokes;
+  Spokes spokes;
 } ShiftedMap;
 
 // A branch that drives its unit.

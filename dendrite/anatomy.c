@@ -68,12 +68,19 @@ static float radius_of(const Tiling *tiling, float ring) {
   return MAX(tiling->kind == TILING_LOG_POLAR ? per_radian * expm1f(ring / per_radian) : ring, 0);
 }
 
+// Undoes a tiling's offset.
+static float centre_of(const Tiling *tiling, const Axis *axis, int tile) {
+  bool outwards = tiling->folded && tiling->kind == TILING_SQUARE;
+  return (float)tile - axis->offset * (float)(outwards ? (tile > 0) - (tile < 0) : 1);
+}
+
 int tile_outline(const Tiling *tiling, Tile tile, bool anchor, float radius,
                  float corners[MOST_OUTLINE_POINTS][2]) {
-  float size = 1 / tiling->per_tile, x = (float)tile.u, y = (float)tile.v;
+  float size = 1 / tiling->per_tile, x = centre_of(tiling, &tiling->u, tile.u),
+        y = centre_of(tiling, &tiling->v, tile.v);
   if (anchor) {
     float length = tiling->measures_pairs ? radius_of(tiling, x) : 2 * radius / size;
-    x = y * length / 2, y = 0;
+    x = (float)tile.v * length / 2, y = 0;
   }
   if (anchor || tiling->kind == TILING_SQUARE) {
     for (int i = 0; i < 4; i++) {

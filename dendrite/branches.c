@@ -12,8 +12,8 @@ Branches *branches_new(const Dendrites *dendrites, const Index *grown, FiringMod
   branches->log_faintest = -INFINITY;
   branches->kept = branches->rounds[0];
   branches->children = branches->rounds[1];
-  for (int scale = 0; scale < dendrites->params.scales.count; scale++)
-    branches->tilings[scale] = tiling_of(dendrites, scale, mode == FIRE_LEARNING);
+  for (int tiling = 0; tiling < tiling_count(&dendrites->params); tiling++)
+    branches->tilings[tiling] = tiling_of(dendrites, tiling, mode == FIRE_LEARNING);
   return branches;
 }
 
@@ -24,7 +24,7 @@ void branches_free(Branches *branches) {
 
 void dendrite_begin(Branches *branches, const ShiftedMap *shifted) {
   branches->shifted = shifted;
-  branches->scale = -1;
+  branches->tiling = -1;
   branches->kept_count = 0;
 }
 
@@ -49,10 +49,10 @@ static void find_roots(Branches *branches) {
 
 static bool start_next_tiling(Branches *branches) {
   const Dendrites *dendrites = branches->dendrites;
-  if (++branches->scale >= dendrites->params.scales.count) return false;
-  tiles_respond(&branches->tilings[branches->scale], branches->shifted, &branches->responses);
+  if (++branches->tiling >= tiling_count(&dendrites->params)) return false;
+  tiles_respond(&branches->tilings[branches->tiling], branches->shifted, &branches->responses);
   if (RARELY(branches->tile_trace || dendrites->tiles.count || dendrites->params.noise > 0))
-    tiles_disturb(dendrites, branches->scale, branches->shifted, branches->trial,
+    tiles_disturb(dendrites, branches->tiling, branches->shifted, branches->trial,
                   &branches->responses, branches->tile_trace);
   find_roots(branches);
   return true;
@@ -71,7 +71,7 @@ static ALWAYS_INLINE bool belongs_here(const ShiftedMap *shifted, uint64_t membe
 
 static int current_pool(const Branches *branches) {
   const Dendrites *dendrites = branches->dendrites;
-  return branches->scale * dendrites->params.sizes.count + dendrites->size_rank[branches->size];
+  return branches->tiling * dendrites->params.sizes.count + dendrites->size_rank[branches->size];
 }
 
 uint64_t branches_unit(const Branches *branches, const Branch *branch) {

@@ -53,7 +53,7 @@ typedef struct {
   float log_faintest;
 
   const ShiftedMap *shifted;
-  int scale, size;
+  int tiling, size;
   Responses responses;
   Branch *kept, *children;
   size_t kept_count, child_count;

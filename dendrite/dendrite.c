@@ -25,6 +25,9 @@ static const Param params[] = {
     {DENDRITE(scales), PARAM_REALS, "1",
      "Tile sizes used at once, as multiples of the tile, rising. Each has its own pools.", 0.1, 100,
      .structural = true},
+    {DENDRITE(offsets), PARAM_INTEGER, "1",
+     "Tilings at each scale, offset from one another by parts of a tile. Each has its own pools.",
+     1, MOST_POOLS, .structural = true},
     {DENDRITE(tiling), PARAM_CHOICE, "square",
      "The tiles' shape. `angular` tiles are sectors that ignore distance.",
      .choices = CHOICES("square", "polar", "log-polar", "angular"), .structural = true},
@@ -96,7 +99,7 @@ const Stage dendrite_stage = {
 void dendrites_build(Dendrites *dendrites, Frame frame) {
   const Numbers *sizes = &dendrites->params.sizes;
   dendrites->frame = frame;
-  dendrites->pool_count = sizes->count * dendrites->params.scales.count;
+  dendrites->pool_count = sizes->count * tiling_count(&dendrites->params);
   dendrites->smallest = (int)sizes->at[0];
   dendrites->largest = (int)sizes->at[sizes->count - 1];
   for (int size = 0; size <= LARGEST_CONFIGURATION; size++) dendrites->size_rank[size] = -1;
@@ -107,9 +110,9 @@ void dendrites_chance(const Dendrites *dendrites, Crowd crowd, float *log_chance
   const DendriteParams *p = &dendrites->params;
   double overlap = p->edges == EDGES_GAUSSIAN ? (1 + 2 * p->reach) * (1 + 2 * p->reach) : 1;
   double per_unit = p->wiring == WIRING_RANDOM ? 0 : 1 / (double)p->units;
-  for (int scale = 0, pool = 0; scale < p->scales.count; scale++) {
+  for (int tiling = 0, pool = 0; tiling < tiling_count(p); tiling++) {
     // However crowded the scene, a larger configuration is never the likelier one.
-    double tiles = MAX(tiles_covering(p, p->scales.at[scale], crowd.area), 2.0 * crowd.count);
+    double tiles = MAX(tiles_covering(p, tiling_scale(p, tiling), crowd.area), 2.0 * crowd.count);
     double geometric = 1, tried = 1 / overlap, root = sqrt(tiles);
     for (int i = 0; i < frame_dimensions(dendrites->frame); i++) geometric *= root;
     for (int size = 1; size <= dendrites->largest; size++) {

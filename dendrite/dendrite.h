@@ -15,7 +15,7 @@ typedef struct {
   Numbers sizes, scales;
   double tile, tile_share;
   TilingKind tiling;
-  int64_t sectors, orientations;
+  int64_t offsets, sectors, orientations;
   Edges edges;
   double sigma, reach;
   Wiring wiring;
@@ -34,7 +34,8 @@ typedef struct {
   Array units;
 } BranchTable;
 
-// Pool p holds the units from p * units up, with one pool for each scale and size, in that order.
+// Pool p holds the units from p * units up, with one pool for each scale, offset and size, in that
+// order.
 typedef struct {
   DendriteParams params;
   Frame frame;
@@ -66,8 +67,16 @@ static inline int pool_size(const Dendrites *dendrites, int pool) {
   return (int)dendrites->params.sizes.at[pool % dendrites->params.sizes.count];
 }
 
+static inline int tiling_count(const DendriteParams *params) {
+  return params->scales.count * (int)params->offsets;
+}
+
+static inline double tiling_scale(const DendriteParams *params, int tiling) {
+  return params->scales.at[tiling / params->offsets];
+}
+
 static inline double pool_scale(const Dendrites *dendrites, int pool) {
-  return dendrites->params.scales.at[pool / dendrites->params.sizes.count];
+  return tiling_scale(&dendrites->params, pool / dendrites->params.sizes.count);
 }
 
 // What a scene offers to chance.

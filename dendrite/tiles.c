@@ -1,5 +1,7 @@
 #include "dendrite/tiles.h"
 
+#include <string.h>
+
 #include "base/random.h"
 
 // A code packs u, v and w, and a bit that marks an anchor's tile.
@@ -38,25 +40,39 @@ static int around(int64_t count, double scale, bool even) {
   return MAX(step, step * (int)lrint((double)count / scale / step));
 }
 
-Tiling tiling_of(const Dendrites *dendrites, int scale, bool learning) {
+static int common_divisor(int a, int b) { return b ? common_divisor(b, a % b) : a; }
+
+// Along each axis the tilings take evenly spaced offsets, in an order set by `stride`, so that they
+// do not all lie on the diagonal. None puts an edge at 0, where a pair's own edge lies.
+static float offset_of(int number, int offsets, double stride) {
+  int step = MAX((int)lrint(stride * offsets), 1);
+  while (common_divisor(step, offsets) > 1) step++;
+  return ((float)(number * step % offsets) + 0.5f) / (float)offsets - 0.5f;
+}
+
+Tiling tiling_of(const Dendrites *dendrites, int number, bool learning) {
   const DendriteParams *params = &dendrites->params;
-  double size = params->scales.at[scale];
+  double size = tiling_scale(params, number);
   bool folded = frame_anchors(dendrites->frame) == 2, square = params->tiling == TILING_SQUARE;
   Axis line = axis_of(params, 0, learning), point = {.taps = 1};
   bool measures_pairs = dendrites->frame == FRAME_PAIR && params->tiling != TILING_ANGULAR;
   int orientations = dendrites_use_angles(params) ? around(params->orientations, size, folded) : 0;
-  return (Tiling){
+  Tiling tiling = {
       .kind = params->tiling,
       .folded = folded,
       .measures_pairs = measures_pairs,
       .per_tile = (float)(1 / size),
       .types = params->wiring == WIRING_RANDOM ? (uint32_t)params->types : 0,
-      .salt = scramble_pair(0, (uint64_t)scale),
-
+      .salt = scramble_pair(0, (uint64_t)number),
+      .offset = params->offsets > 1,
       .u = params->tiling == TILING_ANGULAR ? point : line,
       .v = square ? line : axis_of(params, around(params->sectors, size, folded), learning),
       .w = orientations ? axis_of(params, orientations, learning) : point,
   };
+  tiling.u.offset = offset_of(number, (int)params->offsets, 0.382);
+  tiling.v.offset = offset_of(number, (int)params->offsets, 0);
+  tiling.w.offset = offset_of(number, (int)params->offsets, 0.707);
+  return tiling;
 }
 
 // For a tile that is less than a period out. A line's period of 0 changes nothing.
@@ -93,6 +109,12 @@ static ALWAYS_INLINE void locate(const Tiling *tiling, float x, float y, float *
   *v = direction_of(x, y) * (float)tiling->v.period;
 }
 
+// Square tiles that fold are offset outwards, so that a half turn still takes each to another.
+static ALWAYS_INLINE float offset_place(const Tiling *tiling, const Axis *axis, float at) {
+  return at +
+         (tiling->folded && tiling->kind == TILING_SQUARE && at < 0 ? -axis->offset : axis->offset);
+}
+
 static ALWAYS_INLINE uint64_t code_of(int u, int v, int w, bool anchor) {
   return (uint64_t)(uint32_t)(u + BIAS) | (uint64_t)(uint32_t)(v + BIAS) << V_SHIFT |
          (uint64_t)(uint32_t)(w | anchor << (ANCHOR_SHIFT - W_SHIFT)) << W_SHIFT;
@@ -120,10 +142,18 @@ static ALWAYS_INLINE uint32_t wired_type(const Tiling *tiling, uint32_t type) {
 typedef struct {
   int first;
   Places u, v, w;
-  uint32_t types[GROUP];
+  uint32_t types[GROUP], turned_types[GROUP];
   int ends[GROUP];  // an anchor's v
   bool oriented;
 } Group;
+
+static ALWAYS_INLINE void offset_group(const Tiling *tiling, Group *group) {
+  for (int i = 0; i < GROUP; i++) {
+    group->u.at[i] = offset_place(tiling, &tiling->u, group->u.at[i]);
+    group->v.at[i] = offset_place(tiling, &tiling->v, group->v.at[i]);
+    group->w.at[i] += tiling->w.offset;
+  }
+}
 
 // Both anchors of a pair lie in tiles of its length, and share the response to it.
 static ALWAYS_INLINE void place_group(const Tiling *tiling, const ShiftedMap *shifted,
@@ -132,8 +162,11 @@ static ALWAYS_INLINE void place_group(const Tiling *tiling, const ShiftedMap *sh
   float span = tiling->measures_pairs ? ring_of(tiling, shifted->span * tiling->per_tile) : 0;
   float span_share = tiling->measures_pairs ? 0.5f : 0, us[GROUP], vs[GROUP];
   if (tiling->kind != TILING_SQUARE)
-    for (int i = 0; i < GROUP; i++)
-      locate(tiling, shifted->x[first + i], shifted->y[first + i], &us[i], &vs[i]);
+    for (int i = 0; i < GROUP; i++) {
+      us[i] = vs[i] = 0;
+      if (first + i >= anchors && first + i < count)
+        locate(tiling, shifted->x[first + i], shifted->y[first + i], &us[i], &vs[i]);
+    }
   else
     for (int i = 0; i < GROUP; i++)
       us[i] = shifted->x[first + i] * tiling->per_tile,
@@ -157,6 +190,8 @@ static ALWAYS_INLINE void place_group(const Tiling *tiling, const ShiftedMap *sh
   group->oriented = oriented;
   for (int i = 0; tiling->types && i < GROUP; i++)
     group->types[i] = wired_type(tiling, group->types[i]);
+  memcpy(group->turned_types, group->types, sizeof group->types);
+  if (RARELY(tiling->offset)) offset_group(tiling, group);
 }
 
 static ALWAYS_INLINE void find_candidates(const Tiling *tiling, const ShiftedMap *shifted,
@@ -172,8 +207,9 @@ static ALWAYS_INLINE void find_candidates(const Tiling *tiling, const ShiftedMap
     uint64_t salt = type_salt(tiling, group->types[i]), code = code_of(u, v, w, i < anchors);
     candidates->codes[i] = code;
     candidates->keys[i] = scramble(code + salt);
-    candidates->turned_keys[i] =
-        scramble(turned_code_of(tiling, u, v, w, i < anchors) + salt) & turned_mask;
+    candidates->turned_keys[i] = scramble(turned_code_of(tiling, u, v, w, i < anchors) +
+                                          type_salt(tiling, group->turned_types[i])) &
+                                 turned_mask;
     candidates->log_responses[i] =
         shifted->log_strength[group->first + i] + axes[0].log_response[tap[0]][i] +
         axes[1].log_response[tap[1]][i] + axes[2].log_response[tap[2]][i];
@@ -207,12 +243,32 @@ static ALWAYS_INLINE int list_tiles(const Tiling *tiling, const ShiftedMap *shif
   return count;
 }
 
+// A vertex's type is the set of tiles, centred on it, in which its edges end (section 7).
+static ALWAYS_INLINE void type_vertices(const Tiling *tiling, const ShiftedMap *shifted,
+                                        uint32_t types[2][MOST_ROUTED]) {
+  const Spokes *spokes = &shifted->spokes;
+  for (int member = 0; member < shifted->count; member++) {
+    uint64_t sum = 0, turned_sum = 0;
+    for (int at = spokes->starts[member]; at < spokes->starts[member + 1]; at++) {
+      Tile tile = tile_at(tiling, spokes->x[at], spokes->y[at]);
+      sum += scramble(code_of(tile.u, tile.v, NO_ORIENTATION, false));
+      turned_sum += scramble(turned_code_of(tiling, tile.u, tile.v, NO_ORIENTATION, false));
+    }
+    types[0][member] = (uint32_t)sum, types[1][member] = (uint32_t)turned_sum;
+  }
+}
+
 VECTORISED static void respond(const Tiling *restrict tiling, const ShiftedMap *restrict shifted,
                                Responses *restrict responses) {
   int count = 0, u_taps = tiling->u.taps, v_taps = tiling->v.taps;
   Group group;
+  if (RARELY(shifted->has_spokes)) type_vertices(tiling, shifted, responses->vertex_types);
   for (group.first = 0; group.first < shifted->count; group.first += GROUP) {
     place_group(tiling, shifted, &group);
+    if (RARELY(shifted->has_spokes)) {
+      memcpy(group.types, &responses->vertex_types[0][group.first], sizeof group.types);
+      memcpy(group.turned_types, &responses->vertex_types[1][group.first], sizeof group.types);
+    }
     // Given constants for the usual tilings, the compiler unrolls their loops.
     if (!group.oriented && u_taps == 2 && v_taps == 2)
       count = list_tiles(tiling, shifted, &group, 2, 2, 1, responses, count);
@@ -231,12 +287,13 @@ void tiles_respond(const Tiling *tiling, const ShiftedMap *shifted, Responses *r
 
 Tile responses_tile(const Responses *responses, const ShiftedMap *shifted, int response) {
   uint64_t code = responses->codes[response];
+  const uint32_t *types = shifted->has_spokes ? responses->vertex_types[0] : shifted->type;
   int w = (int)(code >> W_SHIFT & NO_ORIENTATION);
   return (Tile){response_u(code), response_u(code >> V_SHIFT), w == NO_ORIENTATION ? -1 : w,
-                shifted->type[responses->members[response]]};
+                types[responses->members[response]]};
 }
 
-void tiles_disturb(const Dendrites *dendrites, int scale, const ShiftedMap *shifted, Trial trial,
+void tiles_disturb(const Dendrites *dendrites, int tiling, const ShiftedMap *shifted, Trial trial,
                    Responses *responses, Trace *trace) {
   double noise = dendrites->params.noise;
   int kept = 0;
@@ -253,8 +310,8 @@ void tiles_disturb(const Dendrites *dendrites, int scale, const ShiftedMap *shif
       }
       Tile tile = responses_tile(responses, shifted, at);
       if (trace)
-        trace_row(trace, dendrites->params.scales.at[scale], shifted->source[member], (double)id,
-                  tile.u, tile.v, tile.w, tile.type, expf(response));
+        trace_row(trace, tiling_scale(&dendrites->params, tiling), shifted->source[member],
+                  (double)id, tile.u, tile.v, tile.w, tile.type, expf(response));
       responses->codes[kept] = responses->codes[at];
       responses->keys[kept] = key;
       responses->turned_keys[kept] = responses->turned_keys[at];
@@ -268,6 +325,7 @@ void tiles_disturb(const Dendrites *dendrites, int scale, const ShiftedMap *shif
 Tile tile_at(const Tiling *tiling, float x, float y) {
   float u, v;
   locate(tiling, x, y, &u, &v);
+  u = offset_place(tiling, &tiling->u, u), v = offset_place(tiling, &tiling->v, v);
   return (Tile){(int)floorf(u + 0.5f), wrapped((int)floorf(v + 0.5f), tiling->v.period), -1, 0};
 }
 

@@ -7,6 +7,9 @@
 // Each tile has a random key, and a branch's key is the sum of its tiles', which ignores their
 // order. A pair has no first end, so there each tile also carries the key of the tile that a half
 // turn would bring it to.
+//
+// Offset tilings (Albus's CMAC) cut the same map in different places. The number of them in which
+// two configurations share a branch falls off with their distance, so coarse tiles code finely.
 #pragma once
 
 #include "dendrite/dendrite.h"
@@ -24,23 +27,25 @@ typedef struct {
   int taps;    // the most tiles that respond to one feature
   int period;  // 0 for a line
   float reach, sharpness;
+  float offset;  // added to a feature's place, in tiles
 } Axis;
 
 typedef struct {
   TilingKind kind;
   bool folded;  // by the half turn
-  bool measures_pairs;
+  bool measures_pairs, offset;
   float per_tile;
   uint32_t types;  // 0: as many as there are
   uint64_t salt;
   Axis u, v, w;
 } Tiling;
 
-Tiling tiling_of(const Dendrites *dendrites, int scale, bool learning);
+Tiling tiling_of(const Dendrites *dendrites, int number, bool learning);
 
 // The tiles that respond to a shifted map, by feature. LANES readable entries follow the last.
 typedef struct {
   int starts[MOST_ROUTED + 1];
+  uint32_t vertex_types[2][MOST_ROUTED];  // in a drawing: as they are, and after a half turn
   uint64_t codes[MOST_RESPONSES + LANES];
   uint64_t keys[MOST_RESPONSES + LANES], turned_keys[MOST_RESPONSES + LANES];
   float log_responses[MOST_RESPONSES + LANES];
@@ -50,7 +55,7 @@ typedef struct {
 void tiles_respond(const Tiling *tiling, const ShiftedMap *shifted, Responses *responses);
 
 // Applies lesions and noise, and then records what is left. `trace` may be NULL.
-void tiles_disturb(const Dendrites *dendrites, int scale, const ShiftedMap *shifted, Trial trial,
+void tiles_disturb(const Dendrites *dendrites, int tiling, const ShiftedMap *shifted, Trial trial,
                    Responses *responses, Trace *trace);
 
 // The tile behind one response.

@@ -11,6 +11,10 @@ static const Param params[] = {
      "A synapse is silent until its unit has fired in this many exposures.", 1, 1e9},
     {LEARN(chance), PARAM_FLAG, "true",
      "Whether `max-posterior` divides by the chance that a unit fires by accident."},
+    {LEARN(pseudocount), PARAM_REAL, "0",
+     "`max-posterior`: the count added to n(u). Even a small one breaks ties in favour of the unit "
+     "that has fired more.",
+     0, 1e9},
     {LEARN(gain), PARAM_REAL, "20", "`sum`: the factor on a posterior, inside the logarithm.", 0,
      1e9},
     {LEARN(smoothing), PARAM_REAL, "32", "`sum`: the count added to n(u).", 0, 1e9},

@@ -58,7 +58,7 @@ static ALWAYS_INLINE double synapse_weight(const Memory *memory, size_t synapse,
   const LearnParams *params = &memory->params;
   if (params->rule == RULE_VOTES || params->rule == RULE_STRICT) return 1;
   double count = (double)array_get(&memory->matrix.data, synapse);
-  if (params->rule == RULE_MAX_POSTERIOR) return count / unit_count;
+  if (params->rule == RULE_MAX_POSTERIOR) return count / (unit_count + params->pseudocount);
   return log1p(params->gain * count / (unit_count + params->smoothing));
 }
 
@@ -70,9 +70,9 @@ static ALWAYS_INLINE void receive(Objects *objects, uint32_t object, double inpu
   Hypothesis *hypothesis = hypothesis_of(objects, object);
   hypothesis->agreeing = hypothesis->heard_at == objects->readings ? hypothesis->agreeing + 1 : 0;
   hypothesis->heard_at = objects->readings;
+  float log_input = rule == RULE_SUM ? logf((float)input) : reading->firing->log_activation;
   // Units that agree at one fixation are seldom there by chance, so they make the better witness.
-  float log_weight =
-      reading->firing->log_activation - objects->log_chance[pool] + (float)hypothesis->agreeing;
+  float log_weight = log_input - objects->log_chance[pool] + (float)hypothesis->agreeing;
   uint32_t size = (uint32_t)__builtin_popcountll(reading->firing->members);
   bool rises = adds_up(rule) || input > hypothesis->output;
   if (rule == RULE_MAX_POSTERIOR ? rises : log_weight > hypothesis->log_weight) {

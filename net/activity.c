@@ -19,6 +19,7 @@ Activity *activity_new(const Net *net, const Index *grown, FiringMode mode, List
 void activity_free(Activity *activity) {
   if (!activity) return;
   recorder_free(activity->recorder);
+  drawing_free(&activity->drawing);
   attention_free(&activity->attention);
   branches_free(activity->branches);
   objects_free(&activity->objects);
@@ -46,9 +47,19 @@ static FeatureMap without_unlearned_traits(Activity *activity, FeatureMap scene)
   return (FeatureMap){activity->plain.at, (int)activity->plain.count};
 }
 
+// A drawing in which no segments meet shows nothing.
+static FeatureMap as_vertices(Activity *activity, FeatureMap scene) {
+  Drawing *drawing = &activity->drawing;
+  activity->attention.drawing = drawing;
+  activity->failed |= !drawing_join(drawing, scene, activity->net->shifter.params.gap);
+  return !activity->failed && drawing_has_vertex(drawing) ? drawing_map(drawing) : (FeatureMap){0};
+}
+
 void activity_begin(Activity *activity, FeatureMap scene, Trial trial) {
   const Net *net = activity->net;
-  activity->scene = without_unlearned_traits(activity, scene);
+  activity->scene = shifter_sees_drawings(&net->shifter)
+                        ? as_vertices(activity, scene)
+                        : without_unlearned_traits(activity, scene);
   activity->trial = activity->branches->trial = trial;
   activity->fixations = activity->match_calls = 0;
   activity->findings.count = 0;

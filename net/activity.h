@@ -16,6 +16,13 @@ typedef struct {
   bool detected, set_aside;
 } Finding;
 
+// What the last scene of a sequence leaves behind.
+typedef struct {
+  uint32_t object;
+  Viewpoint viewpoint;
+  int tries;  // left for it at MATCH; 0 if nothing is primed
+} Priming;
+
 typedef struct Activity Activity;
 
 // Where a pool's firings go: to the object units, to a tally, or to an inspector.
@@ -30,6 +37,7 @@ struct Activity {
   FeatureMap scene;
   Features plain;  // the scene without the traits that the network never learned
 
+  Drawing drawing;
   Attention attention;
   ShiftedMap shifted;
   Branches *branches;
@@ -37,6 +45,7 @@ struct Activity {
   Matcher matcher;
 
   LIST(Finding) findings, misses;
+  Priming priming;
   int fixations, match_calls;
   bool failed;  // memory ran out
 };

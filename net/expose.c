@@ -157,7 +157,12 @@ static bool report_unseen(const Lesson *lesson, Job *job) {
       text_format(&names, "%s%.32s", unseen > 1 ? ", " : "", names_at(objects, i));
   if (unseen > NAMED_AT_MOST) text_format(&names, " and %zu more", unseen - NAMED_AT_MOST);
   const Net *net = lesson->growth.net;
-  if (unseen)
+  if (unseen && shifter_sees_drawings(&net->shifter))
+    job_set_error(job,
+                  "no vertex, or too few, to learn: %s. Segments make a vertex where their ends "
+                  "meet, not where they cross; shifter.gap says how near ends must be",
+                  text_string(&names));
+  else if (unseen)
     job_set_error(
         job,
         "too few features to learn: %s. A configuration needs %d that are not within a tile of "

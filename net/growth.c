@@ -60,6 +60,8 @@ bool growth_commit(Growth *growth, const ViewSource *views, size_t count, Job *j
              array_copy(&traits, KIND_UNSIGNED, 1, growth->traits, TRAITS)) ||
             fail_memory(job);
   ok = ok && views_join(&joined, sources.at, sources.count, names.count, job) &&
+       (!shifter_sees_drawings(&net->shifter) ||
+        views_find_gists(&joined, &net->verifier.views, net->shifter.params.gap, job)) &&
        sources_are_sound(net, views, count, job);
   if (ok) {
     SWAP(net->names, names);

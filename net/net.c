@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/drawing.h"
 #include "dendrite/wiring.h"
 #include "learn/merge.h"
 #include "net/lesion.h"
@@ -135,7 +136,14 @@ bool net_check_scenes(const Net *net, const Scenes *scenes, Job *job) {
   const DendriteParams *dendrite = &net->dendrites.params;
   bool oriented = net->shifter.params.frame == FRAME_ORIENT ||
                   (dendrite->wiring == WIRING_RANDOM && dendrites_use_angles(dendrite));
+  if (scenes->undrawn.solids)
+    return fail(job, "meshes can only be learned; to recognise a view, give it as a segment table");
   if (!count) return true;
+  if (shifter_sees_drawings(&net->shifter))
+    return features_are_segments(features, count) ||
+           fail(job,
+                "this network sees line drawings, so it needs a table with the columns x1, y1, x2 "
+                "and y2");
   if ((oriented || net_has_trait(net, TRAIT_ANGLE)) &&
       !features_have_trait(features, count, TRAIT_ANGLE))
     return fail(job, "these features have no angles, but %s",

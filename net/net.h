@@ -16,7 +16,7 @@ typedef enum { STOP_MATCH, STOP_THRESHOLD } Stop;
 
 typedef struct {
   Stop stop;
-  double threshold, caution, enough;
+  double links, threshold, caution, enough;
   int64_t support, tries, fixations;
 } SearchParams;
 

@@ -73,11 +73,11 @@ Finding recall_finding(Activity *activity, const Hypothesis *hypothesis) {
                    attention_configuration(&activity->attention, &hypothesis->witness), NO_MATCH};
 }
 
-void recall_verify(Activity *activity, Finding *finding, double false_alarms) {
+void recall_verify(Activity *activity, Finding *finding, Links links, double false_alarms) {
   double log_limit = log(false_alarms);
   activity->match_calls++;
   finding->match =
-      verify_match(&activity->matcher, finding->object, &finding->configuration, log_limit);
+      verify_match(&activity->matcher, finding->object, &finding->configuration, links, log_limit);
   finding->detected = finding->match.log_false_alarms < log_limit;
 }
 
@@ -116,7 +116,8 @@ static void decide(Activity *activity, const Query *query) {
     if (!verified && rank >= query->top) break;
     Finding finding = recall_finding(activity, hypothesis);
     if (verified)
-      recall_verify(activity, &finding, net->verifier.params.false_alarms), last_verified = rank;
+      recall_verify(activity, &finding, ALL_VIEWS, net->verifier.params.false_alarms),
+          last_verified = rank;
     add_finding(activity, finding);
   }
   activity->findings.count = MIN(activity->findings.count, query->top);
@@ -138,6 +139,8 @@ void net_recall(Activity *activity, FeatureMap scene, const Query *query, Trial 
   matcher_begin(&activity->matcher, &net->verifier, net->shifter.params.frame,
                 retina_sight(&activity->attention.retina));
   if (activity->matcher.failed) return;
+  if (activity->attention.drawing)
+    matcher_see_drawing(&activity->matcher, &activity->drawing, net->shifter.params.gap);
   if (query->search)
     net_search(activity, query->top);
   else

@@ -14,7 +14,7 @@ typedef struct {
 // NULL if memory runs out.
 Activity *recall_activity(const Net *net, const Query *query);
 
-// Leaves the findings in the activity, the best first.
+// Leaves the findings in the activity, the best first. A search is primed by the one before.
 void net_recall(Activity *activity, FeatureMap scene, const Query *query, Trial trial);
 
 // The steps that a search shares with a full pass.
@@ -30,6 +30,6 @@ bool recall_fixate(Activity *activity);
 bool recall_read(Activity *activity);
 Finding recall_finding(Activity *activity, const Hypothesis *hypothesis);
 // Calls MATCH on a finding.
-void recall_verify(Activity *activity, Finding *finding, double false_alarms);
+void recall_verify(Activity *activity, Finding *finding, Links links, double false_alarms);
 
 void net_search(Activity *activity, size_t top);

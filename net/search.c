@@ -3,9 +3,12 @@
 // As each pool is read, the object units that it raised the most are considered. One that rests on
 // enough features goes to MATCH, and is silenced if MATCH says no. A weaker but clear leader steers
 // attention instead, to where its view expects more features (section 8).
+//
+// Views are linked (Figure 10): one that is recognised primes its neighbours for the next scene.
+// Their object then goes to MATCH as soon as it is active, however little supports it.
 #include "net/recall.h"
 
-enum { MOST_TRIES = 16 };
+enum { MOST_TRIES = 16, PRIMED_TRIES = 4 };
 
 // An object that shares the winning unit is a rival if it has this share of the winner's output.
 static const double RIVAL_SHARE = 0.125;
@@ -29,6 +32,10 @@ static const Param params[] = {
      "A search also ends, though nothing is detected, at a match with fewer false alarms than "
      "this.",
      0, 1e300},
+    {PARAM(SearchParams, links), PARAM_REAL, "0",
+     "A recognised view primes its object's views within this many degrees, for the next scene. "
+     "Above 0, `recognize --search` takes its scenes as one sequence.",
+     0, 180},
     {PARAM(SearchParams, fixations), PARAM_INTEGER, "0",
      "The most fixations in a trial, of a search or a full pass; 0 for no limit.", 0, 1e9},
     {0},
@@ -41,9 +48,9 @@ static bool matches_better(const Finding *a, const Finding *b) {
   return a->match.log_false_alarms < b->match.log_false_alarms;
 }
 
-static Finding verified(Activity *activity, Finding finding) {
+static Finding verified(Activity *activity, Finding finding, Links links) {
   const Net *net = activity->net;
-  recall_verify(activity, &finding, net->verifier.params.false_alarms / net->search.caution);
+  recall_verify(activity, &finding, links, net->verifier.params.false_alarms / net->search.caution);
   return finding;
 }
 
@@ -60,7 +67,7 @@ static Finding best_of_rivals(Activity *activity, Finding found) {
     Finding rival = found;
     rival.object = hypothesis->object;
     rival.score = hypothesis->output;
-    rival = verified(activity, rival);
+    rival = verified(activity, rival, ALL_VIEWS);
     if (matches_better(&rival, &best)) best = rival;
     tried++;
   }
@@ -85,7 +92,7 @@ static void note_miss(Activity *activity, Finding miss, size_t top) {
 
 // True if the search for this object is over.
 static bool put_to_match(Activity *activity, Hypothesis *hypothesis, bool trusted, size_t top) {
-  Finding finding = verified(activity, recall_finding(activity, hypothesis));
+  Finding finding = verified(activity, recall_finding(activity, hypothesis), ALL_VIEWS);
   if (finding.detected || trusted ||
       finding.match.log_false_alarms < log(activity->net->search.enough)) {
     activity->failed |= !list_push(&activity->findings, best_of_rivals(activity, finding));
@@ -143,12 +150,39 @@ static bool consider_the_rest(Activity *activity, size_t top) {
   return false;
 }
 
+// A primed object gets a try whenever a new branch speaks for it, until its tries are spent.
+static bool consider_primed(Activity *activity) {
+  Priming *priming = &activity->priming;
+  const Objects *objects = &activity->objects;
+  const Hypothesis *primed = priming->tries ? objects_find(objects, priming->object) : NULL;
+  if (!primed || !primed->output ||
+      fixation_code(primed->witness.fixation) != fixation_code(activity->shifted.fixation))
+    return false;
+  Links links = {priming->viewpoint, activity->net->search.links};
+  Finding finding = verified(activity, recall_finding(activity, primed), links);
+  priming->tries = finding.detected ? 0 : priming->tries - 1;
+  if (finding.detected) activity->failed |= !list_push(&activity->findings, finding);
+  return finding.detected;
+}
+
+static void prime(Activity *activity) {
+  const Net *net = activity->net;
+  const Finding *found = activity->findings.at;
+  activity->priming = (Priming){0};
+  if (net->search.links > 0 && activity->findings.count && found->detected)
+    activity->priming =
+        (Priming){found->object, views_viewpoint(&net->verifier.views, (size_t)found->match.view),
+                  PRIMED_TRIES};
+}
+
 static bool find_an_object(Activity *activity, size_t top) {
   recall_reset(activity, 0);
   activity->misses.count = 0;
-  while (recall_fixate(activity))
+  while (recall_fixate(activity)) {
     while (recall_read(activity))
       if (consider_risen(activity, top)) return true;
+    if (consider_primed(activity)) return true;
+  }
   return consider_the_rest(activity, top);
 }
 
@@ -158,7 +192,7 @@ static bool is_found(const Activity *activity, uint32_t object) {
   return false;
 }
 
-void net_search(Activity *activity, size_t top) {
+static void find_objects(Activity *activity, size_t top) {
   while (find_an_object(activity, top) && !activity->failed) {
     Finding *found = &activity->findings.at[activity->findings.count - 1];
     const Match *match = &found->match;
@@ -170,4 +204,9 @@ void net_search(Activity *activity, size_t top) {
   for (size_t i = 0; i < activity->misses.count && activity->findings.count < top; i++)
     if (!is_found(activity, activity->misses.at[i].object))
       activity->failed |= !list_push(&activity->findings, activity->misses.at[i]);
+}
+
+void net_search(Activity *activity, size_t top) {
+  find_objects(activity, top);
+  prime(activity);
 }

@@ -105,7 +105,7 @@ static bool check_random_wiring(const Net *net, Job *job) {
   const DendriteParams *dendrite = &net->dendrites.params;
   double tiles = 0;
   for (int i = 0; i < dendrite->sizes.count; i++)
-    tiles += dendrite->sizes.at[i] * dendrite->scales.count * (double)dendrite->units *
+    tiles += dendrite->sizes.at[i] * tiling_count(dendrite) * (double)dendrite->units *
              (double)dendrite->branches;
   if (tiles > MOST_WIRED_TILES)
     return fail(job,
@@ -123,8 +123,9 @@ bool settings_check(const Net *net, Job *job) {
   if (!is_rising(&dendrite->scales)) return fail(job, "dendrite.scales: list one or more, rising");
   int smallest = (int)dendrite->sizes.at[0],
       largest = (int)dendrite->sizes.at[dendrite->sizes.count - 1];
-  if (dendrite->sizes.count * dendrite->scales.count > MOST_POOLS)
-    return fail(job, "dendrite.scales: sizes times scales is over the limit of %d pools",
+  if (dendrite->sizes.count * tiling_count(dendrite) > MOST_POOLS)
+    return fail(job,
+                "dendrite.scales: sizes times scales times offsets is over the limit of %d pools",
                 MOST_POOLS);
   if (smallest < anchors)
     return fail(job, "dendrite.sizes: a pair's configuration holds at least its two anchors");
@@ -136,6 +137,10 @@ bool settings_check(const Net *net, Job *job) {
                 "shifter.capacity: a fixation would grow over %d branches of one size; "
                 "lower it, or the largest of dendrite.sizes",
                 MOST_BRANCHES);
+  if (shifter_sees_drawings(&net->shifter) &&
+      (net->shifter.params.frame == FRAME_ORIENT || dendrite->wiring == WIRING_RANDOM))
+    return fail(job,
+                "shifter.features: vertices need complete wiring, and a frame other than `orient`");
   if (net->search.stop == STOP_THRESHOLD && net->search.threshold <= 0)
     return fail(job, "search.stop: stopping at a threshold needs search.threshold");
   return dendrite->wiring != WIRING_RANDOM || check_random_wiring(net, job);

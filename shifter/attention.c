@@ -69,7 +69,7 @@ VECTORISED static void offer_pairs(Attention *attention, int point, const Points
         weakness = 2 * peak - all->log_strength[point];
   uint16_t anchor = all->source[point];
   int focus = (int)attention->shifter->params.focus, start = near == all ? point : 0,
-      fewest = attention->fewest, most = attention->most;
+      fewest = attention->fewest, most = attention->most, fullest = attention->fullest;
   while (near->source[start++] != anchor) {
   }
   Glance *glance = attention->unsorted.at + attention->unsorted.count;
@@ -84,8 +84,9 @@ VECTORISED static void offer_pairs(Attention *attention, int point, const Points
       // Each size of lens has a delay of its own, the fuller ones first.
       delays[lane] =
           delay_of(abs(4 * (routed[lane] - focus) - 1) >> 1, weakness - log_strengths[lane]);
-      wanted[lane] = (routed[lane] >= fewest) & (routed[lane] <= most) & (length >= SHORTEST_PAIR) &
-                     (length <= limit * limit);
+      wanted[lane] = (routed[lane] >= fewest) & (routed[lane] <= fullest) &
+                     (length >= SHORTEST_PAIR) & (length <= limit * limit);
+      routed[lane] = MIN(routed[lane], most);
     }
     for (int lane = 0, end = MIN(LANES, near->count - first); lane < end; lane++) {
       *glance = (Glance){
@@ -143,7 +144,8 @@ static bool plan(Attention *attention) {
   attention->pending.steered = false;
   peaks_clear(&attention->steered);
   if (count < attention->fewest || attention->most < attention->fewest) return true;
-  retina_measure_reach(retina, MAX(NEIGHBOURS_PER_ROUTED * attention->most, MOST_ROUTED));
+  int neighbours = NEIGHBOURS_PER_ROUTED * MIN(attention->fullest, MOST_ROUTED);
+  retina_measure_reach(retina, MAX(neighbours, MOST_ROUTED));
   float peak = attention->log_strongest = strongest(retina);
   // Ties keep this order. A prime stride from a place that the scene picks favours no side.
   const uint64_t prime = 2654435761;
@@ -164,15 +166,16 @@ static void count_efforts(Attention *attention, int fewest, int anchors) {
 bool attention_begin(Attention *attention, const Shifter *shifter, FeatureMap scene, int fewest,
                      bool learning) {
   int capacity = (int)shifter->params.capacity;
-  bool local = frame_anchors(shifter->params.frame) == 1;
+  int anchors = frame_anchors(shifter->params.frame);
+  bool local = anchors == 1, bare = anchors == 2 && capacity == 2;
   attention->shifter = shifter;
   attention->learning = learning;
-  if (attention->fewest != fewest)
-    count_efforts(attention, fewest, frame_anchors(shifter->params.frame));
+  if (attention->fewest != fewest) count_efforts(attention, fewest, anchors);
   attention->fewest = fewest;
-  attention->most = learning ? capacity
-                    : local  ? MIN(ROUTED_PER_LEARNED * capacity, MOST_ROUTED)
-                             : MOST_ROUTED;
+  attention->most = learning || bare ? capacity
+                    : local          ? MIN(ROUTED_PER_LEARNED * capacity, MOST_ROUTED)
+                                     : MOST_ROUTED;
+  attention->fullest = bare ? MOST_FEATURES : attention->most;
   return retina_open(&attention->retina, shifter, scene) && plan(attention);
 }
 

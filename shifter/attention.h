@@ -8,6 +8,7 @@
 // features, and more clutter narrows the lenses gradually.
 #pragma once
 
+#include "base/drawing.h"
 #include "base/peaks.h"
 #include "shifter/retina.h"
 
@@ -21,7 +22,9 @@ typedef struct {
 typedef struct {
   const Shifter *shifter;
   Retina retina;
-  int fewest, most;  // features that a fixation routes
+  int fewest, most;        // features that a fixation routes
+  int fullest;             // a pair with more in its lens is no fixation
+  const Drawing *drawing;  // where the scene's vertices came from, or NULL
   bool learning;
   LIST(Glance) queue, unsorted;
   size_t next;

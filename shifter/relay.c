@@ -144,12 +144,37 @@ VECTORISED static Control route_directly(const Shifter *shifter, const Retina *r
   return control;
 }
 
+// A vertex whose edges do not all fit is lost, since its type would depend on their order.
+static void route_spokes(const Shifter *shifter, const Attention *attention, Control control,
+                         ShiftedMap *shifted) {
+  const Drawing *drawing = attention->drawing;
+  Transform whole = transform_of(shifter, attention->retina.grain, control);
+  whole.cos /= shifter->tile, whole.sin /= shifter->tile;
+  Spokes *spokes = &shifted->spokes;
+  int count = 0;
+  for (int i = 0; i < shifted->count; i++) {
+    Junction junction = drawing->junctions.at[shifted->source[i]];
+    spokes->starts[i] = count;
+    if (junction.degree > (uint32_t)(MOST_SPOKES - count)) shifted->log_strength[i] = -INFINITY;
+    for (uint32_t at = 0; at < junction.degree && shifted->log_strength[i] > -INFINITY; at++) {
+      double x, y;
+      transform_apply(whole, &drawing->ends.at[drawing->spokes.at[junction.first_spoke + at]], &x,
+                      &y);
+      spokes->x[count] = (float)CLAMP(x - shifted->x[i], -FURTHEST_TILE, FURTHEST_TILE);
+      spokes->y[count++] = (float)CLAMP(y - shifted->y[i], -FURTHEST_TILE, FURTHEST_TILE);
+    }
+  }
+  spokes->starts[shifted->count] = count;
+}
+
 void shifter_route(const Shifter *shifter, Attention *attention, Fixation fixation, Trial trial,
                    ShiftedMap *shifted, Trace *trace) {
   shifted->fixation = fixation;
   shifted->anchors = frame_anchors(shifter->params.frame);
   shifted->count = attention_gather(attention, fixation, shifted->source);
   Control control = route_directly(shifter, &attention->retina, trial, shifted);
+  shifted->has_spokes = attention->drawing;
+  if (shifted->has_spokes) route_spokes(shifter, attention, control, shifted);
   shifted->span = 0;
   shifted->width = INFINITY;
   if (shifted->anchors == 2) {

@@ -5,9 +5,16 @@
 static const Param params[] = {
     {SHIFTER(frame), PARAM_CHOICE, "pair", "What a fixation is, and so what the shifter removes.",
      .choices = CHOICES("none", "translate", "orient", "pair", "pair-scale"), .structural = true},
+    {SHIFTER(features), PARAM_CHOICE, "points",
+     "What is attended: features as they are, or the vertices where segments meet. A vertex's type "
+     "is the tiles that its edges reach.",
+     .choices = CHOICES("points", "vertices"), .structural = true},
+    {SHIFTER(gap), PARAM_REAL, "0.08",
+     "Segments meet if their ends are within this share of the drawing's RMS radius.", 0, 1},
     {SHIFTER(capacity), PARAM_INTEGER, "10",
-     "The most features, anchors included, in a fixation that is learned.", 1, MOST_ROUTED,
-     .structural = true},
+     "The most features, anchors included, in a fixation that is learned. With 2, every pair is a "
+     "fixation, and routes nothing else.",
+     1, MOST_ROUTED, .structural = true},
     {SHIFTER(acuity), PARAM_REAL, "0.1",
      "Like features closer than this many tiles are seen as one.", 0.01, 100, .structural = true},
     {SHIFTER(slack), PARAM_REAL, "0.4",

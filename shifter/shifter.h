@@ -6,8 +6,12 @@
 #include "base/stage.h"
 #include "base/trace.h"
 
+typedef enum { ATTEND_POINTS, ATTEND_VERTICES } Attend;
+
 typedef struct {
   Frame frame;
+  Attend features;
+  double gap;
   int64_t capacity, focus;
   double acuity, slack, effort;
   double range, turn, zoom;
@@ -29,6 +33,10 @@ typedef struct {
 
 extern const Stage shifter_stage;
 extern const Probe fixation_probe, relay_probe;
+
+static inline bool shifter_sees_drawings(const Shifter *shifter) {
+  return shifter->params.features == ATTEND_VERTICES;
+}
 
 // Prepares a shifter whose parameters are set.
 void shifter_build(Shifter *shifter, double tile);

@@ -7,6 +7,7 @@
 typedef struct {
   LIST(DendexAnswer) answers;
   LIST(DendexPair) pairs;
+  size_t blanks, first_blank;  // drawings with no vertex
 } Group;
 
 typedef struct {
@@ -56,6 +57,8 @@ static bool answer_group(void *context, size_t item, int thread, Job *job) {
     net_recall(*activity, scenes_map(batch->scenes, scene), &batch->query,
                (Trial){(uint64_t)batch->net->seed, scene});
     ok = add_answers(&group, *activity, scene);
+    bool blank = (*activity)->attention.drawing && !(*activity)->scene.count;
+    if (blank && !group.blanks++) group.first_blank = scene;
   }
   batch->groups[item] = group;
   return (ok || fail_memory(job)) && activity_check(*activity, job);
@@ -91,6 +94,18 @@ static void mention_closed_gate(const Net *net, Job *job) {
                gate, (double)exposures / (double)net_object_count(net));
 }
 
+static void report_blanks(const Batch *batch, size_t groups, Job *job) {
+  size_t blanks = 0, first = 0;
+  for (size_t i = groups; i-- > 0;)
+    if (batch->groups[i].blanks)
+      blanks += batch->groups[i].blanks, first = batch->groups[i].first_blank;
+  if (blanks)
+    job_notice(job,
+               "no vertex in %zu of the drawings, such as '%s'. Segments make a vertex where their "
+               "ends meet, not where they cross; shifter.gap says how near ends must be",
+               blanks, names_at(&batch->scenes->names, first));
+}
+
 DendexAnswers *dendex_recognize(const DendexNet *net, const DendexScenes *scenes, DendexQuery query,
                                 DendexJob *job) {
   enum { FEATURES_IN_A_GROUP = 512 };
@@ -99,6 +114,8 @@ DendexAnswers *dendex_recognize(const DendexNet *net, const DendexScenes *scenes
   size_t count = scenes_count(scenes),
          size =
              CLAMP(FEATURES_IN_A_GROUP * count / (scenes->features.count + 1), 1, count / 64 + 1);
+  // In a sequence, each scene waits for the one before.
+  if (query.search && net->search.links > 0) size = MAX(count, 1);
   size_t groups = (count + size - 1) / size, top = (size_t)query.top;
   Batch batch = {net,
                  scenes,
@@ -109,6 +126,7 @@ DendexAnswers *dendex_recognize(const DendexNet *net, const DendexScenes *scenes
             crew_open(&batch.crew, job) &&
             job_spread(job, "recognising", groups, answer_group, &batch);
   DendexAnswers *answers = ok ? join_groups(batch.groups, groups) : NULL;
+  if (ok) report_blanks(&batch, groups, job);
   if (ok && !answers) (void)fail_memory(job);
   for (size_t i = 0; batch.groups && i < groups; i++)
     free(batch.groups[i].answers.at), free(batch.groups[i].pairs.at);
@@ -159,6 +177,14 @@ static void add_match_cells(const Printer *printer, const DendexAnswer *answer, 
   }
 }
 
+static void add_viewpoint_cells(const Views *views, const DendexAnswer *answer, Text *csv) {
+  Viewpoint viewpoint = views_viewpoint(views, (size_t)answer->view);
+  text_add_char(csv, ',');
+  text_add_number(csv, viewpoint.azimuth, 5);
+  text_add_char(csv, ',');
+  text_add_number(csv, viewpoint.elevation, 5);
+}
+
 static bool print_page(void *context, size_t item, int thread, Job *job) {
   (void)thread;
   const Printer *printer = context;
@@ -177,6 +203,8 @@ static bool print_page(void *context, size_t item, int thread, Job *job) {
     add_match_cells(printer, answer, &csv);
     add_integer_cell(&csv, answer->fixations);
     add_integer_cell(&csv, answer->match_calls);
+    if (printer->net->verifier.views.viewpoints.count)
+      add_viewpoint_cells(&printer->net->verifier.views, answer, &csv);
     text_add_char(&csv, '\n');
   }
   printer->pages[item] = csv;
@@ -190,9 +218,9 @@ char *dendex_answers_csv(const DendexAnswers *answers, const DendexNet *net,
   bool ok = (printer.pages || fail_memory(job)) &&
             job_spread(job, NULL, pages, print_page, &printer) && store_check(net->store, job);
   Text csv = {0};
-  text_add(
-      &csv,
-      "scene,rank,object,score,detected,x,y,rotation,scale,view,pairs,fixations,match_calls\n");
+  text_add(&csv,
+           "scene,rank,object,score,detected,x,y,rotation,scale,view,pairs,fixations,match_calls");
+  text_add(&csv, net->verifier.views.viewpoints.count ? ",azimuth,elevation\n" : "\n");
   for (size_t i = 0; printer.pages && i < pages; i++) {
     text_add_bytes(&csv, printer.pages[i].bytes.at, printer.pages[i].bytes.count);
     text_free(&printer.pages[i]);

@@ -39,6 +39,8 @@ bool design_open(Design *design, Run *run, const Step *step, Job *job) {
   *design = (Design){run, step, run_file(run, step)};
   if (!design->file && !run_prepare_display(run, step, &design->choices, &design->toward, job))
     return false;
+  if (step->spin && (design->file || !world_is_solid(&run->world)))
+    return fail(job, "spin needs a world of paperclips, solids or meshes");
   const Scenes *source = design->file ? design->file : &run->world.objects;
   double conditions = step->cross && !design->file ? (double)design->choices.count : 1;
   for (Factor factor = 0; !design->file && factor < FACTORS; factor++)
@@ -86,7 +88,7 @@ static bool file_stimulus(const Design *design, size_t trial, Stimulus *stimulus
 // Repeat r of every condition makes the same draws, so conditions differ by their factors alone.
 bool design_stimulus(const Design *design, size_t trial, Stimulus *stimulus) {
   const Step *step = design->step;
-  stimulus->truth.count = stimulus->drawn.count = stimulus->condition = 0;
+  stimulus->truth.count = stimulus->drawn.count = stimulus->earlier.count = stimulus->condition = 0;
   if (design->file) return file_stimulus(design, trial, stimulus);
   stimulus->condition = trial / (size_t)step->trials;
   Display display = condition_display(design, stimulus->condition);
@@ -97,7 +99,13 @@ bool design_stimulus(const Design *design, size_t trial, Stimulus *stimulus) {
   display.absent = random_unit(&random) < step->absent;
   display_add_companions(&display, &step->display, design->choices.at, design->choices.count,
                          &random);
+  Random again = random;
+  Display before = display;
   if (!display_draw(&design->run->world, &step->display, &display, &random, &stimulus->drawn))
+    return false;
+  before.factors[FACTOR_AZIMUTH] = display.factors[FACTOR_AZIMUTH] - step->spin;
+  if (step->spin &&
+      !display_draw(&design->run->world, &step->display, &before, &again, &stimulus->earlier))
     return false;
   stimulus->scene = (FeatureMap){stimulus->drawn.at, (int)stimulus->drawn.count};
   for (Factor factor = 0; factor < FACTORS; factor++)

@@ -22,7 +22,7 @@ typedef struct {
   FeatureMap scene;
   LIST(uint32_t) truth;
   double factors[FACTORS];
-  Features drawn;
+  Features drawn, earlier;  // the second is the scene before, if the object spins
 } Stimulus;
 
 // Free the design even if this fails.

@@ -1,7 +1,7 @@
 // The configs that `train` takes when it is given none.
 #include <dendex.h>
 
-#include "base/scenes.h"
+#include "base/drawing.h"
 
 #define SHIP(name)                                                                          \
   __asm__(".pushsection .rodata\n.globl " #name "_config\n.hidden " #name "_config\n" #name \
@@ -9,8 +9,16 @@
   extern const char name##_config[] __attribute__((visibility("hidden")))
 
 SHIP(points);
+SHIP(solids);
 
 DendexConfig *dendex_config_for(const DendexScenes *scenes, DendexJob *job) {
+  size_t features = scenes->features.count;
+  if (scenes->undrawn.solids ||
+      (features && features_are_segments(scenes->features.at, features))) {
+    job_notice(job, "no config was given, so these %s are learned with the shipped solids.yaml",
+               scenes->undrawn.solids ? "meshes" : "drawings");
+    return dendex_config_parse(solids_config, "solids.yaml", job);
+  }
   job_notice(
       job,
       "no config was given, so these %zu feature maps are learned with the shipped points.yaml",

@@ -28,6 +28,10 @@ static const Param test_params[] = {
     {PARAM(Step, file), PARAM_TEXT, "",
      "A feature table whose scenes are the trials. Its `object` column is the truth."},
     {PARAM(Step, search), PARAM_FLAG, "false", "Searches, rather than making a full pass."},
+    {PARAM(Step, spin), PARAM_REAL, "0",
+     "Unless 0, each trial follows an unscored scene of the same solid, this many degrees of "
+     "azimuth earlier.",
+     -360, 360},
     {PARAM(Step, top), PARAM_INTEGER, "5", "The k of top-k accuracy in a full pass.", 1, 1e9},
     {0},
 };

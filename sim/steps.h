@@ -30,7 +30,7 @@ typedef struct {
   const char *name, *file;
   int64_t presentations, trials, top, population, folds, times;
   Numbers frequencies, among;
-  double zipf, absent, share;
+  double zipf, absent, share, spin;
   bool search, cross;
   Words probes, units;
   size_t body;  // how many of the steps that follow belong to a repeat

@@ -157,9 +157,13 @@ bool trial_run(const Design *design, size_t trial, Activity **own, Sheet *sheet,
                  design->priors, &run->watch};
   if (!*own && !(*own = recall_activity(run->net, &query))) return fail_memory(job);
   Activity *activity = *own;
+  Trial named = {(uint64_t)run->plan->net->seed, run->tests_begun << 40 | trial};
+  const Features *earlier = &sheet->stimulus.earlier;
+  activity->priming = (Priming){0};
+  if (earlier->count)
+    net_recall(activity, (FeatureMap){earlier->at, (int)earlier->count}, &query, named);
   recorder_restart(activity->recorder, trial);
-  net_recall(activity, sheet->stimulus.scene, &query,
-             (Trial){(uint64_t)run->plan->net->seed, run->tests_begun << 40 | trial});
+  net_recall(activity, sheet->stimulus.scene, &query, named);
   if (!activity_check(activity, job)) return false;
 
   double outcome[OUTCOME_COLUMNS] = {(double)trial};
@@ -173,6 +177,7 @@ bool trial_run(const Design *design, size_t trial, Activity **own, Sheet *sheet,
 void sheet_free(Sheet *sheet) {
   free(sheet->stimulus.truth.at);
   free(sheet->stimulus.drawn.at);
+  free(sheet->stimulus.earlier.at);
   text_free(&sheet->csv);
   for (size_t i = 0; i < MOST_TABLES; i++) text_free(&sheet->tables[i]);
 }

@@ -2,6 +2,8 @@
 
 #include "verify/chance.h"
 
+enum { LONGEST_SHORTLIST = 256, NEIGHBOURS_ALIGNED = 4 };
+
 #define VERIFY(member) #member, offsetof(Verifier, params.member)
 
 static const Param params[] = {
@@ -10,6 +12,12 @@ static const Param params[] = {
     {VERIFY(false_alarms), PARAM_REAL, "0.01",
      "An object is detected if chance would give fewer matches as good as this in a scene.", 0,
      1e300},
+    {VERIFY(coverage), PARAM_REAL, "0",
+     "A match must pair up at least this share of its view's features, or vertices.", 0, 1},
+    {VERIFY(shortlist), PARAM_INTEGER, "4",
+     "Of an object's drawings, MATCH aligns only this many, those whose corners are most like the "
+     "scene's.",
+     1, LONGEST_SHORTLIST},
     {0},
 };
 
@@ -21,6 +29,10 @@ static const Saved saved[] = {
      "Where each view's features start."},
     {"views/labels", VIEWS(labels.items), KIND_SIGNED, "The objects that were present."},
     {"views/label_starts", VIEWS(labels.starts), KIND_SIGNED, "Where each view's labels start."},
+    {"views/viewpoints", VIEWS(viewpoints), KIND_REAL,
+     "Each view's azimuth and elevation; empty if none is of a solid.", 2},
+    {"index/gists", VIEWS(gists), KIND_UNSIGNED,
+     "Each drawing's histogram of corners; empty for points.", sizeof(Gist)},
     {"index/views", VIEWS(by_object.items), KIND_SIGNED, "Views, listed by object."},
     {"index/view_starts", VIEWS(by_object.starts), KIND_SIGNED, "Where each object's views start."},
     {0},
@@ -39,10 +51,25 @@ void matcher_begin(Matcher *matcher, const Verifier *verifier, Frame frame, Sigh
       !aligner_see(&matcher->aligner, frame, sight, sight.grain * verifier->params.tolerance);
 }
 
+void matcher_see_drawing(Matcher *matcher, const Drawing *drawing, double gap) {
+  matcher->drawing = drawing;
+  matcher->gist = gist_of(drawing);
+  matcher->gap = gap;
+}
+
 static bool open_view(Matcher *matcher, size_t view, const Configuration *configuration) {
   FeatureMap model = views_map(&matcher->verifier->views, view);
+  if (matcher->drawing) {
+    matcher->failed |= !drawing_join(&matcher->view, model, matcher->gap);
+    model = drawing_vertices(&matcher->view);
+  }
   matcher->failed |= !aligner_open(&matcher->aligner, model, configuration);
   return !matcher->failed;
+}
+
+// Outside MATCH, a vertex goes by the number of its first end.
+static void name_by_ends(const Matcher *matcher, DendexPair *pairs, size_t count) {
+  for (size_t i = 0; i < count; i++) pairs[i].view = matcher->view.first_ends.at[pairs[i].view];
 }
 
 // Replaces `best` if some alignment of this view beats it, and returns the view's own best score.
@@ -51,6 +78,8 @@ static double match_view(Matcher *matcher, size_t view, Match *best) {
   double log_views = log((double)views_count(&matcher->verifier->views)), own = INFINITY;
   for (int tries = 0; tries < MOST_ALIGNMENTS && aligner_next(aligner); tries++) {
     aligner_refine(aligner);
+    if ((double)aligner->pair_count < matcher->verifier->params.coverage * aligner->model.count)
+      continue;
     size_t count;
     double score = log_views + chance_of_match(aligner, &count);
     own = MIN(own, score);
@@ -61,6 +90,8 @@ static double match_view(Matcher *matcher, size_t view, Match *best) {
       aligner_report(aligner, count, matcher->pairs.at + best->first_pair);
     *best = (Match){score, (int64_t)view, aligner_pose(aligner, count), best->first_pair,
                     matcher->failed ? 0 : count};
+    if (matcher->drawing)
+      name_by_ends(matcher, matcher->pairs.at + best->first_pair, best->pair_count);
     if (count == (size_t)aligner->model.count) break;
   }
   return own;
@@ -99,10 +130,57 @@ static bool rules_out_companions(Matcher *matcher, uint32_t object, Span own_vie
   return left == 0;
 }
 
+// Lists views, the likeliest first, each in the low half of a key.
+static size_t shortlist_views(const Matcher *matcher, Span own, Links links, uint64_t *keys) {
+  const Views *views = &matcher->verifier->views;
+  size_t count = 0, most = (size_t)matcher->verifier->params.shortlist;
+  double least_cosine = cos(radians(MIN(links.degrees, 180)));
+  for (size_t i = own.first; i < own.end; i++) {
+    size_t view = array_get(&views->by_object.items, i), at = count;
+    keys[at] =
+        (uint64_t)gist_distance(&matcher->gist, views_gist(views, view)) << 32 | (uint32_t)view;
+    if (count == most && keys[at] > keys[at - 1]) continue;
+    if (links.degrees < 180 &&
+        viewpoints_cosine(links.around, views_viewpoint(views, view)) < least_cosine)
+      continue;
+    for (; at && keys[at] < keys[at - 1]; at--) SWAP(keys[at], keys[at - 1]);
+    count += count < most;
+  }
+  return count;
+}
+
+// A branch on vertices also says where their edges lead, which rules out most alignments quickly.
+static Configuration with_neighbours(const Drawing *drawing, const Configuration *seen) {
+  Configuration wider = *seen;
+  int most = MIN(seen->count + NEIGHBOURS_ALIGNED, LARGEST_CONFIGURATION);
+  for (uint32_t spoke = 0; spoke < NEIGHBOURS_ALIGNED; spoke++)
+    for (int i = 0; i < seen->count && wider.count < most; i++) {
+      Junction junction = drawing->junctions.at[seen->features[i]];
+      if (spoke >= junction.degree) continue;
+      int at = 0;
+      wider.features[wider.count] = drawing->spokes.at[junction.first_spoke + spoke];
+      while (wider.features[at] != wider.features[wider.count]) at++;
+      wider.count += at == wider.count;
+    }
+  return wider;
+}
+
+static Match match_drawing(Matcher *matcher, Span own, const Configuration *seen, Links links) {
+  uint64_t keys[LONGEST_SHORTLIST + 1];
+  Configuration configuration = with_neighbours(matcher->drawing, seen);
+  Match best = NO_MATCH;
+  best.first_pair = matcher->pairs.count;
+  for (size_t i = 0, count = shortlist_views(matcher, own, links, keys); i < count; i++)
+    if (open_view(matcher, (uint32_t)keys[i], &configuration))
+      match_view(matcher, (uint32_t)keys[i], &best);
+  return best;
+}
+
 Match verify_match(Matcher *matcher, uint32_t object, const Configuration *configuration,
-                   double log_limit) {
+                   Links links, double log_limit) {
   const Views *views = &matcher->verifier->views;
   Span own = views_of(views, object);
+  if (matcher->drawing) return match_drawing(matcher, own, configuration, links);
   Match best = NO_MATCH;
   best.first_pair = matcher->pairs.count;
   bool any_passed = false;
@@ -118,6 +196,7 @@ Match verify_match(Matcher *matcher, uint32_t object, const Configuration *confi
 
 size_t verify_expect(Matcher *matcher, uint32_t object, const Configuration *configuration,
                      const DendexPair **pairs) {
+  if (matcher->drawing) return 0;
   const Views *views = &matcher->verifier->views;
   Span own = views_of(views, object);
   for (size_t i = own.first; i < own.end; i++)
@@ -132,6 +211,7 @@ size_t verify_expect(Matcher *matcher, uint32_t object, const Configuration *con
 
 void matcher_free(Matcher *matcher) {
   aligner_free(&matcher->aligner);
+  drawing_free(&matcher->view);
   free(matcher->pairs.at);
   free(matcher->companions.at);
 }

@@ -6,7 +6,8 @@
 #include "verify/views.h"
 
 typedef struct {
-  double tolerance, false_alarms;
+  double tolerance, false_alarms, coverage;
+  int64_t shortlist;
 } VerifyParams;
 
 typedef struct {
@@ -31,18 +32,35 @@ typedef struct {
   Aligner aligner;
   LIST(DendexPair) pairs;  // of every match in this scene
   LIST(uint32_t) companions;
+  // For drawings. `drawing` is NULL otherwise.
+  const Drawing *drawing;
+  Drawing view;
+  Gist gist;
+  double gap;
   bool failed;  // memory ran out
 } Matcher;
 
 void matcher_begin(Matcher *matcher, const Verifier *verifier, Frame frame, Sight sight);
 
+// Says that the scene is the vertices of this drawing, and that views are to be joined likewise.
+void matcher_see_drawing(Matcher *matcher, const Drawing *drawing, double gap);
+
+// The views within an angle of a viewpoint, and those that have none.
+typedef struct {
+  Viewpoint around;
+  double degrees;
+} Links;
+
+static const Links ALL_VIEWS = {.degrees = INFINITY};
+
 // MATCH: extends a configuration to the best match with a view of the object. It stops at the first
-// view whose false alarms are under the limit.
+// view whose false alarms are under the limit. Of drawings it tries the linked views whose gist is
+// nearest the scene's, and gives the best.
 Match verify_match(Matcher *matcher, uint32_t object, const Configuration *configuration,
-                   double log_limit);
+                   Links links, double log_limit);
 
 // The features that lie where the object's first fitting view expects them, without fit or verdict.
-// They last until the matcher's next call.
+// They last until the matcher's next call. A drawing has too many views to expect any.
 size_t verify_expect(Matcher *matcher, uint32_t object, const Configuration *configuration,
                      const DendexPair **pairs);
 

@@ -20,6 +20,9 @@ static void append(Views *joined, ViewSource source, Totals *done, size_t object
     size_t features =
         scenes ? scenes->feature_ends.at[i] : array_get(&views->features.starts, i + 1);
     size_t labels = scenes ? scenes->label_ends.at[i] : array_get(&views->labels.starts, i + 1);
+    if (joined->viewpoints.count)
+      ((Viewpoint *)joined->viewpoints.data)[done->views] =
+          scenes ? scenes_viewpoint(scenes, i) : views_viewpoint(views, i);
     array_set(&joined->features.starts, ++done->views, done->features + features);
     array_set(&joined->labels.starts, done->views, done->labels + labels);
   }
@@ -55,13 +58,18 @@ static void list_by_object(Views *views, size_t objects) {
 
 bool views_join(Views *joined, const ViewSource *sources, size_t count, size_t objects, Job *job) {
   Totals all = {0}, done = {0};
+  bool solid = false;
   for (size_t i = 0; i < count; i++) {
+    solid |= sources[i].scenes ? sources[i].scenes->viewpoints.count
+                               : sources[i].views->viewpoints.count;
     Totals added = totals_of(sources[i]);
     all =
         (Totals){all.views + added.views, all.features + added.features, all.labels + added.labels};
   }
   *joined = (Views){0};
-  if (!array_new_integers(&joined->features.starts, KIND_SIGNED, all.features, all.views + 1) ||
+  if (!array_new(&joined->viewpoints, KIND_REAL, sizeof(float), solid ? 2 * all.views : 0) ||
+      !array_new(&joined->gists, KIND_UNSIGNED, 1, 0) ||
+      !array_new_integers(&joined->features.starts, KIND_SIGNED, all.features, all.views + 1) ||
       !array_new(&joined->features.items, KIND_FEATURE, sizeof(Feature), all.features) ||
       !array_new_integers(&joined->labels.starts, KIND_SIGNED, all.labels, all.views + 1) ||
       !array_new_integers(&joined->labels.items, KIND_SIGNED, objects, all.labels) ||
@@ -75,14 +83,47 @@ bool views_join(Views *joined, const ViewSource *sources, size_t count, size_t o
   return true;
 }
 
+typedef struct {
+  Views *views;
+  const Views *known;
+  double gap;
+  Drawing *drawings;  // one for each thread
+} Survey;
+
+static bool find_gist(void *context, size_t view, int thread, Job *job) {
+  const Survey *survey = context;
+  Gist *gist = (Gist *)survey->views->gists.data + view;
+  if (view < survey->known->gists.count / sizeof(Gist))
+    return *gist = *views_gist(survey->known, view), true;
+  if (!drawing_join(&survey->drawings[thread], views_map(survey->views, view), survey->gap))
+    return fail_memory(job);
+  *gist = gist_of(&survey->drawings[thread]);
+  return true;
+}
+
+bool views_find_gists(Views *views, const Views *known, double gap, Job *job) {
+  int threads = job_threads(job);
+  Survey survey = {views, known, gap, calloc((size_t)threads, sizeof(Drawing))};
+  array_free(&views->gists);
+  bool ok = ((survey.drawings &&
+              array_new(&views->gists, KIND_UNSIGNED, 1, views_count(views) * sizeof(Gist))) ||
+             fail_memory(job)) &&
+            job_spread(job, "indexing views", views_count(views), find_gist, &survey);
+  for (int i = 0; survey.drawings && i < threads; i++) drawing_free(&survey.drawings[i]);
+  free(survey.drawings);
+  return ok;
+}
+
 bool views_are_whole(const Views *views, size_t objects) {
-  return views->features.starts.count > 0 &&
-         views->labels.starts.count == views->features.starts.count &&
+  return views->features.starts.count > 0 && views->viewpoints.width == sizeof(float) &&
+         views->gists.width == 1 && views->labels.starts.count == views->features.starts.count &&
          views->by_object.starts.count == objects + 1 &&
          (objects > 0 || !views->labels.items.count);
 }
 
 void views_free(Views *views) {
+  array_free(&views->viewpoints);
+  array_free(&views->gists);
   Ragged *all[] = {&views->features, &views->labels, &views->by_object};
   for (size_t i = 0; i < LENGTH(all); i++) {
     array_free(&all[i]->starts);

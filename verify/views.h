@@ -3,6 +3,7 @@
 
 #include "base/array.h"
 #include "base/scenes.h"
+#include "verify/gist.h"
 
 // A list of lists: row i holds items[starts[i]] up to items[starts[i + 1]].
 typedef struct {
@@ -16,6 +17,8 @@ static inline Span ragged_row(const Ragged *ragged, size_t row) {
 typedef struct {
   Ragged features, labels;  // by view
   Ragged by_object;         // each object's views
+  Array viewpoints;         // two floats for each view; empty if none is of a solid
+  Array gists;              // empty unless the views are drawings
 } Views;
 
 static inline size_t views_count(const Views *views) { return views->features.starts.count - 1; }
@@ -24,6 +27,18 @@ static inline FeatureMap views_map(const Views *views, size_t view) {
   Span span = view < views_count(views) ? ragged_row(&views->features, view) : (Span){0, 0};
   size_t count = MIN(span.end - span.first, (size_t)MOST_FEATURES);
   return (FeatureMap){array_span(&views->features.items, span.first, count), (int)count};
+}
+
+// NaN unless the view is of a solid.
+static inline Viewpoint views_viewpoint(const Views *views, size_t view) {
+  if (view >= views->viewpoints.count / 2) return (Viewpoint){NAN, NAN};
+  return *(const Viewpoint *)array_span(&views->viewpoints, 2 * view, 2);
+}
+
+static inline const Gist *views_gist(const Views *views, size_t view) {
+  static const Gist blank;
+  if (view >= views->gists.count / sizeof(Gist)) return &blank;
+  return array_span(&views->gists, view * sizeof(Gist), sizeof(Gist));
 }
 
 // Finding an object's first view takes four reads, each waiting for the last. In most libraries
@@ -50,6 +65,8 @@ typedef struct {
 } ViewSource;
 
 bool views_join(Views *joined, const ViewSource *sources, size_t count, size_t objects, Job *job);
+// Gives every view a gist. The first ones, which `known` has, are not worked out again.
+bool views_find_gists(Views *views, const Views *known, double gap, Job *job);
 
 // Whether arrays that came from a file fit together.
 bool views_are_whole(const Views *views, size_t objects);

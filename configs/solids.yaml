@@ -1,0 +1,8 @@
+# What `train` takes for meshes and segment tables when it is given no config: line drawings,
+# anywhere and at any turn and size. A branch is a pair of vertices, each typed by its edges.
+views: {count: 1500, layout: even, noise: 0.005}
+shifter: {frame: pair-scale, features: vertices, capacity: 2, acuity: 0.01}
+dendrite: {sizes: [2], tiling: log-polar, tile: 0.06, sectors: 20, offsets: 2, edges: hard}
+learn: {rule: sum, gain: 2000, pseudocount: 0.05}
+verify: {tolerance: 0.6, coverage: 0.8}
+search: {support: 40}
