@@ -15,7 +15,7 @@
 
 static const char RUN_COLUMNS[] =
     " trials accuracy accuracy_low accuracy_high hits false_alarms found fixations match_calls "
-    "gate ";
+    "gate distinct covered ";
 static const char INSPECT_COLUMNS[] =
     " pool size scale units synapses occupancy collisions shared gated dead object score detected "
     "fixation unit branch activation "

@@ -127,6 +127,13 @@ void recorder_end_trial(Recorder *recorder, const Dendrites *dendrites) {
         !list_push(&recorder->responses, peaks_value(&recorder->units, watch->population.at[i]));
 }
 
+uint64_t recorder_code(const Recorder *recorder) {
+  uint64_t sum = 0;
+  for (size_t i = 0; i < recorder->units.seen.count; i++)
+    sum += scramble(recorder->units.seen.at[i].id);
+  return sum >> 11;
+}
+
 double recorder_sparseness(const Recorder *recorder, const Matrix *matrix) {
   double sum = 0, squares = 0;
   for (size_t i = 0; i < recorder->units.seen.count; i++) {

@@ -6,10 +6,10 @@
 enum { MOST_CONFUSIONS = 100 };
 
 const char *const outcome_columns[OUTCOME_COLUMNS + 1] = {
-    "#trial",       "#condition", "#shown",  "#object", "#answer",   "#correct",
-    "#rank",        "#in_top",    "#found",  "score",   "#detected", "#fixations",
-    "#match_calls", "sparseness", "x",       "y",       "rotation",  "size",
-    "noise",        "visible",    "clutter", "morph",   "azimuth",   "elevation"};
+    "#trial",  "#condition", "#shown",  "#object",   "#answer",    "#correct",     "#rank",
+    "#in_top", "#found",     "score",   "#detected", "#fixations", "#match_calls", "sparseness",
+    "#code",   "x",          "y",       "rotation",  "size",       "noise",        "visible",
+    "clutter", "morph",      "azimuth", "elevation"};
 
 static void add(Mean *mean, double value) {
   if (isnan(value)) return;
@@ -87,6 +87,21 @@ bool measures_report(const Measures *measures, json_t *report) {
   for (int place = 0; place < MOST_TOGETHER && measures->found[place].count; place++)
     status |= json_array_append_new(found, json_measure(value_of(measures->found[place])));
   return (json_object_set_new(report, "found", found) | status) == 0;
+}
+
+bool codes_report(uint64_t *codes, size_t count, json_t *report) {
+  uint64_t *spare = calloc(count + 1, sizeof *spare);
+  if (!spare) return false;
+  sort_keys(codes, count, spare);
+  free(spare);
+  json_int_t distinct = 0, once = 0;
+  for (size_t first = 0, end = 0; first < count; first = end, distinct++) {
+    while (end < count && codes[end] == codes[first]) end++;
+    once += end - first == 1;
+  }
+  return json_object_update_new(report,
+                                json_pack("{sI so}", "distinct", distinct, "covered",
+                                          json_measure(1 - (double)once / (double)count))) == 0;
 }
 
 json_t *confusions_report(Confusions *confusions, const Names *labels) {

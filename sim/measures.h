@@ -21,6 +21,7 @@ typedef enum {
   OUTCOME_FIXATIONS,
   OUTCOME_MATCH_CALLS,
   OUTCOME_SPARSENESS,
+  OUTCOME_CODE,  // equal for trials in which the same units fired
   OUTCOME_FACTORS,
   OUTCOME_COLUMNS = OUTCOME_FACTORS + FACTORS,
 } OutcomeColumn;
@@ -45,6 +46,10 @@ bool measures_report(const Measures *measures, json_t *report);
 void wilson_interval(Mean proportion, double *low, double *high);
 // With half a trial added to each count, so that it stays finite.
 double d_prime(Mean hits, Mean false_alarms);
+
+// Sets `distinct`, the number of different codes, and `covered`, Good and Turing's estimate of the
+// chance that one more trial would repeat one. Sorts the codes. Fails only for lack of memory.
+bool codes_report(uint64_t *codes, size_t count, json_t *report);
 
 // Wrong answers, each as the object shown and then the answer.
 typedef LIST(uint64_t) Confusions;

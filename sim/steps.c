@@ -28,6 +28,9 @@ static const Param test_params[] = {
     {PARAM(Step, file), PARAM_TEXT, "",
      "A feature table whose scenes are the trials. Its `object` column is the truth."},
     {PARAM(Step, search), PARAM_FLAG, "false", "Searches, rather than making a full pass."},
+    {PARAM(Step, distinct), PARAM_FLAG, "false",
+     "Counts the different sets of units that fire. Units on more than the anchors fire only if "
+     "they are learned or probed."},
     {PARAM(Step, spin), PARAM_REAL, "0",
      "Unless 0, each trial follows an unscored scene of the same solid, this many degrees of "
      "azimuth earlier.",

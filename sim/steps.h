@@ -31,7 +31,7 @@ typedef struct {
   int64_t presentations, trials, top, population, folds, times;
   Numbers frequencies, among;
   double zipf, absent, share, spin;
-  bool search, cross;
+  bool search, cross, distinct;
   Words probes, units;
   size_t body;  // how many of the steps that follow belong to a repeat
 } Step;

@@ -18,6 +18,7 @@ typedef struct {
   size_t done;
   Measures all, *by_condition;
   Confusions confusions;
+  LIST(uint64_t) codes;  // by trial, if distinct ones are counted
 } Test;
 
 static bool take_outcomes(Test *test, const Text *rows, Job *job) {
@@ -28,6 +29,8 @@ static bool take_outcomes(Test *test, const Text *rows, Job *job) {
     measures_add(&test->all, outcome);
     measures_add(&test->by_condition[(size_t)outcome[OUTCOME_CONDITION] % test->design.conditions],
                  outcome);
+    if (test->design.step->distinct && !list_push(&test->codes, (uint64_t)outcome[OUTCOME_CODE]))
+      return fail_memory(job);
     bool confused =
         outcome[OUTCOME_SHOWN] == 1 && !outcome[OUTCOME_CORRECT] && outcome[OUTCOME_ANSWER] >= 0;
     if (confused && !list_push(&test->confusions, (uint64_t)outcome[OUTCOME_OBJECT] << 32 |
@@ -120,11 +123,14 @@ static json_t *report(Test *test, Job *job) {
   json_t *conditions = json_array(), *whole = json_pack("{ss sI}", "name", test->design.step->name,
                                                         "round", (json_int_t)test->run->round);
   bool ok = measures_report(&test->all, whole);
+  size_t codes_each = test->codes.count / test->design.conditions;
   for (size_t i = 0; ok && test->design.conditions > 1 && i < test->design.conditions; i++) {
     json_t *condition = json_pack("{so}", "levels", design_condition(&test->design, i));
     ok = json_array_append_new(conditions, condition) == 0 &&
-         measures_report(&test->by_condition[i], condition);
+         measures_report(&test->by_condition[i], condition) &&
+         (!codes_each || codes_report(test->codes.at + i * codes_each, codes_each, condition));
   }
+  ok = ok && (!codes_each || codes_report(test->codes.at, test->codes.count, whole));
   json_t *rest =
       json_pack("{sI sI sI sI sI so so}", "objects", (json_int_t)net_object_count(net), "exposures",
                 (json_int_t)views_count(&net->verifier.views), "units",
@@ -151,6 +157,7 @@ json_t *run_test(Run *run, const Step *step, Job *job) {
   free(test.sheets);
   free(test.by_condition);
   free(test.confusions.at);
+  free(test.codes.at);
   text_free(&test.joined);
   crew_free(&test.crew);
   design_free(&test.design);

@@ -65,6 +65,7 @@ static void score(const Activity *activity, const Stimulus *stimulus, double *ou
   outcome[OUTCOME_MATCH_CALLS] = activity->match_calls;
   outcome[OUTCOME_SPARSENESS] =
       recorder_sparseness(activity->recorder, &activity->net->memory.matrix);
+  outcome[OUTCOME_CODE] = (double)recorder_code(activity->recorder);
   memcpy(outcome + OUTCOME_FACTORS, stimulus->factors, sizeof stimulus->factors);
 }
 
