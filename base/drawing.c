@@ -166,6 +166,21 @@ bool drawing_has_vertex(const Drawing *drawing) {
   return false;
 }
 
+double drawings_overlap(const Drawing *scene, const Drawing *view, const DendexPair *pairs,
+                        size_t count, int32_t *partners) {
+  for (size_t end = 0; end < view->ends.count; end++) partners[end] = -1;
+  for (size_t i = 0; i < count; i++) partners[pairs[i].view] = pairs[i].scene;
+  size_t shared = 0, seen = 0;
+  for (size_t i = 0; i < count; i++) {
+    Junction here = scene->junctions.at[pairs[i].scene], there = view->junctions.at[pairs[i].view];
+    seen += here.degree;
+    for (uint32_t a = here.first_spoke; a < here.first_spoke + here.degree; a++)
+      for (uint32_t b = there.first_spoke; b < there.first_spoke + there.degree; b++)
+        shared += scene->spokes.at[a] == partners[view->spokes.at[b]];
+  }
+  return (double)shared / (double)MAX(MAX(seen, view->spokes.count), 1);
+}
+
 void drawing_free(Drawing *drawing) {
   free(drawing->ends.at);
   free(drawing->junctions.at);

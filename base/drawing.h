@@ -50,4 +50,9 @@ static inline FeatureMap drawing_vertices(const Drawing *drawing) {
 // Whether any two segments meet.
 bool drawing_has_vertex(const Drawing *drawing);
 
+// The edges that paired vertices bring together, as a share of the view's or, if they are more, of
+// those that the scene has at these vertices. `partners` has room for each of the view's ends.
+double drawings_overlap(const Drawing *scene, const Drawing *view, const DendexPair *pairs,
+                        size_t count, int32_t *partners);
+
 void drawing_free(Drawing *drawing);

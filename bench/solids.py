@@ -146,10 +146,14 @@ def main() -> None:
         net, table = Path(scratch) / "solids.h5", Path(scratch) / "drawings.csv"
         started = time.monotonic()
         _, seconds, memory = run(args.dendex, "train", args.folder, "--out", net)
-        print(f"training: {seconds:.0f} s of CPU, {time.monotonic() - started:.0f} s in all,", end=" ")
+        print(
+            f"training: {seconds:.0f} s of CPU, {time.monotonic() - started:.0f} s in all,", end=" "
+        )
         print(f"{memory:.2f} GiB, a checkpoint of {net.stat().st_size / 2**30:.2f} GiB\n")
         truth = write_drawings(table, solids, args.each, args.noise, args.seed)
-        print("| rule | first choice | in the top five | detected | ms a scene |\n" + "|---" * 5 + "|")
+        print(
+            "| rule | first choice | in the top five | detected | ms a scene |\n" + "|---" * 5 + "|"
+        )
         for rule in "sum", "max-posterior":
             options = "--top", 5, "--set", f"learn.rule={rule}"
             answers, seconds, _ = run(args.dendex, "recognize", net, table, *options)

@@ -4,5 +4,6 @@ views: {count: 1500, layout: even, noise: 0.005}
 shifter: {frame: pair-scale, features: vertices, capacity: 2, acuity: 0.01}
 dendrite: {sizes: [2], tiling: log-polar, tile: 0.06, sectors: 20, offsets: 2, edges: hard}
 learn: {rule: sum, gain: 2000, pseudocount: 0.05}
-verify: {tolerance: 0.6, coverage: 0.8}
+# A few vertices alone would match by chance, so it is the edges that make MATCH say no.
+verify: {tolerance: 0.7, false_alarms: 1e6}
 search: {support: 40}

@@ -12,8 +12,10 @@ static const Param params[] = {
     {VERIFY(false_alarms), PARAM_REAL, "0.01",
      "An object is detected if chance would give fewer matches as good as this in a scene.", 0,
      1e300},
-    {VERIFY(coverage), PARAM_REAL, "0",
-     "A match must pair up at least this share of its view's features, or vertices.", 0, 1},
+    {VERIFY(coverage), PARAM_REAL, "0.75",
+     "Two drawings match only if they share this much of the view's edges, and of the scene's at "
+     "the matched vertices.",
+     0, 1},
     {VERIFY(shortlist), PARAM_INTEGER, "4",
      "Of an object's drawings, MATCH aligns only this many, those whose corners are most like the "
      "scene's.",
@@ -67,9 +69,24 @@ static bool open_view(Matcher *matcher, size_t view, const Configuration *config
   return !matcher->failed;
 }
 
-// Outside MATCH, a vertex goes by the number of its first end.
-static void name_by_ends(const Matcher *matcher, DendexPair *pairs, size_t count) {
-  for (size_t i = 0; i < count; i++) pairs[i].view = matcher->view.first_ends.at[pairs[i].view];
+// Adds the first `count` pairs after the matcher's own. A vertex goes by its first end.
+static DendexPair *report_pairs(Matcher *matcher, size_t first, size_t count) {
+  matcher->failed |= !list_reserve(&matcher->pairs, first + count + 1);
+  if (matcher->failed) return NULL;
+  DendexPair *pairs = matcher->pairs.at + first;
+  aligner_report(&matcher->aligner, count, pairs);
+  for (size_t i = 0; matcher->drawing && i < count; i++)
+    pairs[i].view = matcher->view.first_ends.at[pairs[i].view];
+  return pairs;
+}
+
+static bool edges_agree(Matcher *matcher) {
+  size_t count = matcher->aligner.pair_count;
+  const DendexPair *pairs = report_pairs(matcher, matcher->pairs.count, count);
+  matcher->failed |= !list_resize(&matcher->partners, matcher->view.ends.count);
+  return !matcher->failed &&
+         drawings_overlap(matcher->drawing, &matcher->view, pairs, count, matcher->partners.at) >=
+             matcher->verifier->params.coverage;
 }
 
 // Replaces `best` if some alignment of this view beats it, and returns the view's own best score.
@@ -78,20 +95,14 @@ static double match_view(Matcher *matcher, size_t view, Match *best) {
   double log_views = log((double)views_count(&matcher->verifier->views)), own = INFINITY;
   for (int tries = 0; tries < MOST_ALIGNMENTS && aligner_next(aligner); tries++) {
     aligner_refine(aligner);
-    if ((double)aligner->pair_count < matcher->verifier->params.coverage * aligner->model.count)
-      continue;
+    if (matcher->drawing && !edges_agree(matcher)) continue;
     size_t count;
     double score = log_views + chance_of_match(aligner, &count);
     own = MIN(own, score);
-    if (!(score < best->log_false_alarms)) continue;
-
-    matcher->failed |= !list_resize(&matcher->pairs, best->first_pair + count);
-    if (count && !matcher->failed)
-      aligner_report(aligner, count, matcher->pairs.at + best->first_pair);
-    *best = (Match){score, (int64_t)view, aligner_pose(aligner, count), best->first_pair,
-                    matcher->failed ? 0 : count};
-    if (matcher->drawing)
-      name_by_ends(matcher, matcher->pairs.at + best->first_pair, best->pair_count);
+    if (!(score < best->log_false_alarms) || !report_pairs(matcher, best->first_pair, count))
+      continue;
+    matcher->pairs.count = best->first_pair + count;
+    *best = (Match){score, (int64_t)view, aligner_pose(aligner, count), best->first_pair, count};
     if (count == (size_t)aligner->model.count) break;
   }
   return own;
@@ -212,6 +223,7 @@ size_t verify_expect(Matcher *matcher, uint32_t object, const Configuration *con
 void matcher_free(Matcher *matcher) {
   aligner_free(&matcher->aligner);
   drawing_free(&matcher->view);
+  free(matcher->partners.at);
   free(matcher->pairs.at);
   free(matcher->companions.at);
 }

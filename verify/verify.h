@@ -35,6 +35,7 @@ typedef struct {
   // For drawings. `drawing` is NULL otherwise.
   const Drawing *drawing;
   Drawing view;
+  LIST(int32_t) partners;
   Gist gist;
   double gap;
   bool failed;  // memory ran out

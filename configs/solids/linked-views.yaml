@@ -5,7 +5,7 @@ views: {layout: even}
 shifter: {frame: pair-scale, features: vertices, capacity: 2, acuity: 0.01}
 dendrite: {sizes: [2], tiling: log-polar, tile: 0.06, sectors: 20, offsets: 2, edges: hard}
 learn: {rule: sum, gain: 2000, pseudocount: 0.05}
-verify: {tolerance: 0.6, coverage: 0.8}
+verify: {tolerance: 0.7, false_alarms: 1e6}
 search: {support: 40}
 protocol:
   - expose: {presentations: 1000, noise: 0.0087}

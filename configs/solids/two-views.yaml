@@ -4,9 +4,15 @@ world: {kind: paperclips, objects: 100, points: 8}
 views: {layout: listed, azimuths: [0, 75], elevations: [0]}
 shifter: {frame: pair-scale, features: vertices, capacity: 2, acuity: 0.01}
 dendrite:
-  {sizes: [2], tiling: log-polar, tile: 0.06, sectors: 24, scales: [2, 4], offsets: 16, edges: hard}
+  sizes: [2]
+  tiling: log-polar
+  tile: 0.06
+  sectors: 24
+  scales: [1.5, 3]
+  offsets: 16
+  edges: hard
 learn: {rule: sum, gain: 2000, pseudocount: 0.05}
-verify: {tolerance: 0.6, coverage: 0.8}
+verify: {tolerance: 1, false_alarms: 1e6}
 protocol:
   - expose: {presentations: 2}
   - test:
