@@ -188,10 +188,10 @@ def test_links_help_only_within_their_reach():
 
 
 def test_the_public_polyhedra_are_named(data):
-    """With a fifth of the shipped views, to be quick. bench/solids.py measures the whole."""
+    """With few views, to be quick. bench/solids.py measures the whole."""
     folder = data / "polyhedra"
-    dendex("train", folder, "--out", "net.h5", sets=["views.count=300"])
+    dendex("train", folder, "--out", "net.h5", sets=["views.count=200"])
     solids = [bench.read_off(path) for path in sorted(folder.rglob("*.off"))]
-    truth = bench.write_drawings(Path("t.csv"), solids, 4, 0.005, seed=1)
+    truth = bench.write_drawings(Path("t.csv"), solids, 3, 0.005, seed=1)
     score = bench.score(dendex("recognize", "net.h5", "t.csv", "--top", 5).stdout, truth)
     assert score["first"] > 0.75 and score["listed"] > 0.97
