@@ -150,7 +150,7 @@ static size_t shortlist_views(const Matcher *matcher, Span own, Links links, uin
     size_t view = array_get(&views->by_object.items, i), at = count;
     keys[at] =
         (uint64_t)gist_distance(&matcher->gist, views_gist(views, view)) << 32 | (uint32_t)view;
-    if (count == most && keys[at] > keys[at - 1]) continue;
+    if (at && count == most && keys[at] > keys[at - 1]) continue;
     if (links.degrees < 180 &&
         viewpoints_cosine(links.around, views_viewpoint(views, view)) < least_cosine)
       continue;
