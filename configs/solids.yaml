@@ -7,3 +7,10 @@ learn: {rule: sum, gain: 2000, pseudocount: 0.05}
 # A few vertices alone would match by chance, so it is the edges that make MATCH say no.
 verify: {tolerance: 0.7, false_alarms: 1e6}
 search: {support: 40}
+# `train` ignores the rest, which `run` takes.
+world: {kind: solids}
+protocol:
+  - expose: {presentations: 1500, noise: 0.0087}
+  - test: {name: absent, absent: 1}
+  - test: {name: cluttered, clutter: 10, noise: 0.0087}
+  - test: {name: alone, noise: 0.0087}

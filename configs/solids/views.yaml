@@ -1,5 +1,5 @@
 # Accuracy against the number of views, for ten simple solids, four of them concave, under the
-# network of solids.yaml. For your own, add --set world.kind=meshes --set world.file=FOLDER.
+# network of solids.yaml.
 world: {kind: solids}
 shifter: {frame: pair-scale, features: vertices, capacity: 2, acuity: 0.01}
 dendrite: {sizes: [2], tiling: log-polar, tile: 0.06, sectors: 20, offsets: 2, edges: hard}
