@@ -118,6 +118,10 @@ DendexNet *dendex_net_new_shard(const DendexNet *net, const DendexScenes *scenes
 bool dendex_net_step(DendexNet *net, const char *step, DendexJob *job);
 size_t dendex_net_object_count(const DendexNet *net);
 const char *dendex_net_object_name(const DendexNet *net, size_t object);
+// Gives each stored view's azimuth and elevation: NaN for -1, or if it shows no solid. Returns
+// whether any of the network's views does.
+bool dendex_net_viewpoints(const DendexNet *net, const int64_t *views, size_t count,
+                           double *degrees);
 void dendex_net_free(DendexNet *net);
 
 // ---- Recognition

@@ -76,6 +76,11 @@ const DendexFeature *dendex_scenes_features(const DendexScenes *scenes, size_t s
 }
 
 DendexBatch *dendex_scenes_batch(const DendexScenes *scenes, DendexJob *job) {
+  if (scenes->undrawn.solids)
+    return job_set_error(job,
+                         "meshes have no features until a network views them, so they cannot be "
+                         "copied, relabelled or divided"),
+           NULL;
   size_t count = scenes_count(scenes), label_count = scenes->labels.count;
   DendexBatch *batch = calloc(1, sizeof *batch + 2 * (count + 1) * sizeof(int64_t) +
                                      (count + label_count) * sizeof(char *));
@@ -167,6 +172,16 @@ size_t dendex_net_object_count(const DendexNet *net) { return net_object_count(n
 const char *dendex_net_object_name(const DendexNet *net, size_t object) {
   return net_object_name(net, object);
 }
+
+bool dendex_net_viewpoints(const DendexNet *net, const int64_t *views, size_t count,
+                           double *degrees) {
+  for (size_t i = 0; i < count; i++) {
+    Viewpoint viewpoint = views_viewpoint(&net->verifier.views, (size_t)views[i]);
+    degrees[2 * i] = viewpoint.azimuth, degrees[2 * i + 1] = viewpoint.elevation;
+  }
+  return net->verifier.views.viewpoints.count;
+}
+
 void dendex_net_free(DendexNet *net) { net_free(net); }
 
 static char *as_text(json_t *json, Job *job) { return json ? json_release(json, job) : NULL; }

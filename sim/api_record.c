@@ -85,8 +85,12 @@ DendexRecording *dendex_record(const DendexNet *net, const DendexScenes *scenes,
   Taping taping = {net, scenes, .recording = recording};
   taping.query =
       (Query){(size_t)query.top, (size_t)query.top, query.search, .watch = &taping.watch};
+  // In a sequence, each scene waits for the one before.
+  int threads = job->threads;
+  if (query.search && net->search.links > 0) job->threads = 1;
   bool ok = net_check_scenes(net, scenes, job) && choose_watch(&taping.watch, net, step, job) &&
             record_all(&taping, job);
+  job->threads = threads;
   recording->units = taping.watch.population.at;
   recording->unit_count = taping.watch.population.count;
   if (ok) return recording;

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dendex._library import Pointer, copy_of, from_c, lib
+from dendex._library import Pointer, copy_of, from_c, lib, pointer_to
 
 
 def _object_names(net: Pointer, numbers: Any) -> Any:
@@ -16,10 +16,19 @@ def _object_names(net: Pointer, numbers: Any) -> Any:
     return np.array(names, object)[places]
 
 
+def _viewpoints(net: Pointer, views: Any) -> dict[str, Any]:
+    degrees = np.empty((len(views), 2))
+    solids = lib.dendex_net_viewpoints(
+        net, pointer_to(views, "int64_t"), len(views), pointer_to(degrees, "double")
+    )
+    return {"azimuth": degrees[:, 0], "elevation": degrees[:, 1]} if solids else {}
+
+
 def answers_frame(answers: Pointer, net: Pointer, scene_names: list[str]) -> pd.DataFrame:
     rows = copy_of(answers.answers, answers.count)
     pairs = copy_of(answers.pairs, answers.pair_count).view(np.int32).reshape(-1, 2)
     matched, pose = rows["pair_count"] > 0, rows["pose"]
+    views = np.where(matched, rows["view"], -1)
     spans = zip(rows["first_pair"].tolist(), rows["pair_count"].tolist(), strict=True)
     return pd.DataFrame(
         {
@@ -29,9 +38,10 @@ def answers_frame(answers: Pointer, net: Pointer, scene_names: list[str]) -> pd.
             "score": rows["score"],
             "detected": rows["detected"],
             **{name: np.where(matched, pose[name], np.nan) for name in pose.dtype.names or ()},
-            "view": np.where(matched, rows["view"], -1),
+            "view": views,
             "pairs": np.fromiter((pairs[at : at + n] for at, n in spans), object, len(rows)),
             "fixations": rows["fixations"],
             "match_calls": rows["match_calls"],
+            **_viewpoints(net, views),
         }
     )
