@@ -224,7 +224,7 @@ static size_t wave_width(const Merge *merge, size_t threads) {
   const size_t light_wave = (size_t)1 << 20;
   size_t entries = merge->tally ? tally_count(merge->tally) : 0;
   for (size_t i = 0; i < merge->source_count; i++) entries += merge->sources[i].matrix->data.count;
-  size_t each = MAX(SHARDS * light_wave / (entries + 1) / threads, 1);
+  size_t each = MAX(SHARDS * light_wave / (entries + 1) / threads, threads > 4 ? 1 : 3);
   return MIN(each * MIN(threads, (size_t)SHARDS / 8), (size_t)SHARDS);
 }
 

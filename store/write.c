@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "base/file.h"
 #include "store/scope.h"
@@ -125,6 +126,19 @@ static Span bytes_to_write(const Array *array, Slice slice, size_t offset) {
                 end == array->count * array->width ? end : end - lead};
 }
 
+// The kernel lets one thread at a time write to a file, and finding pages for the bytes is the slow
+// part. Reading the place first finds them without that lock.
+static void make_way(int file, size_t offset, size_t size) {
+  size_t start = offset / HUGE_PAGE * HUGE_PAGE;
+  void *pages =
+      size < HUGE_PAGE ? MAP_FAILED : mmap(NULL, size, PROT_READ, MAP_SHARED, file, (off_t)start);
+  if (pages == MAP_FAILED) return;
+  madvise(pages, size, MADV_HUGEPAGE);
+  madvise(pages, size, MADV_RANDOM);
+  madvise(pages, size, MADV_POPULATE_READ);
+  munmap(pages, size);
+}
+
 static bool write_slice(void *context, size_t item, int thread, Job *job) {
   (void)thread;
   const Writer *writer = context;
@@ -146,6 +160,7 @@ static bool write_slice(void *context, size_t item, int thread, Job *job) {
   int file = writer->draft->descriptor;
   Span span = bytes_to_write(whole, slice, offsets.data);
   size_t size = span.end - span.first;
+  make_way(file, offsets.data + span.first, size);
   if (!file_write_at(file, (char *)bytes.data - (slice.start - span.first), size,
                      offsets.data + span.first) ||
       !file_write_at(file, sums, blocks * 8, offsets.checksums + slice.start / GUARDED_BLOCK * 8))
