@@ -17,13 +17,13 @@ FOLDERS := base stimulus shifter dendrite learn verify store net sim
 LIBRARIES := hdf5 yaml-0.1 jansson libxxhash
 
 # Without contraction, every processor rounds alike. The next two let loops become vectors.
-LANGUAGE = -std=gnu17 -D_GNU_SOURCE -fopenmp -ffp-contract=off -fno-math-errno -fno-trapping-math \
+DIALECT = -std=gnu17 -D_GNU_SOURCE -fopenmp -ffp-contract=off -fno-math-errno -fno-trapping-math \
   -I. -Iinclude $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES)))
 WARNINGS := -Wall -Wextra -Wshadow -Wno-missing-field-initializers $(if $(CI),-Werror)
 TUNING := -fPIC -fno-semantic-interposition \
   $(if $(filter x86_64,$(shell uname -m)),-mprefer-vector-width=512)
 LDLIBS = $(shell pkg-config --libs $(LIBRARIES)) -lcsv -lassimp -lm
-COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(TUNING) $(CFLAGS)
+COMPILE = $(CC) $(DIALECT) $(WARNINGS) $(TUNING) $(CFLAGS)
 
 objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(addsuffix /*.c,$(1))))
 LIBRARY_OBJECTS := $(call objects,$(FOLDERS))

@@ -95,7 +95,9 @@ static void merge_if_near(Cluster *clusters, uint64_t link, double gap, double n
   double limit = small->count == 1 ? gap : MIN(gap, NOISES_BRIDGED * noise + ROUNDING);
   if (dx * dx + dy * dy > limit * limit || share_a_segment(clusters, a, b)) return;
   for (int i = 0, end = b; i < small->count; i++, end = clusters[end].next) clusters[end].root = a;
-  large->x += small->x, large->y += small->y, large->count += small->count;
+  large->x += small->x;
+  large->y += small->y;
+  large->count += small->count;
   SWAP(large->next, small->next);
 }
 

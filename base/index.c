@@ -34,7 +34,8 @@ static ALWAYS_INLINE size_t bisect(const Array *ids, Span span, uint64_t id) {
 
 // Parts begin where both a word and a run begin, so no two threads write to one place.
 static bool build_part(void *context, size_t part, int thread, Job *job) {
-  (void)thread, (void)job;
+  (void)thread;
+  (void)job;
   Index *index = context;
   int coarser = MAX(index->filter_shift, index->directory_shift);
   size_t runs = index->directory.count - 1;

@@ -15,6 +15,9 @@ PRINTF_LIKE(2) void job_locate_error(Job *job, const char *format, ...);
 #define fail(...) (job_set_error(__VA_ARGS__), false)
 #define fail_at(...) (job_locate_error(__VA_ARGS__), false)
 #define fail_memory(job) fail(job, "out of memory")
+// The same, for functions that return pointers.
+#define fail_null(...) (job_set_error(__VA_ARGS__), NULL)
+#define no_memory(job) fail_null(job, "out of memory")
 
 PRINTF_LIKE(2) void job_notice(Job *job, const char *format, ...);
 

@@ -60,14 +60,20 @@ static bool parse_choice(const Param *param, const char *const *choices, const c
                          int *choice, Job *job) {
   Nearest nearest = {.wanted = word};
   for (int i = 0; choices[i]; i++) {
-    if (strcasecmp(choices[i], word) == 0) return *choice = i, true;
+    if (strcasecmp(choices[i], word) == 0) {
+      *choice = i;
+      return true;
+    }
     nearest_offer(&nearest, choices[i]);
   }
   return refuse(param, word, nearest.best, job);
 }
 
 static bool parse_real(const Param *param, const char *word, double *value, Job *job) {
-  if (param->choices && strcasecmp(word, param->choices[0]) == 0) return *value = NAN, true;
+  if (param->choices && strcasecmp(word, param->choices[0]) == 0) {
+    *value = NAN;
+    return true;
+  }
   bool read = number_parse(strcasecmp(word, ".inf") == 0 ? "inf" : word, value);
   if (!read && strcasecmp(word, "-.inf") == 0) read = number_parse("-inf", value);
   bool fits = read && *value >= param->least && *value <= param->most;
@@ -94,18 +100,21 @@ bool param_parse(const Param *param, void *values, Words words, Job *job) {
   switch (param->type) {
     case PARAM_INTEGER:
       if (!parse_real(param, words.at[0], &number, job)) return false;
-      return *(int64_t *)value = (int64_t)number, true;
+      *(int64_t *)value = (int64_t)number;
+      return true;
     case PARAM_REAL:
       if (!parse_real(param, words.at[0], &number, job)) return false;
-      return *(double *)value = number, true;
+      *(double *)value = number;
+      return true;
     case PARAM_FLAG:
       if (!parse_choice(param, CHOICES("false", "true", "no", "yes", "off", "on"), words.at[0],
                         &choice, job))
         return false;
-      return *(bool *)value = choice % 2, true;
+      *(bool *)value = choice % 2;
+      return true;
     case PARAM_CHOICE: return parse_choice(param, param->choices, words.at[0], value, job);
-    case PARAM_TEXT: return *(const char **)value = *words.at[0] ? words.at[0] : NULL, true;
-    case PARAM_WORDS: return *(Words *)value = words, true;
+    case PARAM_TEXT: *(const char **)value = *words.at[0] ? words.at[0] : NULL; return true;
+    case PARAM_WORDS: *(Words *)value = words; return true;
     default: return parse_numbers(param, words, value, job);
   }
 }

@@ -41,15 +41,20 @@ static bool set_config(DendexConfig *config, const Options *options, DendexJob *
 static DendexNet *load_and_set(const char *path, const Options *options, DendexJob *job) {
   DendexNet *net = dendex_net_load(path, job);
   for (int i = 0; net && i < options->set_count; i++)
-    if (!dendex_net_set(net, options->sets[i], job)) return dendex_net_free(net), NULL;
+    if (!dendex_net_set(net, options->sets[i], job)) {
+      dendex_net_free(net);
+      return NULL;
+    }
   return net;
 }
 
 static DendexScenes *read_inputs(const Options *options, int first, DendexJob *job) {
   DendexScenes *scenes = dendex_scenes_new(job);
   for (int i = first; scenes && i < options->operand_count; i++)
-    if (!dendex_scenes_read(scenes, options->operands[i], job))
-      return dendex_scenes_free(scenes), NULL;
+    if (!dendex_scenes_read(scenes, options->operands[i], job)) {
+      dendex_scenes_free(scenes);
+      return NULL;
+    }
   return scenes;
 }
 
@@ -75,7 +80,10 @@ bool command_run(const Options *options, DendexJob *job) {
   ok = ok && print(dendex_run(config, run, job), options->json ? NULL : RUN_COLUMNS, job);
   dendex_config_free(config);
   terminal_clear_bar();
-  if (ok) fflush(stdout), fprintf(stderr, "dendex: wrote %s\n", run.folder);
+  if (ok) {
+    fflush(stdout);
+    fprintf(stderr, "dendex: wrote %s\n", run.folder);
+  }
   if (!ok && job->stopped)
     return fail(job, "interrupted; to resume, run it again with --out %.900s", run.folder);
   if (!ok) rmdir(made);

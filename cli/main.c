@@ -54,11 +54,18 @@ static int execute(const Command *command, int argc, char **argv) {
 }
 
 int main(int argc, char **argv) {
-  if (argc < 2) return print_help(stderr), EXIT_USAGE;
-  if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0)
-    return print_help(stdout), EXIT_SUCCESS;
-  if (strcmp(argv[1], "--version") == 0)
-    return printf("dendex %s\n", dendex_version()), EXIT_SUCCESS;
+  if (argc < 2) {
+    print_help(stderr);
+    return EXIT_USAGE;
+  }
+  if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0) {
+    print_help(stdout);
+    return EXIT_SUCCESS;
+  }
+  if (strcmp(argv[1], "--version") == 0) {
+    printf("dendex %s\n", dendex_version());
+    return EXIT_SUCCESS;
+  }
   for (const Command *command = COMMANDS; command < COMMANDS + COMMAND_COUNT; command++)
     if (strcmp(argv[1], command->name) == 0) return execute(command, argc - 1, argv + 1);
   usage_error("", "there is no command '%s'", argv[1]);

@@ -82,7 +82,7 @@ static void take_option(const Command *command, int letter, const char *word, Op
         usage_error(command->name, "--set takes KEY=VALUE, not '%s'", optarg);
       options->sets[options->set_count++] = optarg;
       break;
-    case 'h': print_help(command), exit(EXIT_SUCCESS);
+    case 'h': print_help(command); exit(EXIT_SUCCESS);
     case ':': usage_error(command->name, "%s needs a value", word);
     default: usage_error(command->name, "%s does not take %s", command->name, word);
   }
@@ -98,7 +98,10 @@ void options_parse(const Command *command, int argc, char **argv, Options *optio
                        .top = -1,
                        .job = -1,
                        .unit = -1};
-  if (!options->sets) fputs("dendex: out of memory\n", stderr), exit(EXIT_FAILURE);
+  if (!options->sets) {
+    fputs("dendex: out of memory\n", stderr);
+    exit(EXIT_FAILURE);
+  }
   for (int letter; (letter = getopt_long(argc, argv, ":h", known, NULL)) != -1;)
     take_option(command, letter, argv[optind - 1], options);
   options->operands = argv + optind;

@@ -95,7 +95,8 @@ static void print_table(const char *title, json_t *records, const char *wanted) 
               .text);
     putchar('\n');
   }
-  json_decref(rows), json_decref(columns);
+  json_decref(rows);
+  json_decref(columns);
 }
 
 bool report_print(const char *json, const char *wanted) {

@@ -211,7 +211,8 @@ VECTORISED static void run_round(Branches *restrict branches) {
                                                turned_sum + responses->turned_keys[first + lane]));
         origins[lane] = (uint32_t)(i << 16) + (uint32_t)(first + lane);
       }
-      ids += LANES, origins += LANES;
+      ids += LANES;
+      origins += LANES;
     } while ((first += LANES) < end);
     if (count < BATCH && i + 1 < parents) continue;
     settle_batch(branches, count);

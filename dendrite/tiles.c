@@ -168,9 +168,10 @@ static ALWAYS_INLINE void place_group(const Tiling *tiling, const ShiftedMap *sh
         locate(tiling, shifted->x[first + i], shifted->y[first + i], &us[i], &vs[i]);
     }
   else
-    for (int i = 0; i < GROUP; i++)
-      us[i] = shifted->x[first + i] * tiling->per_tile,
+    for (int i = 0; i < GROUP; i++) {
+      us[i] = shifted->x[first + i] * tiling->per_tile;
       vs[i] = shifted->y[first + i] * tiling->per_tile;
+    }
   int oriented = 0, period = tiling->w.period, folded = tiling->folded;
 #pragma omp simd simdlen(GROUP) reduction(| : oriented)
   for (int i = 0; i < GROUP; i++) {
@@ -254,7 +255,8 @@ static ALWAYS_INLINE void type_vertices(const Tiling *tiling, const ShiftedMap *
       sum += scramble(code_of(tile.u, tile.v, NO_ORIENTATION, false));
       turned_sum += scramble(turned_code_of(tiling, tile.u, tile.v, NO_ORIENTATION, false));
     }
-    types[0][member] = (uint32_t)sum, types[1][member] = (uint32_t)turned_sum;
+    types[0][member] = (uint32_t)sum;
+    types[1][member] = (uint32_t)turned_sum;
   }
 }
 
@@ -325,7 +327,8 @@ void tiles_disturb(const Dendrites *dendrites, int tiling, const ShiftedMap *shi
 Tile tile_at(const Tiling *tiling, float x, float y) {
   float u, v;
   locate(tiling, x, y, &u, &v);
-  u = offset_place(tiling, &tiling->u, u), v = offset_place(tiling, &tiling->v, v);
+  u = offset_place(tiling, &tiling->u, u);
+  v = offset_place(tiling, &tiling->v, v);
   return (Tile){(int)floorf(u + 0.5f), wrapped((int)floorf(v + 0.5f), tiling->v.period), -1, 0};
 }
 

@@ -35,7 +35,8 @@ static void draw_branch(const Dendrites *dendrites, const Tiling *tiling, const 
   for (int i = anchors; i < size; i++) {
     double x, y;
     random_in_disc(random, params->spread, &x, &y);
-    x += home[0], y += home[1];
+    x += home[0];
+    y += home[1];
     tiles[i] = tile_at(tiling, (float)x, (float)y);
     shortest = fmax(shortest, (2 * fabs(x) + sqrt(16 * x * x + 12 * y * y)) / 3);
   }
@@ -50,7 +51,8 @@ static void draw_branch(const Dendrites *dendrites, const Tiling *tiling, const 
 }
 
 static bool wire_unit(void *context, size_t unit, int thread, Job *job) {
-  (void)thread, (void)job;
+  (void)thread;
+  (void)job;
   const Loom *loom = context;
   const Dendrites *dendrites = loom->dendrites;
   int pool = pool_of(dendrites, unit), size = pool_size(dendrites, pool);

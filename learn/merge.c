@@ -84,7 +84,9 @@ static uint64_t thin(Piece *piece, const Merge *merge, size_t first, uint64_t un
   for (size_t i = first; i < piece->synapses.count; i++) {
     uint32_t object = synapse_object(piece->synapses.at[i]);
     int64_t old = synapse_count(piece->synapses.at[i]), new = decayed(merge, old, unit, object);
-    before += old, after += new, largest = MAX(largest, new);
+    before += old;
+    after += new;
+    largest = MAX(largest, new);
     if ((uint64_t) new > merge->pruned)
       piece->synapses.at[kept++] = synapse_of(object, (uint64_t) new);
   }
@@ -158,7 +160,8 @@ static bool merge_piece(void *context, size_t item, int thread, Job *job) {
 }
 
 static bool pack_piece(void *context, size_t item, int thread, Job *job) {
-  (void)thread, (void)job;
+  (void)thread;
+  (void)job;
   const Wave *wave = context;
   const Piece *piece = &wave->pieces[item];
   Matrix packed = *wave->matrix;
@@ -184,8 +187,10 @@ static bool make_room(Wave *wave, size_t pieces, Job *job) {
   size_t rows = matrix_rows(matrix), synapses = matrix->data.count;
   uint64_t largest = 0;
   for (Piece *piece = wave->pieces; piece < wave->pieces + pieces; piece++) {
-    piece->first_row = rows, piece->first_synapse = synapses;
-    rows += piece->rows.count, synapses += piece->synapses.count;
+    piece->first_row = rows;
+    piece->first_synapse = synapses;
+    rows += piece->rows.count;
+    synapses += piece->synapses.count;
     largest = MAX(largest, piece->largest_count);
   }
   if (largest > UINT32_MAX) return fail(job, "a unit's count is over the limit of 2^32 - 1");

@@ -73,7 +73,10 @@ json_t *inspect_answer(const Net *net, FeatureMap scene, Query query, Trial tria
     described = json_pack("{so so si so}", "features", describe_features(scene), "fixations",
                           describe_scan_path(scan), "match_calls", activity->match_calls, "answers",
                           answers);
-    if (activity->failed) json_decref(described), described = NULL;
+    if (activity->failed) {
+      json_decref(described);
+      described = NULL;
+    }
     described = description_checked(net, described, job);
   }
   activity_free(activity);

@@ -255,8 +255,11 @@ static json_t *describe_learned_branches(Replay *replay, size_t most) {
   for (size_t i = 0; described && i < replay->sightings.count && json_array_size(described) < most;
        i++) {
     json_t *branch = describe_sighting(replay, &replay->sightings.at[i]);
-    if (!branch || !peaks_reserve(&replay->seen, 1))
-      return json_decref(branch), json_decref(described), NULL;
+    if (!branch || !peaks_reserve(&replay->seen, 1)) {
+      json_decref(branch);
+      json_decref(described);
+      return NULL;
+    }
     if (peaks_raise(&replay->seen, (uint64_t)json_integer_value(json_object_get(branch, "branch")),
                     1) > 0)
       json_push(&described, branch);
@@ -269,9 +272,8 @@ static json_t *describe_learned_branches(Replay *replay, size_t most) {
 json_t *inspect_unit(const Net *net, uint64_t unit, size_t most, Job *job) {
   const Matrix *matrix = &net->memory.matrix;
   if (unit >= dendrites_unit_count(&net->dendrites))
-    return job_set_error(job, "there is no such unit; ids run from 0 to %llu",
-                         (unsigned long long)dendrites_unit_count(&net->dendrites) - 1),
-           NULL;
+    return fail_null(job, "there is no such unit; ids run from 0 to %llu",
+                     (unsigned long long)dendrites_unit_count(&net->dendrites) - 1);
   bool random = net->dendrites.params.wiring == WIRING_RANDOM;
   size_t row = index_find(&matrix->units, unit);
   Span synapses = row == NOT_FOUND ? (Span){0, 0} : matrix_synapses(matrix, row);

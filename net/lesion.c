@@ -44,7 +44,11 @@ const Saved lesion_arrays[] = {
 bool lesion_find_target(const char *name, const Part **found_part, const Target **found, Job *job) {
   Nearest nearest = {.wanted = name};
   EACH_TARGET (part, target) {
-    if (strcasecmp(target->name, name) == 0) return *found_part = part, *found = target, true;
+    if (strcasecmp(target->name, name) == 0) {
+      *found_part = part;
+      *found = target;
+      return true;
+    }
     nearest_offer(&nearest, target->name);
   }
   params_offer(lesion_params, &nearest);

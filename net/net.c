@@ -38,7 +38,7 @@ const Part net_parts[PART_COUNT] = {
 
 Net *net_new(Job *job) {
   Net *net = calloc(1, sizeof *net);
-  if (!net) return (void)fail_memory(job), NULL;
+  if (!net) return no_memory(job);
   for (const Part *part = net_parts; part < net_parts + PART_COUNT; part++)
     params_preset(part->stage->params, net_member(net, part, 0));
   return net;

@@ -115,9 +115,10 @@ static void decide(Activity *activity, const Query *query) {
                      are_tied(net, &activity->findings.at[last_verified], &rival));
     if (!verified && rank >= query->top) break;
     Finding finding = recall_finding(activity, hypothesis);
-    if (verified)
-      recall_verify(activity, &finding, ALL_VIEWS, net->verifier.params.false_alarms),
-          last_verified = rank;
+    if (verified) {
+      recall_verify(activity, &finding, ALL_VIEWS, net->verifier.params.false_alarms);
+      last_verified = rank;
+    }
     add_finding(activity, finding);
   }
   activity->findings.count = MIN(activity->findings.count, query->top);

@@ -11,8 +11,10 @@ static bool add_probe(Watch *watch, const char *name, Job *job) {
     if (strcasecmp(watch->probes[i]->name, name) == 0) return true;
   for (const Part *part = net_parts; part < net_parts + PART_COUNT; part++)
     for (const Probe *const *probe = part->stage->probes; *probe; probe++) {
-      if (strcasecmp((*probe)->name, name) == 0)
-        return watch->probes[watch->probe_count++] = *probe, true;
+      if (strcasecmp((*probe)->name, name) == 0) {
+        watch->probes[watch->probe_count++] = *probe;
+        return true;
+      }
       nearest_offer(&nearest, (*probe)->name);
     }
   return fail(job, "there is no probe '%s'; did you mean '%s'?", name, nearest.best);

@@ -60,7 +60,9 @@ static bool values_agree(const Net *a, const Net *b, const Part *part, const Par
   bool same = strcmp(text_string(&first), text_string(&second)) == 0 ||
               fail(job, "%s is %s in one network and %s in the other", text_string(&key),
                    text_string(&first), text_string(&second));
-  text_free(&key), text_free(&first), text_free(&second);
+  text_free(&key);
+  text_free(&first);
+  text_free(&second);
   return same;
 }
 

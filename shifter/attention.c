@@ -287,8 +287,10 @@ bool attention_steer(Attention *attention, const DendexPair *pairs, size_t count
       float width = squared(points->x[a] - points->x[b], points->y[a] - points->y[b]);
       Fixation fixation = {
           {points->source[MIN(a, b)], points->source[paired ? MAX(a, b) : MIN(a, b)]}};
-      if (width > widest && is_fresh(attention, fixation, latest->fixation))
-        widest = width, best.fixation = fixation;
+      if (width > widest && is_fresh(attention, fixation, latest->fixation)) {
+        widest = width;
+        best.fixation = fixation;
+      }
     }
   if (widest == SHORTEST_PAIR || attention->shifter->params.frame == FRAME_NONE) return true;
   if (!peaks_reserve(&attention->steered, 1)) return false;

@@ -149,7 +149,8 @@ static void route_spokes(const Shifter *shifter, const Attention *attention, Con
                          ShiftedMap *shifted) {
   const Drawing *drawing = attention->drawing;
   Transform whole = transform_of(shifter, attention->retina.grain, control);
-  whole.cos /= shifter->tile, whole.sin /= shifter->tile;
+  whole.cos /= shifter->tile;
+  whole.sin /= shifter->tile;
   Spokes *spokes = &shifted->spokes;
   int count = 0;
   for (int i = 0; i < shifted->count; i++) {

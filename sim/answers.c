@@ -66,8 +66,10 @@ static bool answer_group(void *context, size_t item, int thread, Job *job) {
 
 static DendexAnswers *join_groups(const Group *groups, size_t count) {
   size_t answers = 0, pairs = 0;
-  for (size_t i = 0; i < count; i++)
-    answers += groups[i].answers.count, pairs += groups[i].pairs.count;
+  for (size_t i = 0; i < count; i++) {
+    answers += groups[i].answers.count;
+    pairs += groups[i].pairs.count;
+  }
   DendexAnswers *all =
       malloc(sizeof *all + answers * sizeof(DendexAnswer) + pairs * sizeof(DendexPair));
   if (!all) return NULL;
@@ -97,8 +99,10 @@ static void mention_closed_gate(const Net *net, Job *job) {
 static void report_blanks(const Batch *batch, size_t groups, Job *job) {
   size_t blanks = 0, first = 0;
   for (size_t i = groups; i-- > 0;)
-    if (batch->groups[i].blanks)
-      blanks += batch->groups[i].blanks, first = batch->groups[i].first_blank;
+    if (batch->groups[i].blanks) {
+      blanks += batch->groups[i].blanks;
+      first = batch->groups[i].first_blank;
+    }
   if (blanks)
     job_notice(job,
                "no vertex in %zu of the drawings, such as '%s'. Segments make a vertex where their "
@@ -109,7 +113,7 @@ static void report_blanks(const Batch *batch, size_t groups, Job *job) {
 DendexAnswers *dendex_recognize(const DendexNet *net, const DendexScenes *scenes, DendexQuery query,
                                 DendexJob *job) {
   enum { FEATURES_IN_A_GROUP = 512 };
-  if (query.top < 1) return job_set_error(job, "top must be 1 or more"), NULL;
+  if (query.top < 1) return fail_null(job, "top must be 1 or more");
   mention_closed_gate(net, job);
   size_t count = scenes_count(scenes),
          size =
@@ -128,8 +132,10 @@ DendexAnswers *dendex_recognize(const DendexNet *net, const DendexScenes *scenes
   DendexAnswers *answers = ok ? join_groups(batch.groups, groups) : NULL;
   if (ok) report_blanks(&batch, groups, job);
   if (ok && !answers) (void)fail_memory(job);
-  for (size_t i = 0; batch.groups && i < groups; i++)
-    free(batch.groups[i].answers.at), free(batch.groups[i].pairs.at);
+  for (size_t i = 0; batch.groups && i < groups; i++) {
+    free(batch.groups[i].answers.at);
+    free(batch.groups[i].pairs.at);
+  }
   free(batch.groups);
   crew_free(&batch.crew);
   return answers;

@@ -54,8 +54,10 @@ static bool add_scene(Scenes *scenes, const DendexBatch *batch, size_t scene, Jo
 bool dendex_scenes_add(DendexScenes *scenes, const DendexBatch *batch, DendexJob *job) {
   ScenesMark before = scenes_mark(scenes);
   for (size_t scene = 0; scene < batch->count; scene++)
-    if (!add_scene(scenes, batch, scene, job))
-      return scenes_rewind(scenes, before), fail_at(job, "scene %zu", scene);
+    if (!add_scene(scenes, batch, scene, job)) {
+      scenes_rewind(scenes, before);
+      return fail_at(job, "scene %zu", scene);
+    }
   scenes->typed |= batch->typed;
   return true;
 }
@@ -77,14 +79,13 @@ const DendexFeature *dendex_scenes_features(const DendexScenes *scenes, size_t s
 
 DendexBatch *dendex_scenes_batch(const DendexScenes *scenes, DendexJob *job) {
   if (scenes->undrawn.solids)
-    return job_set_error(job,
-                         "meshes have no features until a network views them, so they cannot be "
-                         "copied, relabelled or divided"),
-           NULL;
+    return fail_null(job,
+                     "meshes have no features until a network views them, so they cannot be "
+                     "copied, relabelled or divided");
   size_t count = scenes_count(scenes), label_count = scenes->labels.count;
   DendexBatch *batch = calloc(1, sizeof *batch + 2 * (count + 1) * sizeof(int64_t) +
                                      (count + label_count) * sizeof(char *));
-  if (!batch) return (void)fail_memory(job), NULL;
+  if (!batch) return no_memory(job);
   int64_t *starts = (int64_t *)(batch + 1), *label_starts = starts + count + 1;
   const char **names = (const char **)(label_starts + count + 1), **labels = names + count;
   for (size_t i = 0; i < count; i++) {
@@ -160,9 +161,7 @@ static const char *order_dependence(const Net *net) {
 DendexNet *dendex_net_new_shard(const DendexNet *net, const DendexScenes *scenes, DendexJob *job) {
   const char *obstacle = order_dependence(net);
   if (obstacle)
-    return job_set_error(job, "with %s, training in shards would not equal training at once",
-                         obstacle),
-           NULL;
+    return fail_null(job, "with %s, training in shards would not equal training at once", obstacle);
   Net *shard = net_new_like(net, job);
   if (shard) net_measure_tile(shard, scenes);
   return shard;
@@ -177,7 +176,8 @@ bool dendex_net_viewpoints(const DendexNet *net, const int64_t *views, size_t co
                            double *degrees) {
   for (size_t i = 0; i < count; i++) {
     Viewpoint viewpoint = views_viewpoint(&net->verifier.views, (size_t)views[i]);
-    degrees[2 * i] = viewpoint.azimuth, degrees[2 * i + 1] = viewpoint.elevation;
+    degrees[2 * i] = viewpoint.azimuth;
+    degrees[2 * i + 1] = viewpoint.elevation;
   }
   return net->verifier.views.viewpoints.count;
 }
@@ -201,7 +201,7 @@ char *dendex_inspect_unit(const DendexNet *net, uint64_t unit, int most, DendexJ
 char *dendex_explain(const DendexNet *net, const DendexScenes *scenes, size_t scene,
                      DendexQuery query, DendexJob *job) {
   if (scene >= scenes_count(scenes) || query.top < 1)
-    return job_set_error(job, "there is no such scene, or top is under 1"), NULL;
+    return fail_null(job, "there is no such scene, or top is under 1");
   if (!net_check_scenes(net, scenes, job)) return NULL;
   Query asked = {(size_t)query.top, (size_t)query.top, query.search};
   return as_text(inspect_answer(net, scenes_map(scenes, scene), asked,

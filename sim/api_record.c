@@ -79,9 +79,9 @@ static bool record_all(Taping *taping, Job *job) {
 
 DendexRecording *dendex_record(const DendexNet *net, const DendexScenes *scenes, DendexQuery query,
                                const char *step, DendexJob *job) {
-  if (query.top < 1) return job_set_error(job, "top must be 1 or more"), NULL;
+  if (query.top < 1) return fail_null(job, "top must be 1 or more");
   DendexRecording *recording = calloc(1, sizeof *recording);
-  if (!recording) return (void)fail_memory(job), NULL;
+  if (!recording) return no_memory(job);
   Taping taping = {net, scenes, .recording = recording};
   taping.query =
       (Query){(size_t)query.top, (size_t)query.top, query.search, .watch = &taping.watch};

@@ -14,7 +14,7 @@ const Step *lone_step_open(LoneStep *lone, const char *yaml, Job *job) {
   free(text);
   if (!lone->config || !plan_read(&lone->plan, lone->config, NULL, 0, job)) return NULL;
   if (lone->plan.steps.count == 1) return lone->plan.steps.at;
-  return job_set_error(job, "give exactly one step"), NULL;
+  return fail_null(job, "give exactly one step");
 }
 
 void lone_step_close(LoneStep *lone) {
@@ -26,7 +26,10 @@ void lone_step_close(LoneStep *lone) {
 static bool lesion_or_restore(Net *net, const Step *step, Job *job) {
   LesionArrays before = {0};
   bool packed = lesions_pack(net, &before, job), ok = packed && step_lesion(step, net, job);
-  if (packed && !ok) net_heal(net), lesions_unpack(net, &before, job);
+  if (packed && !ok) {
+    net_heal(net);
+    lesions_unpack(net, &before, job);
+  }
   for (const Saved *saved = lesion_arrays; saved->name; saved++)
     array_free((Array *)((char *)&before + saved->offset));
   return ok;

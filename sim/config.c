@@ -130,7 +130,10 @@ static bool follow_alias(Parser *parser, int depth, Node **node) {
 
 static Node *new_node(Parser *parser, NodeKind kind) {
   Node *node = calloc(1, sizeof *node);
-  if (!node || !list_push(&parser->config->nodes, node)) return free(node), NULL;
+  if (!node || !list_push(&parser->config->nodes, node)) {
+    free(node);
+    return NULL;
+  }
   *node =
       (Node){kind, "", parser->origin, parser->numbered ? parser->event.start_mark.line + 1 : 0};
   return node;
@@ -175,8 +178,7 @@ static bool parse_stream(Parser *parser, Node **root) {
 static const Node *parse_yaml(Config *config, const char *yaml, size_t size, const char *origin,
                               bool numbered, Job *job) {
   Parser parser = {config, keep(config, strdup(origin)), numbered, .job = job};
-  if (!parser.origin || !yaml_parser_initialize(&parser.parser))
-    return (void)fail_memory(job), NULL;
+  if (!parser.origin || !yaml_parser_initialize(&parser.parser)) return no_memory(job);
   yaml_parser_set_input_string(&parser.parser, (const unsigned char *)yaml, size);
   Node *root = NULL;
   bool ok = size <= LARGEST_CONFIG
@@ -190,12 +192,14 @@ static const Node *parse_yaml(Config *config, const char *yaml, size_t size, con
 
 Config *config_parse(const char *yaml, size_t size, const char *origin, Job *job) {
   Config *config = calloc(1, sizeof *config);
-  if (!config) return (void)fail_memory(job), NULL;
+  if (!config) return no_memory(job);
   config->folder = ".";
   config->root = parse_yaml(config, yaml, size, origin, true, job);
   if (config->root && node_is(config->root, NODE_MAP)) return config;
-  if (config->root)
-    job_set_error(job, "a config is made of `key: value` lines"), node_blame(config->root, job);
+  if (config->root) {
+    job_set_error(job, "a config is made of `key: value` lines");
+    node_blame(config->root, job);
+  }
   config_free(config);
   return NULL;
 }
@@ -211,7 +215,7 @@ Config *config_read(const char *path, Job *job) {
   if (!slash || (config->folder = keep(config, strndup(path, (size_t)(slash + 1 - path)))))
     return config;
   config_free(config);
-  return (void)fail_memory(job), NULL;
+  return no_memory(job);
 }
 
 bool config_assign(Config *config, const char *assignment, Job *job) {
@@ -229,10 +233,16 @@ void config_free(Config *config) {
   if (!config) return;
   for (size_t i = 0; i < config->nodes.count; i++) {
     Node *node = config->nodes.at[i];
-    free(node->items.at), free(node->keys.at), free(node->words.at), free(node);
+    free(node->items.at);
+    free(node->keys.at);
+    free(node->words.at);
+    free(node);
   }
   for (size_t i = 0; i < config->strings.count; i++) free(config->strings.at[i]);
-  free(config->nodes.at), free(config->strings.at), free(config->assignments.at), free(config);
+  free(config->nodes.at);
+  free(config->strings.at);
+  free(config->assignments.at);
+  free(config);
 }
 
 bool node_words(const Node *node, Words *words, Job *job) {
@@ -263,7 +273,10 @@ void node_format(const Node *node, bool quoted, Text *text) {
   text_add_char(text, node->kind == NODE_MAP ? '{' : '[');
   for (size_t i = 0; i < node->items.count; i++) {
     if (i) text_add(text, ", ");
-    if (node->kind == NODE_MAP) node_format(node->keys.at[i], quoted, text), text_add(text, ": ");
+    if (node->kind == NODE_MAP) {
+      node_format(node->keys.at[i], quoted, text);
+      text_add(text, ": ");
+    }
     node_format(node->items.at[i], quoted, text);
   }
   text_add_char(text, node->kind == NODE_MAP ? '}' : ']');

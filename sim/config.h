@@ -40,5 +40,6 @@ bool node_words(const Node *node, Words *words, Job *job);
 bool node_is(const Node *node, NodeKind kind);
 // Puts the node's place in front of the job's error, and is false.
 bool node_blame(const Node *node, Job *job);
+#define fail_on(node, job, ...) (job_set_error(job, __VA_ARGS__), node_blame(node, job))
 // Adds the node as YAML on one line.
 void node_format(const Node *node, bool quoted, Text *text);

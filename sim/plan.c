@@ -13,7 +13,7 @@ static const char *keep_text(Plan *plan, Text *text, Job *job) {
   char *string = text_release(text, job);
   if (!string || list_push(&plan->strings, string)) return string;
   free(string);
-  return (void)fail_memory(job), NULL;
+  return no_memory(job);
 }
 
 static const char *join_key(Plan *plan, const char *section, const char *name, Job *job) {
@@ -77,20 +77,18 @@ static bool read_step_keys(Plan *plan, size_t at, const Node *keys, Job *job) {
 static bool read_steps(Plan *plan, const Node *list, Job *job) {
   static const Node nothing = {NODE_MAP};
   if (!node_is(list, NODE_LIST))
-    return job_set_error(job, "steps are a list, each starting with '- '"), node_blame(list, job);
+    return fail_on(list, job, "steps are a list, each starting with '- '");
   for (size_t i = 0; i < list->items.count; i++) {
     const Node *item = list->items.at[i];
     bool bare = item->kind == NODE_SCALAR;
     StepKind kind;
     size_t at = plan->steps.count;
     if (!bare && item->keys.count != 1)
-      return job_set_error(job,
-                           "a step is one name with its keys indented under it, as in `- test: "
-                           "{trials: 100}`"),
-             node_blame(item, job);
+      return fail_on(item, job,
+                     "a step is one name with its keys indented under it, as in `- test: "
+                     "{trials: 100}`");
     if (at == MOST_STEPS)
-      return job_set_error(job, "the protocol is over the limit of %d steps", MOST_STEPS),
-             node_blame(item, job);
+      return fail_on(item, job, "the protocol is over the limit of %d steps", MOST_STEPS);
     if (!step_kind(bare ? item->text : item->keys.at[0]->text, &kind, job))
       return node_blame(item, job);
     if (!list_resize(&plan->steps, at + 1)) return fail_memory(job);
@@ -163,12 +161,14 @@ static bool assign_value(Plan *plan, const char *key, const Node *value, Job *jo
 // `place` is the node to blame.
 static bool assign(Plan *plan, const char *key, const Node *value, const Node *place, Job *job) {
   bool sweep = strcasecmp(key, "sweep") == 0;
-  if (strcasecmp(key, "protocol") == 0) return clear_steps(plan), read_steps(plan, value, job);
+  if (strcasecmp(key, "protocol") == 0) {
+    clear_steps(plan);
+    return read_steps(plan, value, job);
+  }
   if (!sweep && strcasecmp(key, "world") != 0 && !is_network_section(key, strlen(key)))
     return assign_value(plan, key, value, job) || node_blame(place, job);
   if (!node_is(value, NODE_MAP))
-    return job_set_error(job, "%s takes keys and values, as in {key: value}", key),
-           node_blame(place, job);
+    return fail_on(place, job, "%s takes keys and values, as in {key: value}", key);
   if (sweep) plan->sweep.count = 0;
   for (size_t i = 0; i < value->items.count; i++) {
     const char *joined = join_key(plan, key, value->keys.at[i]->text, job);
@@ -213,9 +213,7 @@ static bool name_tests(Plan *plan, Job *job) {
     tests++;
     bool fit = strlen(step->name) <= 100 && !strchr(step->name, '/') &&
                strcmp(step->name, ".") != 0 && strcmp(step->name, "checksums") != 0;
-    if (!fit)
-      return job_set_error(job, "'%.100s' cannot name a test", step->name),
-             node_blame(step->node, job);
+    if (!fit) return fail_on(step->node, job, "'%.100s' cannot name a test", step->name);
   }
   return true;
 }
@@ -276,5 +274,8 @@ void plan_free(Plan *plan) {
   clear_steps(plan);
   net_free(plan->net);
   for (size_t i = 0; i < plan->strings.count; i++) free(plan->strings.at[i]);
-  free(plan->strings.at), free(plan->steps.at), free(plan->sweep.at), free(plan->made.at);
+  free(plan->strings.at);
+  free(plan->steps.at);
+  free(plan->sweep.at);
+  free(plan->made.at);
 }

@@ -133,7 +133,10 @@ static bool next_rows(Recording *recording, const Column *column, Job *job) {
 static bool fetch(void *context, size_t dataset, size_t first, size_t count, void *into, Job *job) {
   Recording *recording = context;
   const Column *column = &recording->columns.at[dataset];
-  if (first == 0) recording->cursor = column->start, recording->at = SIZE_MAX;
+  if (first == 0) {
+    recording->cursor = column->start;
+    recording->at = SIZE_MAX;
+  }
   for (size_t i = 0; i < count; i++, recording->at += column->stride * sizeof(double)) {
     if (recording->at >= recording->rows.bytes.count && !next_rows(recording, column, job))
       return false;

@@ -69,7 +69,10 @@ static bool run_reported(Run *run, const Step *step, Job *job) {
                 journal_commit(&run->journal, job);
     free(text);
     run->journal.resumed = false;
-    if (!kept) return json_decref(report), false;
+    if (!kept) {
+      json_decref(report);
+      return false;
+    }
   }
   if (!test) run->net->memory.params.gate = json_integer_value(json_object_get(report, "gate"));
   return json_array_append_new(json_object_get(run->results, test ? "tests" : "gates"), report) ==
@@ -173,7 +176,8 @@ static bool open_journal(Runner *runner, Job *job) {
                          path_of("%s/trials.csv", run->folder).text, text_string(&identity), job) &&
             (run->journal.resumed || (journal_add_trials(&run->journal, &header, job) &&
                                       journal_commit(&run->journal, job)));
-  text_free(&identity), text_free(&header);
+  text_free(&identity);
+  text_free(&header);
   for (Cursor cursor = {0}; ok && journal_next(&run->journal, &cursor);) {
     run->has_trials |= cursor.header.kind == ENTRY_TABLE;
     if (cursor.header.kind == ENTRY_SNAPSHOT) runner->snapshot_serial = cursor.header.step;

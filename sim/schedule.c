@@ -13,7 +13,10 @@ bool run_needs_world(Run *run, Job *job) {
 
 static bool find_object(const Names *names, const char *name, uint32_t *place, Job *job) {
   int64_t found = names_find(names, name);
-  if (found >= 0) return *place = (uint32_t)found, true;
+  if (found >= 0) {
+    *place = (uint32_t)found;
+    return true;
+  }
   Nearest nearest = {.wanted = name, .best = NULL};
   for (size_t i = 0; i < names_count(names); i++) nearest_offer(&nearest, names_at(names, i));
   return fail(job, "there is no object '%s'; did you mean '%s'?", name,
@@ -108,7 +111,8 @@ static bool add_exposure(const Run *run, const Step *step, const Choices *choice
   bool solid = world_is_solid(&run->world);
   if (solid && isnan(*azimuth) && isnan(*elevation)) {
     Viewpoint laid_out = viewpoint_of(&run->net->viewing, pass, passes, &random);
-    *azimuth = laid_out.azimuth, *elevation = laid_out.elevation;
+    *azimuth = laid_out.azimuth;
+    *elevation = laid_out.elevation;
   }
   display_add_companions(&display, &step->display, choices->at, choices->count, &random);
   if (!display_draw(&run->world, &step->display, &display, &random, &scenes->features))

@@ -122,7 +122,10 @@ bool params_assign(const Param *params, void *values, const char *key, const Nod
 
 bool assignments_put(Assignments *assignments, const char *key, const Node *value, Job *job) {
   for (size_t i = 0; i < assignments->count; i++)
-    if (strcasecmp(assignments->at[i].key, key) == 0) return assignments->at[i].value = value, true;
+    if (strcasecmp(assignments->at[i].key, key) == 0) {
+      assignments->at[i].value = value;
+      return true;
+    }
   return list_push(assignments, (Assignment){key, value}) || fail_memory(job);
 }
 

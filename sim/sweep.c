@@ -18,8 +18,7 @@ static bool count_cells(const Plan *plan, size_t *cells, Job *job) {
   for (size_t axis = 0; axis < plan->sweep.count; axis++) {
     const Node *levels = plan->sweep.at[axis].value;
     if (levels->kind != NODE_LIST || !levels->items.count)
-      return job_set_error(job, "%s in a sweep takes a list of values", plan->sweep.at[axis].key),
-             node_blame(levels, job);
+      return fail_on(levels, job, "%s in a sweep takes a list of values", plan->sweep.at[axis].key);
     product *= (double)levels->items.count;
   }
   *cells = product <= MOST_CELLS ? (size_t)product : 0;
@@ -108,7 +107,8 @@ static bool is_same_sweep(const Plan *plan, const char *folder) {
   bool same =
       file_read(path_of("%s/config.yaml", folder).text, own.bytes.count, &saved, &(Job){0}) &&
       strcmp(text_string(&own), text_string(&saved)) == 0;
-  text_free(&own), text_free(&saved);
+  text_free(&own);
+  text_free(&saved);
   return same;
 }
 
@@ -147,7 +147,8 @@ static json_t *gather(const Plan *plan, const char *folder, size_t cells, int64_
                                       path_of("%s/sweep.csv", folder).text, job) &&
                             results_save(all, folder, job)));
   json_t *wanted = ok ? json_incref(only < 0 ? all : own) : NULL;
-  json_decref(all), json_decref(own);
+  json_decref(all);
+  json_decref(own);
   return wanted;
 }
 
@@ -155,7 +156,7 @@ static json_t *run_sweep(const Plan *plan, const char *folder, bool force, int64
   size_t cells;
   if (!count_cells(plan, &cells, job)) return NULL;
   if (only >= (int64_t)cells)
-    return job_set_error(job, "the sweep's cells are numbered from 0 to %zu", cells - 1), NULL;
+    return fail_null(job, "the sweep's cells are numbered from 0 to %zu", cells - 1);
   size_t first = only < 0 ? 0 : (size_t)only, end = only < 0 ? cells : first + 1;
   bool ok = true;
   for (size_t cell = first; ok && cell < end; cell++) {
@@ -166,8 +167,14 @@ static json_t *run_sweep(const Plan *plan, const char *folder, bool force, int64
   if (!ok || !folder_make(folder, job)) return NULL;
   // Another job of the same sweep may have just written its config, so that is looked at last.
   bool used = folder_output(folder), same = is_same_sweep(plan, folder);
-  if (used && !same && !force) return refuse_folder(folder, job), NULL;
-  if (used && force && (!same || only < 0)) ok = clear_all(plan, folder, job), same = false;
+  if (used && !same && !force) {
+    refuse_folder(folder, job);
+    return NULL;
+  }
+  if (used && force && (!same || only < 0)) {
+    ok = clear_all(plan, folder, job);
+    same = false;
+  }
   ok = ok && (same || config_save(plan, folder, job));
   for (size_t cell = first; ok && cell < end; cell++) ok = run_cell(plan, folder, cell, force, job);
   return ok ? gather(plan, folder, cells, only, job) : NULL;
@@ -175,10 +182,13 @@ static json_t *run_sweep(const Plan *plan, const char *folder, bool force, int64
 
 static json_t *run_once(Plan *plan, const char *folder, bool force, Job *job) {
   if (!plan->steps.count)
-    return job_set_error(job, "%s has no protocol to run", plan->config->root->origin), NULL;
+    return fail_null(job, "%s has no protocol to run", plan->config->root->origin);
   if (!folder_make(folder, job)) return NULL;
   bool unfinished = file_exists(path_of("%s/journal", folder).text);
-  if (!force && !unfinished && folder_output(folder)) return refuse_folder(folder, job), NULL;
+  if (!force && !unfinished && folder_output(folder)) {
+    refuse_folder(folder, job);
+    return NULL;
+  }
   return !force || clear_all(plan, folder, job) ? run_plan(plan, folder, true, job) : NULL;
 }
 

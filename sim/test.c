@@ -140,7 +140,7 @@ static json_t *report(Test *test, Job *job) {
                 confusions_report(&test->confusions, &test->design.labels));
   if (json_object_update_new(whole, rest) == 0 && ok) return whole;
   json_decref(whole);
-  return (void)fail_memory(job), NULL;
+  return no_memory(job);
 }
 
 json_t *run_test(Run *run, const Step *step, Job *job) {

@@ -64,7 +64,8 @@ bool tidy_save(json_t *tests, const char *path, Job *job) {
   json_array_foreach (rows, i, row) format_row(columns, row, &csv);
   bool ok = ((status == 0 && !csv.failed) || fail_memory(job)) &&
             file_replace(path, csv.bytes.at, csv.bytes.count, job);
-  json_decref(rows), json_decref(columns);
+  json_decref(rows);
+  json_decref(columns);
   text_free(&csv);
   return ok;
 }

@@ -147,7 +147,8 @@ static bool add_view(const World *world, const Display *display, int place, Rand
     at.azimuth = (float)display->factors[FACTOR_AZIMUTH];
   if (!isnan(display->factors[FACTOR_ELEVATION]))
     at.elevation = (float)display->factors[FACTOR_ELEVATION];
-  drawn[FACTOR_AZIMUTH] = at.azimuth, drawn[FACTOR_ELEVATION] = at.elevation;
+  drawn[FACTOR_AZIMUTH] = at.azimuth;
+  drawn[FACTOR_ELEVATION] = at.elevation;
   return solid_draw(&world->gallery.solids.at[display->objects[place]], at, world->lines, features);
 }
 
@@ -168,7 +169,10 @@ static void move_all(Features *features, size_t first, Similarity by, double rot
                      bool mirror) {
   for (size_t i = first; i < features->count; i++) {
     Feature *feature = &features->at[i];
-    if (mirror) feature->y = -feature->y, feature->angle = -feature->angle;
+    if (mirror) {
+      feature->y = -feature->y;
+      feature->angle = -feature->angle;
+    }
     *feature = similarity_move(by, *feature);
     feature->length *= (float)hypot(by.cos, by.sin);
     feature->angle =

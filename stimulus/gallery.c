@@ -76,7 +76,10 @@ bool gallery_read(Gallery *gallery, const char *path, Job *job) {
   size_t before = gallery->solids.count, strays = 0;
   bool ok = file_is_folder(path) || !is_mesh_name(path) ? read_folder(gallery, path, &strays, job)
                                                         : read_mesh(gallery, path, job);
-  if (!ok) return truncate_gallery(gallery, before), false;
+  if (!ok) {
+    truncate_gallery(gallery, before);
+    return false;
+  }
   if (gallery->solids.count == before)
     return fail(job, "%s: there is no OFF, OBJ, PLY or STL mesh here", path);
   if (strays)

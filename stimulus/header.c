@@ -78,7 +78,11 @@ bool header_find(Header *header, const char *bytes, size_t size, const char *pat
       header->body = stop;
       if (!missing_place(header))
         return check_uses(header, job) || fail_at(job, "%s:%zu", path, line_number(bytes, line));
-      if (known > most_known) most_known = known, likeliest = line, missing = missing_place(header);
+      if (known > most_known) {
+        most_known = known;
+        likeliest = line;
+        missing = missing_place(header);
+      }
     }
     line = stop + (stop < end);
   }

@@ -13,7 +13,10 @@ static bool read_meshes(Scenes *scenes, const char *path, Job *job) {
   Gallery *gallery = scenes_gallery(scenes);
   if (!gallery) return fail_memory(job);
   bool ok = gallery_read(gallery, path, job);
-  if (!gallery->solids.count) scenes->undrawn.free(gallery), scenes->undrawn = (Undrawn){0};
+  if (!gallery->solids.count) {
+    scenes->undrawn.free(gallery);
+    scenes->undrawn = (Undrawn){0};
+  }
   return ok;
 }
 

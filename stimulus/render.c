@@ -139,6 +139,9 @@ bool solid_draw(const Solid *solid, Viewpoint viewpoint, Lines lines, Features *
     add_screen(&view, &solid->faces.at[i], seen_by(camera, solid->faces.at[i].normal));
   for (size_t i = 0; ok && i < solid->edges.count; i++)
     ok = draw_edge(&view, solid->edges.at[i], features);
-  free(view.points.at), free(view.screens.at), free(view.crossings.at), free(view.hidden.at);
+  free(view.points.at);
+  free(view.screens.at);
+  free(view.crossings.at);
+  free(view.hidden.at);
   return ok;
 }

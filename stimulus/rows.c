@@ -51,7 +51,10 @@ static void take_number(Reader *reader, Column column, const char *cell, size_t 
   if (read && !reader->rows->mark_lines[MARK_POINT] && strchr(cell, '.'))
     note_mark(reader, MARK_POINT);
   if (RARELY(!(read || parse_local_number(reader, cell, &value)) || !isfinite(value))) {
-    if (reader->bad == COLUMN_OTHER) reader->bad = column, keep(&reader->bad_text, cell, size);
+    if (reader->bad == COLUMN_OTHER) {
+      reader->bad = column;
+      keep(&reader->bad_text, cell, size);
+    }
     return;
   }
   Feature *feature = &reader->feature;
@@ -154,7 +157,8 @@ static bool add_features(Reader *reader) {
   Features *features = &reader->rows->features;
   if (!reader->rows->header->segments) return list_push(features, reader->feature);
   Feature ends[2] = {reader->feature, reader->feature};
-  ends[1].x = reader->far_end.x, ends[1].y = reader->far_end.y;
+  ends[1].x = reader->far_end.x;
+  ends[1].y = reader->far_end.y;
   segment_aim(ends);
   return list_append(features, ends, 2);
 }
@@ -206,8 +210,10 @@ bool rows_parse(Rows *rows, Job *job) {
                   csv_error(&parser) == CSV_EPARSE ? "a quotation mark is stray, or is never closed"
                                                    : "out of memory");
   csv_free(&parser);
-  text_free(&reader.scene), text_free(&reader.object), text_free(&reader.others),
-      text_free(&reader.bad_text);
+  text_free(&reader.scene);
+  text_free(&reader.object);
+  text_free(&reader.others);
+  text_free(&reader.bad_text);
   return whole && !reader.failed;
 }
 

@@ -73,7 +73,11 @@ static bool weld(Solid *solid) {
   size_t count = solid->corners.count, kept = 0;
   uint32_t *order = calloc(count + 1, sizeof *order);
   Vector *points = calloc(count + 1, sizeof *points);
-  if (!order || !points) return free(order), free(points), false;
+  if (!order || !points) {
+    free(order);
+    free(points);
+    return false;
+  }
   for (uint32_t i = 0; i < count; i++) order[i] = i;
   qsort_r(order, count, sizeof *order, compare_skews, solid);
   for (size_t i = 0; i < count; i++) {
@@ -84,8 +88,11 @@ static bool weld(Solid *solid) {
     if (same == kept) points[kept++] = at;
     solid->corners.at[order[i]] = (uint32_t)same;
   }
-  free(order), free(solid->points.at);
-  solid->points.at = points, solid->points.count = kept, solid->points.room = count;
+  free(order);
+  free(solid->points.at);
+  solid->points.at = points;
+  solid->points.count = kept;
+  solid->points.room = count;
   return true;
 }
 

@@ -140,7 +140,8 @@ static bool add_scene(Table *table, size_t chain, const char *name, Job *job) {
 }
 
 static bool place_run(void *context, size_t item, int thread, Job *job) {
-  (void)thread, (void)job;
+  (void)thread;
+  (void)job;
   const Table *table = context;
   const Link *link = &table->links.at[item];
   memcpy(table->scenes->features.at + link->destination, link->rows->features.at + link->run->first,

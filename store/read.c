@@ -55,7 +55,7 @@ static bool open_hdf5(Store *store, int descriptor, int64_t *format_version, Job
 
 Store *store_open(const char *path, int64_t *format_version, Job *job) {
   int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-  if (descriptor < 0) return job_set_error(job, "%s: %s", path, strerror(errno)), NULL;
+  if (descriptor < 0) return fail_null(job, "%s: %s", path, strerror(errno));
   Store *store = calloc(1, sizeof *store);
   if (store) scope_begin(&store->scope);
   bool ok = ((store && (store->path = strdup(path))) || fail_memory(job)) &&
@@ -70,7 +70,13 @@ Store *store_open(const char *path, int64_t *format_version, Job *job) {
 static herr_t refuse_link(const char *from, const char *group, const char *to, const char *object,
                           unsigned *flags,  // NOLINT(readability-non-const-parameter): HDF5's type
                           hid_t access, void *data) {
-  (void)from, (void)group, (void)to, (void)object, (void)flags, (void)access, (void)data;
+  (void)from;
+  (void)group;
+  (void)to;
+  (void)object;
+  (void)flags;
+  (void)access;
+  (void)data;
   return -1;
 }
 

@@ -304,9 +304,14 @@ void moments_add(Moments *moments, const Aligner *aligner, DendexPair pair) {
   double px = aligner->model.x[pair.view], py = aligner->model.y[pair.view];
   double qx = aligner->scene.x[pair.scene], qy = aligner->scene.y[pair.scene];
   moments->count++;
-  moments->px += px, moments->py += py, moments->qx += qx, moments->qy += qy;
-  moments->pp += px * px + py * py, moments->qq += qx * qx + qy * qy;
-  moments->dot += px * qx + py * qy, moments->cross += px * qy - py * qx;
+  moments->px += px;
+  moments->py += py;
+  moments->qx += qx;
+  moments->qy += qy;
+  moments->pp += px * px + py * py;
+  moments->qq += qx * qx + qy * qy;
+  moments->dot += px * qx + py * qy;
+  moments->cross += px * qy - py * qx;
 }
 
 Fit moments_fit(const Moments *m, const Aligner *aligner) {

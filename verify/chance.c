@@ -46,7 +46,10 @@ double chance_of_match(const Aligner *aligner, size_t *best_count) {
     double k = (double)pair + 1, half_dimensions = k - removed / 2.0;
     product *= (aligner->model.count - k + 1) * rivals_of(aligner, pair) /
                (k * area * (half_dimensions > 0 ? half_dimensions : 1));
-    if (product < 1e-200 || product > 1e200) log_product += log(product), product = 1;
+    if (product < 1e-200 || product > 1e200) {
+      log_product += log(product);
+      product = 1;
+    }
     moments_add(&moments, aligner, aligner->pairs[pair]);
     // Stray pairs are few and come last, so the first half need not be scored.
     if (half_dimensions <= 0 || 2 * (pair + 1) <= aligner->pair_count) continue;
@@ -55,7 +58,10 @@ double chance_of_match(const Aligner *aligner, size_t *best_count) {
     double score = log_product + log(product) +
                    log_pose_volume(removed, k, area, fmax(fit.extent, 1)) +
                    half_dimensions * log(M_PI * residual);
-    if (score < best) best = score, *best_count = pair + 1;
+    if (score < best) {
+      best = score;
+      *best_count = pair + 1;
+    }
   }
   return best;
 }

@@ -9,8 +9,10 @@ static void add_corner(float *sums, float angle, float ratio) {
   int row = MIN((int)angle, GIST_ANGLES - 2), column = MIN((int)ratio, GIST_RATIOS - 2);
   float down = angle - (float)row, across = ratio - (float)column;
   float *bin = &sums[row * GIST_RATIOS + column];
-  bin[0] += (1 - down) * (1 - across), bin[1] += (1 - down) * across;
-  bin[GIST_RATIOS] += down * (1 - across), bin[GIST_RATIOS + 1] += down * across;
+  bin[0] += (1 - down) * (1 - across);
+  bin[1] += (1 - down) * across;
+  bin[GIST_RATIOS] += down * (1 - across);
+  bin[GIST_RATIOS + 1] += down * across;
 }
 
 // The arms are taken in clockwise order, so a mirror image has another gist.
@@ -22,7 +24,8 @@ static void add_vertex(float *sums, const Drawing *drawing, size_t end) {
   for (int i = 0; i < count; i++) {
     const Feature *far = &ends[drawing->spokes.at[junction.first_spoke + (uint32_t)i]];
     float dx = (float)(far->x - ends[end].x), dy = (float)(far->y - ends[end].y);
-    directions[i] = direction_of(dx, dy), lengths[i] = sqrtf(dx * dx + dy * dy) + 1e-30f;
+    directions[i] = direction_of(dx, dy);
+    lengths[i] = sqrtf(dx * dx + dy * dy) + 1e-30f;
     for (int j = 0; j < i; j++) {
       float turns = directions[i] - directions[j];
       turns -= rintf(turns);

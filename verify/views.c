@@ -93,8 +93,10 @@ typedef struct {
 static bool find_gist(void *context, size_t view, int thread, Job *job) {
   const Survey *survey = context;
   Gist *gist = (Gist *)survey->views->gists.data + view;
-  if (view < survey->known->gists.count / sizeof(Gist))
-    return *gist = *views_gist(survey->known, view), true;
+  if (view < survey->known->gists.count / sizeof(Gist)) {
+    *gist = *views_gist(survey->known, view);
+    return true;
+  }
   if (!drawing_join(&survey->drawings[thread], views_map(survey->views, view), survey->gap))
     return fail_memory(job);
   *gist = gist_of(&survey->drawings[thread]);
