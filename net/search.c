@@ -17,7 +17,8 @@ static const Param params[] = {
     {PARAM(SearchParams, stop), PARAM_CHOICE, "match",
      "What ends a search: MATCH's verdict, or an object unit's output.",
      .choices = CHOICES("match", "threshold")},
-    {PARAM(SearchParams, threshold), PARAM_REAL, "0", "That output.", 0, 1e300},
+    {PARAM(SearchParams, threshold), PARAM_REAL, "1e7",
+     "That output. The default suits the default network.", 0, 1e300},
     {PARAM(SearchParams, support), PARAM_INTEGER, "5",
      "A hypothesis goes to MATCH once it rests on this many features. Until then it may steer "
      "attention.",

@@ -143,8 +143,7 @@ bool settings_check(const Net *net, Job *job) {
       (net->shifter.params.frame == FRAME_ORIENT || dendrite->wiring == WIRING_RANDOM))
     return fail(job,
                 "shifter.features: vertices need complete wiring, and a frame other than `orient`");
-  if (net->search.stop == STOP_THRESHOLD && net->search.threshold <= 0)
-    return fail(job, "search.stop: stopping at a threshold needs search.threshold");
+
   return dendrite->wiring != WIRING_RANDOM || check_random_wiring(net, job);
 }
 

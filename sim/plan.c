@@ -251,23 +251,44 @@ static void format_steps(const Plan *plan, size_t first, size_t end, int indent,
   }
 }
 
-void plan_format(const Plan *plan, Text *text) {
-  text_format(text, "seed: %lld\nworld: {", (long long)plan->net->seed);
-  params_format(world_params, &plan->world, text);
-  for (const Part *part = net_parts + 1; part < net_parts + PART_COUNT; part++) {
-    text_format(text, "}\n%s: {", part->stage->name);
-    params_format(part->stage->params, net_member(plan->net, part, 0), text);
+static void format_assignment(const char *indent, Assignment assignment, Text *text) {
+  text_add(text, indent);
+  node_format(&(Node){.text = assignment.key}, true, text);
+  text_add(text, ": ");
+  node_format(assignment.value, true, text);
+  text_add_char(text, '\n');
+}
+
+static bool loads_a_network(const Plan *plan) {
+  for (size_t at = 0; at < plan->steps.count; at++)
+    if (plan->steps.at[at].kind == STEP_LOAD) return true;
+  return false;
+}
+
+// Spelt out, a default would override the value in a checkpoint that the plan loads.
+static void format_network(const Plan *plan, Text *text) {
+  if (loads_a_network(plan)) {
+    text_add(text,
+             "# The network's other parameters are those of the checkpoint that is loaded.\n");
+    for (size_t i = 0; i < plan->made.count; i++) format_assignment("", plan->made.at[i], text);
+    return;
   }
+  text_format(text, "seed: %lld\n", (long long)plan->net->seed);
+  for (const Part *part = net_parts + 1; part < net_parts + PART_COUNT; part++) {
+    text_format(text, "%s: {", part->stage->name);
+    params_format(part->stage->params, net_member(plan->net, part, 0), text);
+    text_add(text, "}\n");
+  }
+}
+
+void plan_format(const Plan *plan, Text *text) {
+  format_network(plan, text);
+  text_add(text, "world: {");
+  params_format(world_params, &plan->world, text);
   text_add(text, "}\nprotocol:\n");
   format_steps(plan, 0, plan->steps.count, 2, text);
   if (plan->sweep.count) text_add(text, "sweep:\n");
-  for (size_t i = 0; i < plan->sweep.count; i++) {
-    text_add(text, "  ");
-    node_format(&(Node){.text = plan->sweep.at[i].key}, true, text);
-    text_add(text, ": ");
-    node_format(plan->sweep.at[i].value, true, text);
-    text_add_char(text, '\n');
-  }
+  for (size_t i = 0; i < plan->sweep.count; i++) format_assignment("  ", plan->sweep.at[i], text);
 }
 
 void plan_free(Plan *plan) {

@@ -36,10 +36,28 @@ static bool run_record(Run *run, const Step *step, Job *job) {
 }
 
 static bool load_network(Run *run, const char *path, Job *job) {
-  Net *loaded = path ? net_load(path, job) : NULL;
-  if (!loaded) return path ? false : fail(job, "load needs a file");
+  Net *loaded = net_load(path, job);
+  if (!loaded) return false;
   net_free(run->net);
   run->net = loaded;
+  return true;
+}
+
+// What the config gives outright holds for a loaded network too. Parameters that shape learning
+// cannot, which is an error unless they have served an earlier step.
+static bool run_load(Run *run, const Step *step, Job *job) {
+  if (!step->file) return fail(job, "load needs a file");
+  if (!load_network(run, step->file, job)) return false;
+  const Assignments *made = &run->plan->made;
+  for (const Assignment *given = made->at; given < made->at + made->count; given++) {
+    const Part *part;
+    const Param *param;
+    Words words;
+    if (!settings_find(given->key, &part, &param, job) || !node_words(given->value, &words, job))
+      return false;
+    if (param->structural && run->exposures_begun + run->tests_begun > 0) continue;
+    if (!settings_change(run->net, given->key, words, job)) return node_blame(given->value, job);
+  }
   return true;
 }
 
@@ -87,7 +105,7 @@ static bool change_network(Run *run, const Step *step, Job *job) {
     case STEP_FORGET: return net_forget(run->net, step->share, run->serial, job);
     case STEP_SET: return run_set(run, step, job);
     case STEP_RECORD: return run_record(run, step, job);
-    default: return load_network(run, step->file, job);
+    default: return run_load(run, step, job);
   }
 }
 
@@ -188,17 +206,10 @@ static bool open_journal(Runner *runner, Job *job) {
           load_network(run, snapshot_path(run, runner->snapshot_serial).text, job));
 }
 
-static bool has_step(const Plan *plan, StepKind kind) {
-  for (size_t at = 0; at < plan->steps.count; at++)
-    if (plan->steps.at[at].kind == kind) return true;
-  return false;
-}
-
 // results.json comes last, and marks the run as finished.
 static bool finish(Runner *runner, bool keep_network, Job *job) {
   Run *run = &runner->run;
-  if (!has_step(run->plan, STEP_LOAD))
-    run->plan->net->dendrites.params.tile = run->net->dendrites.params.tile;
+  run->plan->net->dendrites.params.tile = run->net->dendrites.params.tile;
   if (!recording_write(&run->journal, path_of("%s/recording.h5", run->folder).text, job) ||
       (keep_network && !net_save(run->net, path_of("%s/network.h5", run->folder).text, job)) ||
       !config_save(run->plan, run->folder, job) || !results_save(run->results, run->folder, job))

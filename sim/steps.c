@@ -88,7 +88,9 @@ const StepType step_types[STEP_KINDS] = {
     {"gate", gate_params, true,
      "Chooses the gate by cross-validation over the stored views, and sets it. Held-out views keep "
      "the noise that they were shown with."},
-    {"load", load_params, false, "Replaces the network, and its parameters, with a checkpoint's."},
+    {"load", load_params, false,
+     "Replaces the network with a checkpoint's, which keeps the parameters that the config does "
+     "not give."},
     {"repeat", repeat_params, false,
      "Runs a list of `steps` again and again. With a test among them, that gives a learning "
      "curve."},

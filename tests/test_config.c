@@ -48,7 +48,6 @@ Test(config, errors_give_the_line_and_a_way_out) {
       {"\ndendrite: {sizes: [1, 2]}", "lab.yaml:2:", "two anchors"},
       {"shifter: {capacity: 5}\ndendrite: {sizes: [6]}", "lab.yaml:2:", "shifter.capacity"},
       {"\ndendrite: {wiring: random}", "lab.yaml:2:", "dendrite.units"},
-      {"\nsearch: {stop: threshold}", "lab.yaml:2:", "search.threshold"},
   };
   for (size_t i = 0; i < LENGTH(slips); i++)
     cr_expect(!is_accepted(slips[i].yaml, NULL) && strstr(test_job.error, slips[i].place) &&

@@ -170,3 +170,16 @@ def test_a_slip_late_in_a_protocol_is_placed_and_does_not_block_the_folder():
     config = "world: {objects: 5}\nprotocol:\n- expose\n- test: {objects: [o7]}"
     assert "config.yaml:4:" in dendex("run", write_config(config), "--out", "out", status=1).stderr
     assert run(write_config(config.replace("o7", "o4")))["tests"][0]["accuracy"] == 1
+
+
+def test_a_loaded_network_takes_what_the_config_gives_and_keeps_the_rest():
+    trained = "world: {objects: 20}\nlearn: {gate: 2}\nprotocol: [expose: {presentations: 3}]"
+    run(write_config(trained), out="trained")
+    config = "world: {objects: 20}\nprotocol: [load: trained/network.h5, test: {trials: 20}]"
+    kept = run(write_config(config), out="kept")["tests"]
+    assert [(test["gate"], test["accuracy"]) for test in kept] == [(2, 1)]
+    assert run("kept/config.yaml", out="again")["tests"] == kept
+    swept = run("config.yaml", sets=["sweep.learn.gate=[1, 1000]"])["tests"]
+    assert [(test["gate"], test["accuracy"]) for test in swept] == [(1, 1), (1000, 0)]
+    refused = dendex("run", "config.yaml", sets=["dendrite.tile=0.5"], status=1)
+    assert "dendrite.tile shapes what is learned" in refused.stderr
