@@ -1,5 +1,7 @@
 #include "base/geometry.h"
 
+#include "base/sort.h"
+
 // Measuring from the first feature keeps one pass accurate, however far out the features lie.
 Spread spread_of(FeatureMap map) {
   Spread sums = {0};
@@ -12,4 +14,23 @@ Spread spread_of(FeatureMap map) {
   double x = sums.x * share, y = sums.y * share;
   return (Spread){x0 + x, y0 + y, MAX(sums.xx * share - x * x, 0), sums.xy * share - x * y,
                   MAX(sums.yy * share - y * y, 0)};
+}
+
+double spacing_of(FeatureMap map) {
+  enum { SAMPLES = 31 };
+  uint64_t nearest[SAMPLES], spare[SAMPLES];
+  double distances[SAMPLES];
+  for (int sample = 0; sample < SAMPLES; sample++) {
+    const Feature *from = &map.at[sample * map.count / SAMPLES];
+    double least = INFINITY;
+    for (const Feature *to = map.at; to < map.at + map.count; to++) {
+      double squared =
+          (to->x - from->x) * (to->x - from->x) + (to->y - from->y) * (to->y - from->y);
+      if (squared > 0) least = MIN(least, squared);
+    }
+    distances[sample] = sqrt(least);
+    nearest[sample] = sort_key((float)distances[sample], (uint32_t)sample);
+  }
+  sort_keys(nearest, SAMPLES, spare);
+  return distances[(uint32_t)nearest[SAMPLES / 2]];
 }

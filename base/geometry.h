@@ -32,6 +32,9 @@ Spread spread_of(FeatureMap map);
 // The root of the mean squared distance from the mean.
 static inline double spread_radius(Spread spread) { return sqrt(spread.xx + spread.yy); }
 
+// The median distance from a feature to its nearest neighbour, over a sample of the features.
+double spacing_of(FeatureMap map);
+
 // Turns and scales about the origin by the complex number (cos, sin), and then moves by (x, y).
 typedef struct {
   double cos, sin, x, y;

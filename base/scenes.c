@@ -77,12 +77,6 @@ const char *scenes_cell(const Scenes *scenes, size_t scene, size_t column) {
   return cell < scenes->cell_ends.at[scene] ? names_at(&scenes->cells, cell) : "";
 }
 
-uint64_t scenes_checksum(const Scenes *scenes) {
-  uint64_t sum = XXH3_64bits(scenes->features.at, scenes->features.count * sizeof(Feature));
-  sum = XXH3_64bits_withSeed(scenes->labels.at, scenes->labels.count * sizeof(uint32_t), sum);
-  return XXH3_64bits_withSeed(scenes->objects.bytes.at, scenes->objects.bytes.count, sum);
-}
-
 bool feature_check(const Feature *feature, Job *job) {
   if (!(fabs(feature->x) <= LARGEST_COORDINATE && fabs(feature->y) <= LARGEST_COORDINATE))
     return fail(job, "x and y must be numbers within %g of zero", LARGEST_COORDINATE);

@@ -76,9 +76,6 @@ typedef struct {
 ScenesMark scenes_mark(const Scenes *scenes);
 void scenes_rewind(Scenes *scenes, ScenesMark mark);
 
-// Changes if the features or their labels do.
-uint64_t scenes_checksum(const Scenes *scenes);
-
 // Says what is wrong with a feature, if anything.
 bool feature_check(const Feature *feature, Job *job);
 // The number that stands for a type's name.

@@ -175,6 +175,24 @@ static bool report_unseen(const Lesson *lesson, Job *job) {
   return any_seen;
 }
 
+static bool have_the_same_labels(const Scenes *scenes) {
+  size_t objects = names_count(&scenes->objects);
+  return objects > 1 && scenes->labels.count == objects * scenes_count(scenes);
+}
+
+static void mention_doubts(const Net *net, const Scenes *scenes, Job *job) {
+  if (net_object_count(net)) return;
+  if (have_the_same_labels(scenes))
+    job_notice(job,
+               "every scene holds every object, so the network cannot tell them apart; rows with "
+               "the same `scene` are shown together");
+  if (scenes->features.count && !shifter_sees_drawings(&net->shifter) &&
+      features_are_segments(scenes->features.at, scenes->features.count))
+    job_notice(job,
+               "these are line drawings, but the network is one for points; take its parameters "
+               "from solids.yaml");
+}
+
 static bool check_lesson(const Net *net, const Scenes *scenes, Job *job) {
   for (size_t i = 0; i < scenes_count(scenes); i++)
     if (!scenes_labels(scenes, i).count)
@@ -211,6 +229,7 @@ static bool open_lesson(Lesson *lesson, Net *net, Job *job) {
 static bool expose_drawn(Net *net, const Scenes *scenes, Job *job) {
   if (!scenes_count(scenes)) return true;
   if (!check_lesson(net, scenes, job)) return false;
+  mention_doubts(net, scenes, job);
   double tile = net->dendrites.params.tile;
   net_measure_tile(net, scenes);
   Lesson lesson = {.scenes = scenes};

@@ -88,12 +88,22 @@ void net_free(Net *net) {
   free(net);
 }
 
+// Branches are local, so where features are dense, tiles must be fine enough to tell their
+// neighbourhoods apart.
+static double extent_for_tiles(FeatureMap map) {
+  enum { SPARSE = 40, SPACINGS = 4, DENSEST = 16 };
+  double radius = spread_radius(spread_of(map));
+  if (map.count <= SPARSE) return radius;
+  double local = SPACINGS * spacing_of(map);
+  return CLAMP(local, radius / DENSEST, radius);
+}
+
 void net_measure_tile(Net *net, const Scenes *scenes) {
   DendriteParams *dendrite = &net->dendrites.params;
   if (!isnan(dendrite->tile)) return;
   double sum = 0, measured = 0;
   for (size_t i = 0; i < scenes_count(scenes); i++) {
-    double radius = spread_radius(spread_of(scenes_map(scenes, i)));
+    double radius = extent_for_tiles(scenes_map(scenes, i));
     sum += radius;
     measured += radius > 0;
   }

@@ -10,6 +10,9 @@
 
 enum { MOST_TRIES = 16, PRIMED_TRIES = 4 };
 
+// A match of this many features is long, and is held back for this many fixations and MATCH calls.
+enum { LONG_MATCH = 10, PATIENCE = 300 };
+
 // An object that shares the winning unit is a rival if it has this share of the winner's output.
 static const double RIVAL_SHARE = 0.125;
 
@@ -75,7 +78,7 @@ static Finding best_of_rivals(Activity *activity, Finding found) {
   return best;
 }
 
-// Keeps the best `top` of the hypotheses that MATCH turned down, one for each object.
+// Keeps the best `top` of the hypotheses that were turned down or held back, one for each object.
 static void note_miss(Activity *activity, Finding miss, size_t top) {
   size_t at = 0, count = activity->misses.count;
   while (at < count && activity->misses.at[at].object != miss.object) at++;
@@ -91,12 +94,32 @@ static void note_miss(Activity *activity, Finding miss, size_t top) {
     SWAP(misses[at - 1], misses[at]);
 }
 
+// Smooth outlines share long arcs, which MATCH takes for far more than chance. So a long match that
+// leaves much of its view unexplained is held back for a while, in case a fuller one turns up.
+static bool is_partial(const Activity *activity, const Match *match) {
+  const Net *net = activity->net;
+  return match->pair_count >= LONG_MATCH && !shifter_sees_drawings(&net->shifter) &&
+         4 * match->pair_count <
+             3 * (size_t)views_map(&net->verifier.views, (size_t)match->view).count;
+}
+
+static bool is_holding_back(const Activity *activity) {
+  return activity->misses.count && activity->misses.at[0].detected;
+}
+
+static void accept(Activity *activity, Finding finding) {
+  if (is_holding_back(activity) && matches_better(&activity->misses.at[0], &finding))
+    finding = activity->misses.at[0];
+  activity->failed |= !list_push(&activity->findings, best_of_rivals(activity, finding));
+}
+
 // True if the search for this object is over.
 static bool put_to_match(Activity *activity, Hypothesis *hypothesis, bool trusted, size_t top) {
   Finding finding = verified(activity, recall_finding(activity, hypothesis), ALL_VIEWS);
-  if (finding.detected || trusted ||
-      finding.match.log_false_alarms < log(activity->net->search.enough)) {
-    activity->failed |= !list_push(&activity->findings, best_of_rivals(activity, finding));
+  bool holds =
+      finding.detected || finding.match.log_false_alarms < log(activity->net->search.enough);
+  if (trusted || (holds && !is_partial(activity, &finding.match))) {
+    accept(activity, finding);
     return true;
   }
   note_miss(activity, finding, top);
@@ -179,12 +202,16 @@ static void prime(Activity *activity) {
 static bool find_an_object(Activity *activity, size_t top) {
   recall_reset(activity, 0);
   activity->misses.count = 0;
-  while (recall_fixate(activity)) {
+  for (int patience = PATIENCE; patience > 0 && recall_fixate(activity);) {
+    int calls = activity->match_calls;
     while (recall_read(activity))
       if (consider_risen(activity, top)) return true;
     if (consider_primed(activity)) return true;
+    if (is_holding_back(activity)) patience -= activity->match_calls - calls + 1;
   }
-  return consider_the_rest(activity, top);
+  if (!is_holding_back(activity) && consider_the_rest(activity, top)) return true;
+  if (is_holding_back(activity)) accept(activity, activity->misses.at[0]);
+  return is_holding_back(activity);
 }
 
 static bool is_found(const Activity *activity, uint32_t object) {

@@ -9,7 +9,7 @@ typedef struct {
   double x, y, cos, sin, zoom;
 } Transform;
 
-static const double MOST_STEPS = 0x1p52, FURTHEST_TILE = 1e5;
+static const double MOST_STEPS = 0x1p52, FURTHEST_TILE = 7e5;
 
 static ALWAYS_INLINE int64_t quantise(double steps, double most) {
   double limit = MIN(most, MOST_STEPS);

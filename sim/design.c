@@ -35,6 +35,13 @@ static bool name_labels(Design *design, const Names *shown) {
   return true;
 }
 
+static void mention_strangers(const Design *design, const Names *shown, Job *job) {
+  size_t learned = net_object_count(design->run->net);
+  if (learned && names_count(shown) && names_count(&design->labels) == learned + names_count(shown))
+    job_notice(job, "test '%s': the network has learned none of these objects, such as '%s'",
+               design->step->name, names_at(shown, 0));
+}
+
 bool design_open(Design *design, Run *run, const Step *step, Job *job) {
   *design = (Design){run, step, run_file(run, step)};
   if (!design->file && !run_prepare_display(run, step, &design->choices, &design->toward, job))
@@ -52,8 +59,9 @@ bool design_open(Design *design, Run *run, const Step *step, Job *job) {
                 MOST_TRIALS);
   design->conditions = (size_t)conditions;
   design->trials = (size_t)trials;
-  return net_check_scenes(run->net, source, job) &&
-         (name_labels(design, &source->objects) || fail_memory(job)) && set_priors(design, job);
+  if (!name_labels(design, &source->objects)) return fail_memory(job);
+  mention_strangers(design, &source->objects, job);
+  return net_check_scenes(run->net, source, job) && set_priors(design, job);
 }
 
 void design_free(Design *design) {

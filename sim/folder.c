@@ -50,10 +50,26 @@ static bool is_read_by(const Plan *plan, const char *path) {
   return file_is(plan->world.file, path) || file_is(plan->config->root->origin, path);
 }
 
-bool folder_clear(const char *folder, const Plan *plan, Job *job) {
+bool folder_spares_inputs(const char *folder, const Plan *plan, Job *job) {
   for (size_t i = 0; i < LENGTH(OUTPUTS); i++)
     if (is_read_by(plan, path_of("%s/%s", folder, OUTPUTS[i]).text))
       return fail(job, "%s/%s is an input of this run; choose another folder", folder, OUTPUTS[i]);
+  return true;
+}
+
+bool folder_move(const char *from, const char *to, Job *job) {
+  if (!folder_make(to, job)) return false;
+  for (size_t i = 0; i <= LENGTH(OUTPUTS); i++) {
+    const char *name = i < LENGTH(OUTPUTS) ? OUTPUTS[i] : "cells";
+    if (rename(path_of("%s/%s", from, name).text, path_of("%s/%s", to, name).text) != 0 &&
+        errno != ENOENT)
+      return fail(job, "cannot move %s/%s: %s", from, name, strerror(errno));
+  }
+  return true;
+}
+
+bool folder_clear(const char *folder, const Plan *plan, Job *job) {
+  if (!folder_spares_inputs(folder, plan, job)) return false;
   for (size_t i = 0; i < LENGTH(OUTPUTS); i++)
     if (unlink(path_of("%s/%s", folder, OUTPUTS[i]).text) != 0 && errno != ENOENT)
       return fail(job, "cannot remove %s/%s: %s", folder, OUTPUTS[i], strerror(errno));

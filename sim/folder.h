@@ -20,6 +20,11 @@ const char *folder_output(const char *folder);
 // Removes dendex's outputs and nothing else. It refuses if the plan reads one of them.
 bool folder_clear(const char *folder, const Plan *plan, Job *job);
 
+// Moves dendex's outputs, and a sweep's cells, to another folder.
+bool folder_move(const char *from, const char *to, Job *job);
+// Fails if the plan reads one of the folder's outputs.
+bool folder_spares_inputs(const char *folder, const Plan *plan, Job *job);
+
 bool config_save(const Plan *plan, const char *folder, Job *job);
 bool results_save(const json_t *results, const char *folder, Job *job);
 // NULL unless the folder holds a finished run.

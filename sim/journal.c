@@ -58,7 +58,8 @@ static bool recover(Journal *journal, const char *identity, Job *job) {
   text_free(&bytes);
   if (!same)
     return fail(job,
-                "the folder holds an unfinished run of another config; use --force to replace it");
+                "the folder holds an unfinished run of another config, or of inputs that have "
+                "changed since; use --force to replace it");
   journal->size = journal->written;
   journal->trials_size = journal->trials_written;
   journal->resumed = journal->size > 0;

@@ -202,6 +202,18 @@ static bool check_changes(const Plan *plan, Job *job) {
   return true;
 }
 
+static bool check_files(const Plan *plan, Job *job) {
+  for (size_t at = 0; at < plan->steps.count; at++) {
+    const Step *step = &plan->steps.at[at];
+    if (step->file && step->display_key)
+      return fail_on(step->node, job,
+                     "a file is shown as it is, so %s cannot apply; to vary your own objects, use "
+                     "`world: {kind: table, file: ...}`",
+                     step->display_key);
+  }
+  return true;
+}
+
 static bool name_tests(Plan *plan, Job *job) {
   for (size_t at = 0, tests = 0; at < plan->steps.count; at++) {
     Step *step = &plan->steps.at[at];
@@ -233,7 +245,7 @@ bool plan_read(Plan *plan, const Config *config, const Assignment *extra, size_t
   // A sweep's cells may each mend what the rest of the config lacks.
   bool whole = count || !plan->sweep.count;
   return ok && (!whole || (check_settings(plan, job) && check_changes(plan, job))) &&
-         name_tests(plan, job);
+         check_files(plan, job) && name_tests(plan, job);
 }
 
 static void format_steps(const Plan *plan, size_t first, size_t end, int indent, Text *text) {

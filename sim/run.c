@@ -2,6 +2,7 @@
 
 #include <omp.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -48,6 +49,7 @@ static bool load_network(Run *run, const char *path, Job *job) {
 static bool run_load(Run *run, const Step *step, Job *job) {
   if (!step->file) return fail(job, "load needs a file");
   if (!load_network(run, step->file, job)) return false;
+  run->world_seed = (uint64_t)run->net->seed;
   const Assignments *made = &run->plan->made;
   for (const Assignment *given = made->at; given < made->at + made->count; given++) {
     const Part *part;
@@ -113,10 +115,11 @@ static Path snapshot_path(const Run *run, uint64_t serial) {
   return path_of("%s/snapshot-%llu.h5", run->folder, (unsigned long long)serial);
 }
 
-// A population is drawn from the network as it was at its step, so after one, steps are retaken.
+// A snapshot holds neither a population nor a loaded network's world, so after those there is none.
 static bool snapshot_if_due(Runner *runner, Job *job) {
   Run *run = &runner->run;
-  if (omp_get_wtime() - runner->saved_at < SECONDS_BETWEEN_SNAPSHOTS || run->watch.population.count)
+  if (omp_get_wtime() - runner->saved_at < SECONDS_BETWEEN_SNAPSHOTS ||
+      run->watch.population.count || run->world_seed != (uint64_t)run->plan->net->seed)
     return true;
   if (!net_save(run->net, snapshot_path(run, run->serial).text, job) ||
       !journal_add(&run->journal, run->serial, ENTRY_SNAPSHOT, "", 0, job) ||
@@ -182,13 +185,23 @@ static bool read_files(Run *run, Job *job) {
   return true;
 }
 
+// A run may resume only with the same config and the same inputs.
+static void identify(const Run *run, Text *identity) {
+  const Plan *plan = run->plan;
+  plan_format(plan, identity);
+  for (size_t at = 0; at <= plan->steps.count; at++) {
+    const char *path = at < plan->steps.count ? plan->steps.at[at].file : plan->world.file;
+    struct stat file;
+    if (path && stat(path, &file) == 0)
+      text_format(identity, "# %lld %lld.%ld\n", (long long)file.st_size,
+                  (long long)file.st_mtim.tv_sec, file.st_mtim.tv_nsec);
+  }
+}
+
 static bool open_journal(Runner *runner, Job *job) {
   Run *run = &runner->run;
   Text identity = {0}, header = {0};
-  plan_format(run->plan, &identity);
-  for (size_t at = 0; at < run->plan->steps.count; at++)
-    if (run->files[at].features.count)
-      text_format(&identity, "# %llx\n", (unsigned long long)scenes_checksum(&run->files[at]));
+  identify(run, &identity);
   trials_header(run, &header);
   bool ok = journal_open(&run->journal, path_of("%s/journal", run->folder).text,
                          path_of("%s/trials.csv", run->folder).text, text_string(&identity), job) &&
@@ -235,6 +248,7 @@ json_t *run_plan(Plan *plan, const char *folder, bool keep_network, Job *job) {
                     .results = json_pack("{s[] s[]}", "tests", "gates")},
                    .saved_at = omp_get_wtime()};
   Run *run = &runner.run;
+  run->world_seed = (uint64_t)plan->net->seed;
   bool began = run->net && (run->results || fail_memory(job)) && read_files(run, job) &&
                open_journal(&runner, job);
   bool ran = began && run_steps(&runner, 0, plan->steps.count, job),

@@ -11,9 +11,10 @@ typedef struct {
   Plan *plan;
   const char *folder;
   Net *net;
-  World world;    // made when it is first needed
-  Scenes *files;  // by step
-  Names columns;  // the other columns of all the tests' files
+  World world;          // made when it is first needed
+  uint64_t world_seed;  // the run's, or that of a network loaded before the world is made
+  Scenes *files;        // by step
+  Names columns;        // the other columns of all the tests' files
   Watch watch;
   Journal journal;
   Cursor replay;  // how far a resumed run has read its journal

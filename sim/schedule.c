@@ -8,7 +8,7 @@ static const double MOST_SCHEDULED_FEATURES = 2e9;
 
 bool run_needs_world(Run *run, Job *job) {
   return scenes_count(&run->world.objects) ||
-         world_make(&run->world, &run->plan->world, (uint64_t)run->plan->net->seed, job);
+         world_make(&run->world, &run->plan->world, run->world_seed, job);
 }
 
 static bool find_object(const Names *names, const char *name, uint32_t *place, Job *job) {

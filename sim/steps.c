@@ -164,9 +164,10 @@ bool step_assign(Step *step, const char *key, const Node *value, Job *job) {
   params_offer(type->params, &nearest);
   const char *own_best = nearest.best;
   if (type->displays) params_offer(display_params, &nearest);
-  if (nearest.best != own_best)
-    return params_assign(display_params, &step->display, key, value, type->name, job);
-  return params_assign(type->params, step, key, value, type->name, job);
+  if (nearest.best == own_best)
+    return params_assign(type->params, step, key, value, type->name, job);
+  step->display_key = nearest.best;
+  return params_assign(display_params, &step->display, key, value, type->name, job);
 }
 
 bool step_lesion(const Step *step, Net *net, Job *job) {

@@ -25,6 +25,7 @@ typedef struct {
   StepKind kind;
   const Node *node;
   DisplayParams display;
+  const char *display_key;  // one that was given
   LesionScope scope;
   Assignments entries;  // a lesion's targets, a `set`'s parameters, or a test's prior
   const char *name, *file;

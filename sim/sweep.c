@@ -192,15 +192,36 @@ static json_t *run_once(Plan *plan, const char *folder, bool force, Job *job) {
   return !force || clear_all(plan, folder, job) ? run_plan(plan, folder, true, job) : NULL;
 }
 
+// A finished run that is being replaced waits in `replaced`, until the new one has finished too.
+static bool set_aside(const Plan *plan, const char *folder, const char *replaced, Job *job) {
+  if (!file_exists(path_of("%s/results.json", folder).text)) return true;
+  return folder_spares_inputs(folder, plan, job) && clear_all(plan, replaced, job) &&
+         folder_move(folder, replaced, job);
+}
+
+static json_t *run_over(Plan *plan, const char *folder, bool force, int64_t cell, Job *job) {
+  Path replaced = path_of("%s/replaced", folder);
+  if (force && cell < 0 && !set_aside(plan, folder, replaced.text, job)) return NULL;
+  json_t *results = plan->sweep.count ? run_sweep(plan, folder, force, cell, job)
+                                      : run_once(plan, folder, force, job);
+  if (!folder_output(replaced.text)) return results;
+  if (results)
+    clear_all(plan, replaced.text, &(Job){0});
+  else if (!folder_output(folder))
+    folder_move(replaced.text, folder, &(Job){0});
+  else
+    job_notice(job, "the run that was to be replaced is kept in %s", replaced.text);
+  rmdir(replaced.text);
+  return results;
+}
+
 json_t *experiment_run(const Config *config, const char *folder, bool force, int64_t cell,
                        Job *job) {
   Plan plan;
   bool ok =
       plan_read(&plan, config, NULL, 0, job) &&
       (plan.sweep.count || cell < 0 || fail(job, "the config has no sweep, so it has no cells"));
-  json_t *results = !ok                ? NULL
-                    : plan.sweep.count ? run_sweep(&plan, folder, force, cell, job)
-                                       : run_once(&plan, folder, force, job);
+  json_t *results = ok ? run_over(&plan, folder, force, cell, job) : NULL;
   plan_free(&plan);
   return results;
 }

@@ -29,6 +29,8 @@ static void truncate_gallery(Gallery *gallery, size_t count) {
 static bool read_mesh(Gallery *gallery, const char *path, Job *job) {
   char stem[LONGEST_NAME + 1];
   file_stem(path, stem, sizeof stem);
+  if (names_find(&gallery->names, stem) >= 0)
+    job_notice(job, "%s: an earlier mesh is also named '%s', so they are one object", path, stem);
   Solid solid = {0};
   if (mesh_read(&solid, path, job)) return gallery_add(gallery, &solid, stem, job);
   solid_free(&solid);

@@ -1,7 +1,16 @@
 // Feature tables as people and spreadsheets save them.
+#include <xxhash.h>
+
 #include "stimulus/table.h"
 #include "tests/patterns.h"
 #include "tests/support.h"
+
+// Changes if the features or their labels do.
+static uint64_t scenes_checksum(const Scenes *scenes) {
+  uint64_t sum = XXH3_64bits(scenes->features.at, scenes->features.count * sizeof(Feature));
+  sum = XXH3_64bits_withSeed(scenes->labels.at, scenes->labels.count * sizeof(uint32_t), sum);
+  return XXH3_64bits_withSeed(scenes->objects.bytes.at, scenes->objects.bytes.count, sum);
+}
 
 static Scenes scenes;
 

@@ -11,10 +11,16 @@ static double area_around(const Aligner *aligner) {
   double covariance = fmax(scene.xx * scene.yy - scene.xy * scene.xy, 0) * per_area * per_area;
   double whole =
       4 * M_PI * sqrt(covariance + (scene.xx + scene.yy) * per_area * LEAST_ERROR * LEAST_ERROR);
-  Placement by = aligner->placement;
-  Spread model = aligner->model.spread;
-  double disc = 2 * (model.xx + model.yy) * per_area * (by.cos * by.cos + by.sin * by.sin);
-  int inside = aligner_crowding(aligner, by.x, by.y, (float)sqrt(disc));
+  Moments matched = {0};
+  for (size_t i = 0; i < aligner->pair_count; i++)
+    moments_add(&matched, aligner, aligner->pairs[i]);
+  if (matched.count < 2) return whole;
+  // The disc that the matched features would fill if they were spread evenly, with room to spare.
+  double x = matched.qx / matched.count, y = matched.qy / matched.count;
+  double disc = fmax(
+      2 * (matched.qq / matched.count - x * x - y * y) * (matched.count + 1) / (matched.count - 1),
+      1);
+  int inside = aligner_crowding(aligner, (float)x, (float)y, (float)sqrt(disc));
   return fmin(whole, M_PI * disc * aligner->scene.count / MAX(inside, 1));
 }
 

@@ -183,3 +183,27 @@ def test_a_loaded_network_takes_what_the_config_gives_and_keeps_the_rest():
     assert [(test["gate"], test["accuracy"]) for test in swept] == [(1, 1), (1000, 0)]
     refused = dendex("run", "config.yaml", sets=["dendrite.tile=0.5"], status=1)
     assert "dendrite.tile shapes what is learned" in refused.stderr
+
+
+def test_force_keeps_the_old_run_if_the_new_one_cannot_start():
+    config = write_config("world: {objects: 5}\nprotocol: [expose, test: {trials: 5}]")
+    run(config)
+    before = files_in("out")
+    dendex("run", config, "--out", "out", "--force", sets=["test.objects=[nope]"], status=1)
+    assert files_in("out") == before
+    run(config, "--force", sets=["seed=2"])
+    assert files_in("out").keys() == before.keys()
+    assert files_in("out") != before
+
+
+def test_a_loaded_network_keeps_its_world_under_another_seed():
+    run(write_config("seed: 5\nworld: {objects: 20}\nprotocol: [expose]"), out="trained")
+    config = "world: {objects: 20}\nprotocol: [load: trained/network.h5, test: {trials: 20}]"
+    swept = run(write_config(config), sets=["sweep.seed=[1, 2]"])["tests"]
+    assert [test["accuracy"] for test in swept] == [1, 1]
+
+
+def test_a_file_cannot_be_given_noise():
+    Path("trials.csv").write_text("object,x,y\na,0,0\n")
+    config = write_config("protocol:\n  - test: {file: trials.csv, noise: 5}")
+    assert "config.yaml:2: a file is shown as it is" in dendex("run", config, status=1).stderr
