@@ -13,7 +13,7 @@ enum { MOST_TRIES = 16, PRIMED_TRIES = 4 };
 // A match of this many features is long, and is held back for this many fixations and MATCH calls.
 enum { LONG_MATCH = 10, PATIENCE = 300 };
 
-// An object that shares the winning unit is a rival if it has this share of the winner's output.
+// An object that shares the winning unit is a rival if it is well supported too, and has this share of the winner's output.
 static const double RIVAL_SHARE = 0.125;
 
 static const Param params[] = {
@@ -62,10 +62,12 @@ static Finding verified(Activity *activity, Finding finding, Links links) {
 static Finding best_of_rivals(Activity *activity, Finding found) {
   const Matrix *matrix = &activity->net->memory.matrix;
   Span synapses = matrix_synapses(matrix, index_find(&matrix->units, found.witness.unit));
+  const Hypothesis *winner = objects_find(&activity->objects, found.object);
+  int64_t support = MIN((int64_t)winner->support, activity->net->search.support);
   Finding best = found;
   for (size_t at = synapses.first, tried = 0; at < synapses.end && tried < MOST_RIVALS; at++) {
     const Hypothesis *hypothesis = objects_find(&activity->objects, matrix_object(matrix, at));
-    if (!hypothesis || hypothesis->object == found.object ||
+    if (!hypothesis || hypothesis == winner || hypothesis->support < support ||
         hypothesis->output < RIVAL_SHARE * found.score)
       continue;
     Finding rival = found;
