@@ -87,8 +87,9 @@ static inline void array_set(Array *array, size_t at, uint64_t value) {
   }
 }
 
+// For an element that will be read once, and so should not push others out of the cache.
 static inline void array_prefetch(const Array *array, size_t at) {
-  __builtin_prefetch((const char *)array->data + at * array->width);
+  __builtin_prefetch((const char *)array->data + at * array->width, 0, 0);
 }
 
 typedef struct {

@@ -167,7 +167,8 @@ void index_find_all(const Index *index, const uint64_t *ids, size_t count, const
     Span run = run_of(index, ids[i]);
     array_prefetch(&index->ids, run.first);
     array_prefetch(&index->ids, run.end);
-    array_prefetch(alongside, (run.first + run.end) / 2);
+    array_prefetch(alongside, run.first);
+    array_prefetch(alongside, run.end);
   }
   for (size_t i = 0; i < count; i++)
     positions[i] = find_in_run(index, run_of(index, ids[i]), ids[i]);

@@ -26,7 +26,8 @@ size_t index_filter(const Index *index, uint64_t *ids, size_t count, uint16_t *p
 
 // Starts the first of the reads that finding an id will need.
 static inline void index_expect(const Index *index, uint64_t id) {
-  array_prefetch(&index->directory, id >> index->directory_shift);
+  __builtin_prefetch((const char *)index->directory.data +
+                     (id >> index->directory_shift) * index->directory.width);
 }
 
 // The position of an id, or NOT_FOUND.
