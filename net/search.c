@@ -13,7 +13,8 @@ enum { MOST_TRIES = 16, PRIMED_TRIES = 4 };
 // A match of this many features is long, and is held back for this many fixations and MATCH calls.
 enum { LONG_MATCH = 10, PATIENCE = 300 };
 
-// An object that shares the winning unit is a rival if it is well supported too, and has this share of the winner's output.
+// An object that shares the winning unit is a rival if it is well supported too, and has this share
+// of the winner's output.
 static const double RIVAL_SHARE = 0.125;
 
 static const Param params[] = {
