@@ -33,7 +33,7 @@ SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 # Goals run in the order given, as in `make setup test`, and each one builds in parallel.
 PARALLEL = $(MAKE) --no-print-directory -j$(shell nproc)
 
-.PHONY: all setup demo test lint format bench install clean
+.PHONY: all setup demo test lint format bench bench-scale install clean
 
 all:
 	@$(PARALLEL) $(BUILD)/dendex $(BUILD)/libdendex.so
@@ -77,6 +77,9 @@ lint: $(VENV)/ready
 format: $(VENV)/ready
 	clang-format -i $(C_FILES)
 	$(VENV)/bin/ruff format --quiet .
+
+bench-scale: all $(VENV)/ready
+	$(VENV)/bin/python bench/scale.py $(BUILD)/dendex
 
 bench: all $(VENV)/ready
 	$(VENV)/bin/python bench/race.py $(BUILD)/dendex $(BENCH)

@@ -114,7 +114,9 @@ def main() -> None:
             results = race(args, objects, Path(scratch), hashing)
         for name, result in results.items():
             speed = results["geometric hashing"].microseconds / result.microseconds
-            figures = f"{result.accuracy:.2%} | {result.microseconds:,.1f} | {speed:.3g}x"
+            figures = (
+                f"{result.accuracy:.2%} | {result.microseconds:,.1f} | {float(f'{speed:.3g}'):,g}x"
+            )
             print(f"| {objects:,} | {name} | {figures} |", flush=True)
 
 
