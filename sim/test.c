@@ -111,6 +111,11 @@ static bool run_batches(Test *test, Job *job) {
     if (!job_progress(job, test->design.step->name, test->done, trials) ||
         !job_spread(job, NULL, count, run_one, test) || !keep_batch(test, count, job))
       return false;
+    // A sheet that kept the room of its largest trial would grow with the length of the test.
+    for (size_t i = 0; watch_is_on(&test->run->watch) && i < count; i++) {
+      sheet_free(&test->sheets[i]);
+      test->sheets[i] = (Sheet){0};
+    }
     double room = fmin(BATCH_SECONDS / (omp_get_wtime() - started),
                        (double)BATCH_BYTES / (double)(journal->size - before));
     batch = (size_t)CLAMP((double)count * fmin(room, 2), (double)fewest, LARGEST_BATCH);
