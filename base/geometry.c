@@ -24,9 +24,8 @@ double spacing_of(FeatureMap map) {
     const Feature *from = &map.at[sample * map.count / SAMPLES];
     double least = INFINITY;
     for (const Feature *to = map.at; to < map.at + map.count; to++) {
-      double squared =
-          (to->x - from->x) * (to->x - from->x) + (to->y - from->y) * (to->y - from->y);
-      if (squared > 0) least = MIN(least, squared);
+      double apart = (to->x - from->x) * (to->x - from->x) + (to->y - from->y) * (to->y - from->y);
+      if (apart > 0) least = MIN(least, apart);
     }
     distances[sample] = sqrt(least);
     nearest[sample] = sort_key((float)distances[sample], (uint32_t)sample);

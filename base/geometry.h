@@ -47,6 +47,8 @@ static inline Feature similarity_move(Similarity by, Feature feature) {
   return feature;
 }
 
+static ALWAYS_INLINE float squared(float x, float y) { return x * x + y * y; }
+
 static inline double radians(double degrees) { return degrees * (M_PI / 180); }
 static inline double degrees(double radians) { return radians * (180 / M_PI); }
 

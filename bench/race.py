@@ -59,26 +59,29 @@ def time_baseline(*command: object) -> Result:
     return Result(report["accuracy"], report["microseconds_per_scene"])
 
 
+def write_task(folder: Path, objects: int, scenes: int, seed: int) -> None:
+    """The Table 1 task, and its first scene alone in one.csv."""
+    sizes = ["--objects", objects, "--scenes", scenes, "--seed", seed]
+    run(sys.executable, BENCH / "table1.py", folder, *sizes)
+    lines = (folder / "test.csv").read_text().splitlines(keepends=True)
+    (folder / "one.csv").write_text("".join(lines[: 1 + FEATURES_IN_A_SCENE]))
+
+
+def training(dendex: Path, net: Path, config: str) -> list[object]:
+    """The command that learns the task beside `net`."""
+    options = ["--out", net, "--config", CONFIGS / f"{config}.yaml"]
+    return [dendex, "train", net.parent / "train.csv", *options]
+
+
 def train(dendex: Path, folder: Path, config: str) -> Path:
     net = folder / f"{config}.h5"
     if not net.exists():
-        run(
-            dendex,
-            "train",
-            folder / "train.csv",
-            "--out",
-            net,
-            "--config",
-            CONFIGS / f"{config}.yaml",
-        )
+        run(*training(dendex, net, config))
     return net
 
 
 def race(args: argparse.Namespace, objects: int, folder: Path, hashing: Path) -> dict[str, Result]:
-    sizes = ["--objects", objects, "--scenes", args.scenes, "--seed", args.seed]
-    run(sys.executable, BENCH / "table1.py", folder, *sizes)
-    lines = (folder / "test.csv").read_text().splitlines(keepends=True)
-    (folder / "one.csv").write_text("".join(lines[: 1 + FEATURES_IN_A_SCENE]))
+    write_task(folder, objects, args.scenes, args.seed)
     small = objects <= LARGEST_WITHOUT_CONFIG
     # The baselines are slow on large libraries, so they see fewer of the scenes.
     few = min(args.scenes, max(100, 50_000_000 // objects))

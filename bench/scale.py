@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
-from race import BENCH, CONFIGS, FEATURES_IN_A_SCENE, accuracy, run
+from race import accuracy, run, training, write_task
 from table1 import in_unit_disc
 
 
@@ -26,19 +26,9 @@ def elapsed(*command: object) -> tuple[float, float]:
 
 
 def large_library(dendex: Path, folder: Path, objects: int) -> None:
-    run(sys.executable, BENCH / "table1.py", folder, "--objects", objects, "--scenes", 50_000)
-    lines = (folder / "test.csv").read_text().splitlines(keepends=True)
-    (folder / "one.csv").write_text("".join(lines[: 1 + FEATURES_IN_A_SCENE]))
+    write_task(folder, objects, 50_000, seed=1)
     net = folder / "net.h5"
-    train = (
-        dendex,
-        "train",
-        folder / "train.csv",
-        "--out",
-        net,
-        "--config",
-        CONFIGS / "search.yaml",
-    )
+    train = training(dendex, net, "search")
     for threads in (1, 2):
         net.unlink(missing_ok=True)
         os.sync()

@@ -39,8 +39,7 @@ static size_t list_slots(const Net *net, Extras *extras, Slot *slots) {
 
 static void extras_free(Extras *extras) {
   array_free(&extras->config);
-  for (const Saved *saved = lesion_arrays; saved->name; saved++)
-    array_free((Array *)((char *)&extras->lesions + saved->offset));
+  lesion_arrays_free(&extras->lesions);
 }
 
 static bool pack_config(const Net *net, Array *config, Job *job) {

@@ -206,3 +206,8 @@ bool lesions_unpack(Net *net, const LesionArrays *arrays, Job *job) {
   }
   return true;
 }
+
+void lesion_arrays_free(LesionArrays *arrays) {
+  for (const Saved *saved = lesion_arrays; saved->name; saved++)
+    array_free((Array *)((char *)arrays + saved->offset));
+}

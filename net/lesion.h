@@ -34,3 +34,4 @@ extern const Saved lesion_arrays[];
 
 bool lesions_pack(const Net *net, LesionArrays *arrays, Job *job);
 bool lesions_unpack(Net *net, const LesionArrays *arrays, Job *job);
+void lesion_arrays_free(LesionArrays *arrays);

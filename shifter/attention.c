@@ -23,8 +23,6 @@ static Slack slack_of(const Shifter *shifter) {
   return (Slack){1 + slack * (float)shifter->tile, 0};
 }
 
-static ALWAYS_INLINE float squared(float x, float y) { return x * x + y * y; }
-
 static ALWAYS_INLINE float lens_radius(Slack slack, float dx, float dy) {
   return sqrtf(squared(dx, dy)) * slack.stretch + slack.margin;
 }

@@ -41,11 +41,6 @@ static ALWAYS_INLINE Control control_of(const Shifter *shifter, const Retina *re
                    octaves ? quantise(octaves * per_octave, log2(params->zoom) * per_octave) : 0};
 }
 
-Control relay_control(const Shifter *shifter, const Retina *retina, Fixation fixation,
-                      Trial trial) {
-  return control_of(shifter, retina, fixation, trial);
-}
-
 static ALWAYS_INLINE Transform transform_of(const Shifter *shifter, double grain, Control control) {
   const int64_t low = (1 << HALF_TURN_DIGITS) - 1;
   Rotation coarse = shifter->coarse_turns[control.turn >> HALF_TURN_DIGITS & low];

@@ -16,8 +16,6 @@ typedef struct {
   int64_t x, y, turn, zoom;
 } Control;
 
-Control relay_control(const Shifter *shifter, const Retina *retina, Fixation fixation, Trial trial);
-
 // Routes a fixation's features into its frame. `trace` may be NULL.
 void shifter_route(const Shifter *shifter, Attention *attention, Fixation fixation, Trial trial,
                    ShiftedMap *shifted, Trace *trace);

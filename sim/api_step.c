@@ -30,8 +30,7 @@ static bool lesion_or_restore(Net *net, const Step *step, Job *job) {
     net_heal(net);
     lesions_unpack(net, &before, job);
   }
-  for (const Saved *saved = lesion_arrays; saved->name; saved++)
-    array_free((Array *)((char *)&before + saved->offset));
+  lesion_arrays_free(&before);
   return ok;
 }
 

@@ -9,8 +9,6 @@ static const float LOOSE = 1.5f;
 static const float FAR_AWAY = 1e18f, FURTHEST = 1e12f;
 static const float DEGREES_TOLERATED = 30;
 
-static ALWAYS_INLINE float squared(float x, float y) { return x * x + y * y; }
-
 static bool cloud_reserve(Cloud *cloud, int count) {
   size_t room = (size_t)count + LANES;
   if (room <= cloud->room) return true;
