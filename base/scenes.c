@@ -43,16 +43,40 @@ bool scenes_set_viewpoint(Scenes *scenes, Viewpoint viewpoint, Job *job) {
   return true;
 }
 
-bool scenes_add_drawn(Scenes *scenes, const Scenes *from, const Viewing *viewing, uint64_t seed,
-                      Job *job) {
-  for (size_t i = 0; i < scenes_count(from); i++) {
-    FeatureMap map = scenes_map(from, i);
-    Labels labels = scenes_labels(from, i);
-    if (!list_append(&scenes->features, map.at, (size_t)map.count)) return fail_memory(job);
-    for (size_t at = 0; at < labels.count; at++)
-      if (!scenes_label(scenes, names_at(&from->objects, labels.at[at]), job)) return false;
-    if (!scenes_finish(scenes, names_at(&from->names, i), job)) return false;
+bool scenes_look(const Scenes *scenes, size_t scene, const Vision *vision, Percept *percept,
+                 FeatureMap *map, Job *job) {
+  const Picture *picture = scenes_picture(scenes, scene);
+  *map = scenes_map(scenes, scene);
+  percept->features.count = 0;
+  if (!picture) return true;
+  if (!scenes->look(picture, vision, percept, job)) return false;
+  *map = (FeatureMap){percept->features.at, (int)percept->features.count};
+  return true;
+}
+
+void percept_free(Percept *percept) {
+  free(percept->image.grey.at);
+  free(percept->features.at);
+}
+
+static bool add_copy(Scenes *scenes, const Scenes *from, size_t scene, FeatureMap map, Job *job) {
+  Labels labels = scenes_labels(from, scene);
+  if (!list_append(&scenes->features, map.at, (size_t)map.count)) return fail_memory(job);
+  for (size_t at = 0; at < labels.count; at++)
+    if (!scenes_label(scenes, names_at(&from->objects, labels.at[at]), job)) return false;
+  return scenes_finish(scenes, names_at(&from->names, scene), job);
+}
+
+bool scenes_add_drawn(Scenes *scenes, const Scenes *from, const Vision *vision,
+                      const Viewing *viewing, uint64_t seed, Job *job) {
+  Percept percept = {0};
+  bool ok = true;
+  for (size_t i = 0; ok && i < scenes_count(from); i++) {
+    FeatureMap map;
+    ok = scenes_look(from, i, vision, &percept, &map, job) && add_copy(scenes, from, i, map, job);
   }
+  percept_free(&percept);
+  if (!ok) return false;
   scenes->typed |= from->typed;
   const Undrawn *undrawn = &from->undrawn;
   return !undrawn->solids || undrawn->draw(undrawn->solids, viewing, seed, scenes, job);

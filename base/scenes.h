@@ -2,9 +2,11 @@
 #pragma once
 
 #include "base/geometry.h"
+#include "base/image.h"
 #include "base/job.h"
 #include "base/names.h"
 #include "base/viewing.h"
+#include "base/vision.h"
 
 typedef LIST(Feature) Features;
 
@@ -15,6 +17,20 @@ typedef struct {
                struct DendexScenes *scenes, Job *job);
   void (*free)(void *solids);
 } Undrawn;
+
+// An image waits likewise, in its file or else in memory, until a network looks at it.
+typedef struct {
+  char *path;
+  Image image;
+} Picture;
+
+// What early vision makes of one picture. All zeros will do to start.
+typedef struct {
+  Image image;  // scratch space for a file's pixels
+  Features features;
+} Percept;
+
+typedef bool Look(const Picture *picture, const Vision *vision, Percept *percept, Job *job);
 
 // All zeros is empty.
 typedef struct DendexScenes {
@@ -29,6 +45,8 @@ typedef struct DendexScenes {
   LIST(size_t) cell_ends;
   LIST(Viewpoint) viewpoints;  // as far as the last scene that is a view of a solid
   Undrawn undrawn;
+  LIST(Picture) pictures;  // as far as the last scene that is an image
+  Look *look;              // set with the first of them
 } Scenes;
 
 typedef struct {
@@ -54,6 +72,17 @@ static inline Viewpoint scenes_viewpoint(const Scenes *scenes, size_t scene) {
   return scene < scenes->viewpoints.count ? scenes->viewpoints.at[scene] : (Viewpoint){NAN, NAN};
 }
 
+// NULL unless the scene is an image, in which case it has no features of its own.
+static inline const Picture *scenes_picture(const Scenes *scenes, size_t scene) {
+  const Picture *picture = scene < scenes->pictures.count ? &scenes->pictures.at[scene] : NULL;
+  return picture && (picture->path || picture->image.width) ? picture : NULL;
+}
+
+// Gives a scene's features or, if it is an image, those that early vision puts in the percept.
+bool scenes_look(const Scenes *scenes, size_t scene, const Vision *vision, Percept *percept,
+                 FeatureMap *map, Job *job);
+void percept_free(Percept *percept);
+
 // Empty if the scene's table had no such column.
 const char *scenes_cell(const Scenes *scenes, size_t scene, size_t column);
 
@@ -64,9 +93,10 @@ bool scenes_finish(Scenes *scenes, const char *name, Job *job);
 // For the scene just finished.
 bool scenes_set_viewpoint(Scenes *scenes, Viewpoint viewpoint, Job *job);
 
-// Adds copies of other scenes, and then views of the solids among them.
-bool scenes_add_drawn(Scenes *scenes, const Scenes *from, const Viewing *viewing, uint64_t seed,
-                      Job *job);
+// Adds copies of other scenes, with features in place of images, and then views of the solids among
+// them.
+bool scenes_add_drawn(Scenes *scenes, const Scenes *from, const Vision *vision,
+                      const Viewing *viewing, uint64_t seed, Job *job);
 
 // Where the scenes end, so that a reader that fails can take back what it added.
 typedef struct {

@@ -19,6 +19,7 @@ Activity *activity_new(const Net *net, const Index *grown, FiringMode mode, List
 void activity_free(Activity *activity) {
   if (!activity) return;
   recorder_free(activity->recorder);
+  percept_free(&activity->percept);
   drawing_free(&activity->drawing);
   attention_free(&activity->attention);
   branches_free(activity->branches);
@@ -57,6 +58,7 @@ static FeatureMap as_vertices(Activity *activity, FeatureMap scene) {
 
 void activity_begin(Activity *activity, FeatureMap scene, Trial trial) {
   const Net *net = activity->net;
+  activity->given = scene;
   activity->scene = shifter_sees_drawings(&net->shifter)
                         ? as_vertices(activity, scene)
                         : without_unlearned_traits(activity, scene);

@@ -34,8 +34,9 @@ struct Activity {
   void *listener;      // its own state
   Recorder *recorder;  // may be NULL
   Trial trial;
-  FeatureMap scene;
-  Features plain;  // the scene without the traits that the network never learned
+  Percept percept;
+  FeatureMap given, scene;  // the features as they came, and as attention takes them
+  Features plain;           // the scene without the traits that the network never learned
 
   Drawing drawing;
   Attention attention;

@@ -51,12 +51,13 @@ static json_t *describe_finding(Activity *activity, const Finding *finding, cons
       describe_firing(activity, &finding->witness));
 }
 
-json_t *inspect_answer(const Net *net, FeatureMap scene, Query query, Trial trial, Job *job) {
+json_t *inspect_answer(const Net *net, const Scenes *scenes, size_t scene, Query query, Job *job) {
   query.watch = &(Watch){{&fixation_probe}, 1};
   Activity *activity = recall_activity(net, &query);
-  if (activity) net_recall(activity, scene, &query, trial);
+
   json_t *described = NULL;
-  if (activity_check(activity, job)) {
+  if ((!activity || net_recall_scene(activity, scenes, scene, &query, job)) &&
+      activity_check(activity, job)) {
     const Trace *scan = &activity->recorder->traces[0];
     json_t *answers = json_array();
     // A firing's features are counted among those that attention had at the time.
@@ -70,9 +71,9 @@ json_t *inspect_answer(const Net *net, FeatureMap scene, Query query, Trial tria
             &activity->attention, activity->matcher.pairs.at + finding->match.first_pair,
             finding->match.pair_count);
     }
-    described = json_pack("{so so si so}", "features", describe_features(scene), "fixations",
-                          describe_scan_path(scan), "match_calls", activity->match_calls, "answers",
-                          answers);
+    described = json_pack("{so so si so}", "features", describe_features(activity->given),
+                          "fixations", describe_scan_path(scan), "match_calls",
+                          activity->match_calls, "answers", answers);
     if (activity->failed) {
       json_decref(described);
       described = NULL;

@@ -248,10 +248,11 @@ static bool expose_drawn(Net *net, const Scenes *scenes, Job *job) {
 }
 
 bool net_expose(Net *net, const Scenes *scenes, Job *job) {
-  if (!scenes->undrawn.solids) return expose_drawn(net, scenes, job);
+  if (!scenes->undrawn.solids && !scenes->pictures.count) return expose_drawn(net, scenes, job);
   Scenes drawn = {0};
-  bool ok = scenes_add_drawn(&drawn, scenes, &net->viewing, (uint64_t)net->seed, job) &&
-            expose_drawn(net, &drawn, job);
+  bool ok =
+      scenes_add_drawn(&drawn, scenes, &net->vision, &net->viewing, (uint64_t)net->seed, job) &&
+      expose_drawn(net, &drawn, job);
   scenes_free(&drawn);
   return ok;
 }

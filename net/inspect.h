@@ -9,4 +9,4 @@
 json_t *inspect_net(const Net *net, Job *job);
 json_t *inspect_object(const Net *net, const char *name, size_t most, Job *job);
 json_t *inspect_unit(const Net *net, uint64_t unit, size_t most, Job *job);
-json_t *inspect_answer(const Net *net, FeatureMap scene, Query query, Trial trial, Job *job);
+json_t *inspect_answer(const Net *net, const Scenes *scenes, size_t scene, Query query, Job *job);

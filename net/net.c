@@ -28,6 +28,7 @@ static const Stage viewing_stage = {"views", viewing_params, (const Saved[]){{0}
 
 const Part net_parts[PART_COUNT] = {
     {&whole_stage, 0},
+    {&vision_stage, offsetof(Net, vision)},
     {&viewing_stage, offsetof(Net, viewing)},
     {&shifter_stage, offsetof(Net, shifter)},
     {&dendrite_stage, offsetof(Net, dendrites)},

@@ -24,6 +24,7 @@ typedef enum { TRAIT_TYPE, TRAIT_ANGLE, TRAITS } Trait;
 
 typedef struct DendexNet {
   int64_t seed;
+  Vision vision;
   Viewing viewing;
   Shifter shifter;
   Dendrites dendrites;
@@ -41,7 +42,7 @@ typedef struct {
   size_t offset;
 } Part;
 
-enum { PART_COUNT = 7 };
+enum { PART_COUNT = 8 };
 extern const Part net_parts[PART_COUNT];
 extern const Stage search_stage;
 

@@ -135,6 +135,7 @@ static void full_pass(Activity *activity, const Query *query) {
 
 void net_recall(Activity *activity, FeatureMap scene, const Query *query, Trial trial) {
   const Net *net = activity->net;
+  if (activity->recorder) recorder_see_features(activity->recorder, scene);
   activity_begin(activity, scene, trial);
   if (activity->failed) return;
   matcher_begin(&activity->matcher, &net->verifier, net->shifter.params.frame,
@@ -147,4 +148,13 @@ void net_recall(Activity *activity, FeatureMap scene, const Query *query, Trial 
   else
     full_pass(activity, query);
   if (activity->recorder) recorder_end_trial(activity->recorder, &net->dendrites);
+}
+
+bool net_recall_scene(Activity *activity, const Scenes *scenes, size_t scene, const Query *query,
+                      Job *job) {
+  const Net *net = activity->net;
+  FeatureMap map;
+  if (!scenes_look(scenes, scene, &net->vision, &activity->percept, &map, job)) return false;
+  net_recall(activity, map, query, (Trial){(uint64_t)net->seed, scene});
+  return true;
 }

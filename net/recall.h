@@ -17,6 +17,10 @@ Activity *recall_activity(const Net *net, const Query *query);
 // Leaves the findings in the activity, the best first. A search is primed by the one before.
 void net_recall(Activity *activity, FeatureMap scene, const Query *query, Trial trial);
 
+// The same for one of some scenes, which may be an image.
+bool net_recall_scene(Activity *activity, const Scenes *scenes, size_t scene, const Query *query,
+                      Job *job);
+
 // The steps that a search shares with a full pass.
 
 enum { MOST_RIVALS = 8 };

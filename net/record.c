@@ -102,6 +102,13 @@ void recorder_at_fixation(Recorder *recorder, int fixation) {
   for (size_t i = 0; i < MOST_PROBES; i++) recorder->traces[i].prefix[1] = fixation;
 }
 
+void recorder_see_features(Recorder *recorder, FeatureMap scene) {
+  recorder_at_fixation(recorder, -1);
+  Trace *trace = recorder_trace(recorder, &feature_probe);
+  for (int i = 0; trace && i < scene.count; i++)
+    trace_row(trace, i, scene.at[i].x, scene.at[i].y, scene.at[i].angle, scene.at[i].length);
+}
+
 void recorder_hear(Recorder *recorder, Volley volley) {
   recorder->failed |= !peaks_reserve(&recorder->units, volley.count);
   for (size_t i = 0; !recorder->failed && i < volley.count; i++)

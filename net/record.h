@@ -4,7 +4,7 @@
 #include "learn/objects.h"
 #include "net/net.h"
 
-enum { MOST_PROBES = 8 };
+enum { MOST_PROBES = 16 };
 
 // What to record.
 typedef struct {
@@ -46,6 +46,7 @@ static inline Trace *recorder_trace(Recorder *recorder, const Probe *probe) {
 // Forgets what has been recorded, and gives the next trial's number in the recording.
 void recorder_restart(Recorder *recorder, size_t trial);
 void recorder_at_fixation(Recorder *recorder, int fixation);
+void recorder_see_features(Recorder *recorder, FeatureMap scene);
 void recorder_hear(Recorder *recorder, Volley volley);
 // Records the object units that the last reading raised.
 void recorder_see_objects(Recorder *recorder, const Objects *objects);

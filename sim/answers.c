@@ -50,18 +50,18 @@ static bool answer_group(void *context, size_t item, int thread, Job *job) {
   const Batch *batch = context;
   Activity **activity = &batch->crew.at[thread];
   Group group = {0};
-  bool ok = *activity || (*activity = recall_activity(batch->net, &batch->query));
+  bool ok =
+      *activity || (*activity = recall_activity(batch->net, &batch->query)) || fail_memory(job);
   size_t first = item * batch->group_size,
          end = MIN(first + batch->group_size, scenes_count(batch->scenes));
   for (size_t scene = first; ok && scene < end; scene++) {
-    net_recall(*activity, scenes_map(batch->scenes, scene), &batch->query,
-               (Trial){(uint64_t)batch->net->seed, scene});
-    ok = add_answers(&group, *activity, scene);
+    ok = net_recall_scene(*activity, batch->scenes, scene, &batch->query, job) &&
+         (add_answers(&group, *activity, scene) || fail_memory(job));
     bool blank = (*activity)->attention.drawing && !(*activity)->scene.count;
     if (blank && !group.blanks++) group.first_blank = scene;
   }
   batch->groups[item] = group;
-  return (ok || fail_memory(job)) && activity_check(*activity, job);
+  return ok && activity_check(*activity, job);
 }
 
 static DendexAnswers *join_groups(const Group *groups, size_t count) {

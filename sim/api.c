@@ -204,9 +204,7 @@ char *dendex_explain(const DendexNet *net, const DendexScenes *scenes, size_t sc
     return fail_null(job, "there is no such scene, or top is under 1");
   if (!net_check_scenes(net, scenes, job)) return NULL;
   Query asked = {(size_t)query.top, (size_t)query.top, query.search};
-  return as_text(inspect_answer(net, scenes_map(scenes, scene), asked,
-                                (Trial){(uint64_t)net->seed, scene}, job),
-                 job);
+  return as_text(inspect_answer(net, scenes, scene, asked, job), job);
 }
 
 char *dendex_run(const DendexConfig *config, DendexRun run, DendexJob *job) {

@@ -22,9 +22,9 @@ static bool record_scene(void *context, size_t scene, int thread, Job *job) {
     return fail_memory(job);
   Recorder *recorder = (*activity)->recorder;
   recorder_restart(recorder, scene);
-  net_recall(*activity, scenes_map(taping->scenes, scene), &taping->query,
-             (Trial){(uint64_t)taping->net->seed, scene});
-  if (!activity_check(*activity, job)) return false;
+  if (!net_recall_scene(*activity, taping->scenes, scene, &taping->query, job) ||
+      !activity_check(*activity, job))
+    return false;
   size_t filled = scene * watch->population.count;
   list_copy(taping->recording->responses, &filled, recorder->responses.at,
             recorder->responses.count, sizeof(double));

@@ -153,7 +153,8 @@ static bool schedule_file(const Net *net, const Scenes *file, int64_t presentati
     return fail(job, "one step would show over %g features; show fewer presentations",
                 MOST_SCHEDULED_FEATURES);
   for (int64_t pass = 0; pass < presentations; pass++)
-    if (!scenes_add_drawn(scenes, file, &net->viewing, (uint64_t)(net->seed + pass), job))
+    if (!scenes_add_drawn(scenes, file, &net->vision, &net->viewing, (uint64_t)(net->seed + pass),
+                          job))
       return false;
   return true;
 }

@@ -1,0 +1,23 @@
+#include "base/image.h"
+
+#include <string.h>
+
+#include "base/compiler.h"
+
+int image_shrink(const Image *image, int longest, Image *small) {
+  int side = MAX((MAX(image->width, image->height) + longest - 1) / longest, 1);
+  small->width = image->width / side;
+  small->height = image->height / side;
+  size_t width = (size_t)small->width, count = width * (size_t)small->height;
+  if (!list_reserve(&small->grey, count + 1)) return 0;
+  small->grey.count = count;
+  float *sums = memset(small->grey.at, 0, count * sizeof *sums);
+  for (int y = 0; y < small->height * side; y++) {
+    const float *from = image->grey.at + (size_t)y * (size_t)image->width;
+    float *row = sums + (size_t)(y / side) * width;
+    for (int within = 0; within < side; within++)
+      for (size_t x = 0; x < width; x++) row[x] += from[x * (size_t)side + (size_t)within];
+  }
+  for (size_t i = 0; side > 1 && i < count; i++) sums[i] /= (float)(side * side);
+  return side;
+}

@@ -1,0 +1,14 @@
+// Grey images. The centre of the top left pixel is at (0, 0).
+#pragma once
+
+#include "base/memory.h"
+
+// Row by row, from 0 for black to 255 for white. All zeros is empty. Free `grey.at`.
+typedef struct {
+  int width, height;
+  LIST(float) grey;
+} Image;
+
+// Averages blocks of pixels, so that neither side is over `longest`, and gives a block's side. The
+// small image's x is then at side * (x + 1/2) - 1/2 in the large one. 0 if memory runs out.
+int image_shrink(const Image *image, int longest, Image *small);
