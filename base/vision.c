@@ -1,10 +1,22 @@
 #include "base/vision.h"
 
+#include <math.h>
+
 static const Param params[] = {
     {PARAM(Vision, detector), PARAM_CHOICE, "none",
      "What early vision finds in an image. `strokes` are oriented points along the lines of a "
      "drawing, or the outline of a silhouette.",
      .choices = CHOICES("none", "strokes"), .structural = true},
+    {PARAM(Vision, spacing), PARAM_REAL, "0.15",
+     "`strokes`: the distance between features, as a share of the drawing's RMS radius.", 0.01, 2,
+     .structural = true},
+    {PARAM(Vision, pen), PARAM_REAL, "0.8",
+     "`strokes`: the widest line, as a share of the ink's RMS radius. Anything wider is a filled "
+     "shape, and gives its outline.",
+     0, INFINITY, .structural = true},
+    {PARAM(Vision, speck), PARAM_REAL, "0.02",
+     "`strokes`: blots with less than this share of the largest one's area are ignored.", 0, 1,
+     .structural = true},
     {0},
 };
 

@@ -7,6 +7,7 @@ typedef enum { DETECTOR_NONE, DETECTOR_STROKES } Detector;
 
 typedef struct {
   Detector detector;
+  double spacing, pen, speck;
 } Vision;
 
 extern const Stage vision_stage;
