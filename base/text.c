@@ -160,6 +160,10 @@ bool is_utf8(const char *string) {
   return true;
 }
 
+size_t byte_order_mark(const char *bytes, size_t size) {
+  return size >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+}
+
 static bool same_letter(char a, char b) {
   return tolower((unsigned char)a) == tolower((unsigned char)b);
 }

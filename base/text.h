@@ -37,6 +37,8 @@ void text_free(Text *text);
 bool number_parse(const char *string, double *value);
 
 bool is_utf8(const char *string);
+// The length of the UTF-8 byte-order mark that some programs start a file with, or 0.
+size_t byte_order_mark(const char *bytes, size_t size);
 
 // Finds, among names offered one by one, the nearest to a misspelt one.
 typedef struct {

@@ -4,6 +4,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/text.h"
+
 enum { MOST_TITLE_LINES = 1000, LONGEST_HEADER = 1 << 20 };
 
 static const char SEPARATORS[] = ",;\t|";
@@ -69,7 +71,7 @@ static const char *missing_place(const Header *header) {
 
 bool header_find(Header *header, const char *bytes, size_t size, const char *path, Job *job) {
   const char *line = bytes, *end = bytes + size, *likeliest = NULL, *missing = NULL;
-  if (size >= 3 && memcmp(line, "\xef\xbb\xbf", 3) == 0) line += 3;
+  line += byte_order_mark(bytes, size);
   for (int lines = 0, most_known = 0; line < end && lines < MOST_TITLE_LINES; lines++) {
     const char *stop = line;
     while (stop < end && *stop != '\n' && *stop != '\r') stop++;

@@ -1,6 +1,5 @@
 #include "base/drawing.h"
 #include "dendrite/tiles.h"
-#include "stimulus/mesh.h"
 #include "stimulus/render.h"
 #include "stimulus/shapes.h"
 #include "stimulus/table.h"
@@ -15,11 +14,6 @@ static Solid shape_named(const char *name) {
     if (strcmp(shape_name(shape), name) == 0) cr_assert(shape_make(&solid, shape));
   must(solid_finish(&solid, JOB));
   return solid;
-}
-
-static bool read_text(Solid *solid, const char *name, const char *text) {
-  write_bytes(scratch(name).text, text, strlen(text));
-  return mesh_read(solid, scratch(name).text, JOB);
 }
 
 // The numbers of vertices of each degree, as the digits of a number: ones last.
@@ -82,36 +76,6 @@ Test(solids, ends_meet_within_the_gap) {
 Test(solids, a_short_edge_stays_and_a_repeated_or_empty_one_goes) {
   cr_assert_eq(degrees_in_table("0,0,1,0\n1,0,1,0.01\n1,0.01,0,1\n0,1,0,0\n"), 40);
   cr_assert_eq(degrees_in_table("0,0,1,0\n1,0,0,1\n0,1,0,0\n1,0,0,0\n5,5,5,5\n"), 30);
-}
-
-Test(solids, seams_and_points_along_an_edge_are_not_drawn) {
-  Solid solid = {0};
-  must(read_text(
-      &solid, "fan.off",
-      "OFF 5 3 0\n0 0 0\n1 0 0\n2 0 0 # midway\n2 2 0\n0 2 0\n3 0 1 4\n3 1 3 4\n3 3 2 1\n"));
-  cr_assert_eq(solid.edges.count, 4);
-  solid_free(&solid);
-}
-
-Test(solids, bad_meshes_are_refused) {
-  const char *const cases[][3] = {
-      {"a.off", "", "is empty"},
-      {"a.off", "OFF\n", "numbers of vertices and faces"},
-      {"a.off", "OFF\n4000000000 1 0\n0 0 0\n", "three coordinates"},
-      {"a.off", "OFF\n3 1 0\n0 0 0\n1 0 0\n0 1 0\n3 0 1 7\n", "names vertex 7"},
-      {"a.off", "OFF\n3 1 0\n0 0 0\n1 0 0\n2 0 0\n3 0 1 2\n", "degenerate"},
-      {"a.off", "OFF\n3 1 0\n1 1 1\n1 1 1\n1 1 1\n3 0 1 2\n", "degenerate"},
-      {"a.off", "OFF\n3 0 0\n0 0 0\n1 0 0\n0 1 0\n", "degenerate"},
-      {"a.off", "OFF\n3 1 0\n0 0 nan\n1 0 0\n0 1 0\n3 0 1 2\n", "must be numbers"},
-      {"a.ply", "ply\nformat ascii 1.0\nelement vertex 3\n", "not a whole PLY"},
-      {"a.ply", "ply\nformat ascii 1.0\nelement vertex 999999999\nend_header\n", "not a whole PLY"},
-      {"a.stl", "nothing of the kind", "not a whole STL"},
-  };
-  for (size_t i = 0; i < LENGTH(cases); i++) {
-    Solid solid = {0};
-    must_refuse(read_text(&solid, cases[i][0], cases[i][1]), cases[i][2]);
-    solid_free(&solid);
-  }
 }
 
 Test(solids, even_views_leave_no_wide_gap) {

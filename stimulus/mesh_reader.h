@@ -1,0 +1,31 @@
+// What the mesh formats share: a file being used up, a line and then a word at a time.
+#pragma once
+
+#include "stimulus/solid.h"
+
+typedef struct {
+  const char *format;
+  char *rest, *end;  // a zero byte follows the file
+  char *line;        // what is left of the present one
+  size_t line_number;
+} MeshReader;
+
+// Passes over blank lines and `#` comments. The text ends at a zero byte.
+bool mesh_next_line(MeshReader *reader);
+// Empty at the end of the line.
+char *mesh_next_word(MeshReader *reader);
+bool mesh_next_number(MeshReader *reader, double *value);
+bool mesh_next_count(MeshReader *reader, uint32_t *count);
+// Adds the point that the next three numbers give.
+bool mesh_next_point(MeshReader *reader, Solid *solid, Job *job);
+// Says what is missing, and is false.
+bool mesh_expected(const MeshReader *reader, const char *what, Job *job);
+
+// Whether a number is whole, and fits a count.
+bool number_to_count(double number, uint32_t *count);
+
+// Each reads a whole file, and finishes the solid.
+bool off_read(MeshReader *reader, Solid *solid, Job *job);
+bool obj_read(MeshReader *reader, Solid *solid, Job *job);
+bool ply_read(MeshReader *reader, Solid *solid, Job *job);
+bool stl_read(MeshReader *reader, Solid *solid, Job *job);
