@@ -75,6 +75,23 @@ bool index_restore(Index *index, uint64_t space) {
   return true;
 }
 
+bool index_is_sound(const Index *index, uint64_t space) {
+  const Array *ids = &index->ids, *directory = &index->directory;
+  array_whole(ids);
+  array_whole(directory);
+  size_t run = 0;
+  for (uint64_t at = 0, least = 0; at < ids->count; at++) {
+    uint64_t id = array_peek(ids, at);
+    if (id < least || id >= space) return false;
+    least = id + 1;
+    for (; run <= id >> index->directory_shift; run++)
+      if (array_peek(directory, run) != at) return false;
+  }
+  for (; run < directory->count; run++)
+    if (array_peek(directory, run) != ids->count) return false;
+  return true;
+}
+
 void index_free(Index *index) {
   array_free(&index->ids);
   array_free(&index->filter);

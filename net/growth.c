@@ -6,11 +6,21 @@
 #include "net/lesion.h"
 #include "net/settings.h"
 
+// Recall can read any arrays safely, but merging relies on the units' order.
+static bool check_source(const Net *net, Job *job) {
+  const Matrix *matrix = &net->memory.matrix;
+  if (matrix->units.ids.owned ||
+      index_is_sound(&matrix->units, matrix->shape.pools * matrix->shape.pool_units))
+    return true;
+  return store_check(net->store, job) &&
+         fail(job, "%s is damaged: its units are out of order", store_path(net->store));
+}
+
 bool growth_open(Growth *growth, Net *net, Job *job) {
   *growth = (Growth){.net = net, .matrix = net->memory.matrix};
   for (Trait trait = 0; trait < TRAITS; trait++) growth->traits[trait] = net_has_trait(net, trait);
-  return net_intern_names(net, &growth->names) ||
-         (store_check(net->store, job) && fail_memory(job));
+  return check_source(net, job) && (net_intern_names(net, &growth->names) ||
+                                    (store_check(net->store, job) && fail_memory(job)));
 }
 
 bool growth_name(Growth *growth, const char *name, uint32_t *object, Job *job) {
@@ -105,7 +115,7 @@ static bool take_in(Growth *growth, const Net *other, Source *source, ViewSource
     growth->traits[trait] |= net_has_trait(other, trait);
   for (size_t i = 0; i < net_object_count(other); i++)
     if (!growth_name(growth, net_object_name(other, i), &renumbered[i], job)) return false;
-  return can_merge(growth->net, other, job);
+  return can_merge(growth->net, other, job) && check_source(other, job);
 }
 
 bool net_merge(Net *net, const Net *const *others, size_t count, Job *job) {

@@ -116,6 +116,8 @@ bool store_map(Store *store, const char *name, Kind kind, Array *array, Job *job
   return store_check(store, job);
 }
 
+const char *store_path(const Store *store) { return store->path; }
+
 void store_finish_mapping(Store *store) { scope_end(&store->scope); }
 
 bool store_check(const Store *store, Job *job) {

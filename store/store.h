@@ -41,6 +41,7 @@ bool store_write(const char *path, const Contents *contents, Job *job);
 Store *store_open(const char *path, int64_t *format_version, Job *job);
 // Small arrays are checked at once, and large ones block by block as they are touched.
 bool store_map(Store *store, const char *name, Kind kind, Array *array, Job *job);
+const char *store_path(const Store *store);
 // Releases everything but the mapping.
 void store_finish_mapping(Store *store);
 // Fails if a block that has been touched so far was damaged. A NULL store is sound.
