@@ -2,6 +2,7 @@
 # make          build/dendex and build/libdendex.so
 # make demo     the paper's Table 1
 # make test     every test, plain and under the sanitizers
+# make fuzz     each fuzz target for ten minutes; set FUZZ and FUZZ_SECONDS for others
 # make lint     formatters, linters and the direction of includes
 # make bench    dendex beside the baselines
 # make install  the command, library, header, pkg-config file and configs, under PREFIX
@@ -12,7 +13,7 @@ CFLAGS ?= -O3 -g -flto=auto
 VERSION := $(shell sed -n 's/.*DENDEX_VERSION "\(.*\)"/\1/p' include/dendex.h)
 
 PACKAGES := build-essential pkg-config libhdf5-dev libyaml-dev libcsv-dev libjansson-dev \
-  librandom123-dev libxxhash-dev libassimp-dev libpng-dev libjpeg-dev libvlfeat-dev liblapacke-dev \
+  librandom123-dev libxxhash-dev libpng-dev libjpeg-dev libvlfeat-dev liblapacke-dev \
   libcriterion-dev clang-format clang-tidy libomp-dev python3-venv
 FOLDERS := base stimulus shifter dendrite learn verify store net sim
 LIBRARIES := hdf5 yaml-0.1 jansson libxxhash libpng libjpeg
@@ -23,12 +24,12 @@ DIALECT = -std=gnu17 -D_GNU_SOURCE -fopenmp -ffp-contract=off -fno-math-errno -f
 WARNINGS := -Wall -Wextra -Wshadow -Wno-missing-field-initializers $(if $(CI),-Werror)
 TUNING := -fPIC -fno-semantic-interposition \
   $(if $(filter x86_64,$(shell uname -m)),-mprefer-vector-width=512)
-LDLIBS = $(shell pkg-config --libs $(LIBRARIES)) -lcsv -lassimp -llapacke -lm
+LDLIBS = $(shell pkg-config --libs $(LIBRARIES)) -lcsv -llapacke -lm
 COMPILE = $(CC) $(DIALECT) $(WARNINGS) $(TUNING) $(CFLAGS)
 
 objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(addsuffix /*.c,$(1))))
 LIBRARY_OBJECTS := $(call objects,$(FOLDERS))
-C_FILES := $(wildcard $(addsuffix /*.[ch],$(FOLDERS) cli include tests))
+C_FILES := $(wildcard $(addsuffix /*.[ch],$(FOLDERS) cli include tests tests/fuzz))
 VENV ?= $(BUILD)/venv
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 # Goals run in the order given, as in `make setup test`, and each one builds in parallel.
@@ -66,7 +67,7 @@ demo: all
 	$(BUILD)/dendex run configs/table1.yaml
 
 # Each part adds its own goals to TESTS and LINTS.
-include tests/tests.mk
+include tests/tests.mk tests/fuzz/fuzz.mk
 -include python/python.mk
 
 test: all

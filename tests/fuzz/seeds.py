@@ -1,0 +1,88 @@
+"""Writes a fuzz target's first inputs. The function of the target's name makes them.
+
+usage: seeds.py TARGET FOLDER
+"""
+
+import itertools
+import struct
+import sys
+from pathlib import Path
+
+CONFIGS = Path(__file__).resolve().parents[2] / "configs"
+
+
+def table():
+    rows = [
+        ["scene", "object", "x (px)", "Y", "angle", "type", "strength", "length", "note"],
+        ["s", "é", "0.5", "0", "10", "end", "1", "2", '"a ""b""\nc"'],
+        ["t", "b", "\u22124", "1e1", "350", "3", "0.5", "0", ""],
+        *(["s", "é", str(i), str(i * i % 7), "90", "End", "", "", ""] for i in range(1, 6)),
+    ]
+    for separator, ending in zip(",;\t|", ["\n", "\r\n", "\r", "\n\n"], strict=True):
+        text = ending.join(separator.join(row) for row in rows)
+        text = text.replace(".", ",") if separator == ";" else text
+        yield text.encode()
+        yield f"\ufeffTitle{ending}# comment{ending}{text}{ending}".encode()
+    yield b"object,x1,y1,x2,y2\na,0,0,4,0\na,4,0,5,3\na,5,3,0,0\na,5,3,2,7\n"
+    yield (CONFIGS / "paper" / "figure2.csv").read_bytes()
+
+
+def config():
+    for path in sorted(CONFIGS.rglob("*.yaml")):
+        yield path.read_bytes()
+    yield b"protocol:\n- test: &a {trials: 5, noise: [0, 1]}\n- test: {<<: *a}\0test.visible=3"
+    yield b"protocol: [{repeat: {times: 2, steps: [expose]}}]\0sweep={seed: [1, 2]}"
+
+
+POINTS = [(0, 0, 0), (3, 0, 0), (0, 2, 0), (0.5, 0.5, 1)]
+FACES = [(0, 2, 1), (0, 1, 3), (1, 2, 3), (0, 3, 2)]
+
+
+def lines(form, rows):
+    return "".join(form.format(*row) + "\n" for row in rows)
+
+
+def ply(form):
+    header = (
+        f"ply\nformat {form} 1.0\ncomment a tetrahedron\nelement vertex 4\n"
+        + lines("property float {}", "xyz")
+        + "element face 4\nproperty list uchar int vertex_indices\nend_header\n"
+    )
+    if form == "ascii":
+        return (header + lines("{} {} {}", POINTS) + lines("3 {} {} {}", FACES)).encode()
+    order = "<" if "little" in form else ">"
+    points = b"".join(struct.pack(order + "3f", *point) for point in POINTS)
+    return header.encode() + points + b"".join(struct.pack(order + "B3i", 3, *f) for f in FACES)
+
+
+def mesh():
+    """The first byte picks OFF, OBJ, PLY or STL."""
+    for path in sorted(CONFIGS.rglob("*.o[fb][fj]")):
+        yield bytes([path.suffix == ".obj"]) + path.read_bytes()
+    points = lines("v {} {} {}", POINTS)
+    faces = lines("f {}/1/1 {}//1 {}", ([corner - 4 for corner in face] for face in FACES))
+    yield f"\1mtllib a\no a\n{points}vt 0 0\nvn 0 0 1\ng b\nusemtl c\n{faces}".encode()
+    for form in ("ascii", "binary_little_endian", "binary_big_endian"):
+        yield b"\2" + ply(form)
+    triangles = [[POINTS[corner] for corner in face] for face in FACES]
+    facet = "facet normal 0 0 0\nouter loop\n{}endloop\nendfacet"
+    facets = lines(facet, ([lines("vertex {} {} {}", corners)] for corners in triangles))
+    yield f"\3solid a\n{facets}endsolid a\n".encode()
+    packed = (struct.pack("<12x9f2x", *itertools.chain(*corners)) for corners in triangles)
+    yield b"\3" + struct.pack("<80xI", 4) + b"".join(packed)
+
+
+def checkpoint():
+    """A network, and then edits: a kind, an array, a place and a value."""
+    for network in range(4):
+        yield bytes([network])
+        yield bytes([network, 5, 5, 1, 2]) + b"12"
+        for kind in range(5):
+            yield bytes([network, kind, 3 + 4 * kind + network, 1, 0, 7])
+
+
+if __name__ == "__main__":
+    target, folder = sys.argv[1], Path(sys.argv[2])
+    folder.mkdir(parents=True, exist_ok=True)
+    for number, seed in enumerate(globals()[target]()):
+        (folder / f"seed-{number}").write_bytes(seed)
