@@ -36,6 +36,30 @@ bool scenes_finish(Scenes *scenes, const char *name, Job *job) {
          fail_memory(job);
 }
 
+static void picture_free(Picture *picture) {
+  free(picture->path);
+  free(picture->image.grey.at);
+}
+
+static void truncate_pictures(Scenes *scenes, size_t count) {
+  while (scenes->pictures.count > count)
+    picture_free(&scenes->pictures.at[--scenes->pictures.count]);
+}
+
+bool scenes_finish_picture(Scenes *scenes, Picture picture, Look *look, const char *name, Job *job) {
+  size_t scene = scenes_count(scenes);
+  if (!(list_reserve(&scenes->pictures, scene + 1) || fail_memory(job)) ||
+      !scenes_finish(scenes, name, job)) {
+    picture_free(&picture);
+    return false;
+  }
+  while (scenes->pictures.count < scene)
+    scenes->pictures.at[scenes->pictures.count++] = (Picture){0};
+  scenes->pictures.at[scenes->pictures.count++] = picture;
+  scenes->look = look;
+  return true;
+}
+
 bool scenes_set_viewpoint(Scenes *scenes, Viewpoint viewpoint, Job *job) {
   while (scenes->viewpoints.count < scenes_count(scenes))
     if (!list_push(&scenes->viewpoints, (Viewpoint){NAN, NAN})) return fail_memory(job);
@@ -67,17 +91,65 @@ static bool add_copy(Scenes *scenes, const Scenes *from, size_t scene, FeatureMa
   return scenes_finish(scenes, names_at(&from->names, scene), job);
 }
 
+typedef struct {
+  const Scenes *scenes;
+  const Vision *vision;
+  Percept *percepts;  // by thread
+  Features *seen;     // by scene
+} Looking;
+
+static bool look_at_scene(void *context, size_t scene, int thread, Job *job) {
+  const Looking *looking = context;
+  FeatureMap map;
+  return scenes_look(looking->scenes, scene, looking->vision, &looking->percepts[thread], &map,
+                     job) &&
+         (list_append(&looking->seen[scene], map.at, (size_t)map.count) || fail_memory(job));
+}
+
+static bool look_at_pictures(const Scenes *scenes, const Vision *vision, Features *seen, Job *job) {
+  int threads = job_threads(job);
+  Looking looking = {scenes, vision, calloc((size_t)threads, sizeof(Percept)), seen};
+  if (!looking.percepts) return fail_memory(job);
+  bool ok = job_spread(job, "looking", scenes->pictures.count, look_at_scene, &looking);
+  for (int i = 0; i < threads; i++) percept_free(&looking.percepts[i]);
+  free(looking.percepts);
+  return ok;
+}
+
+bool scenes_add_seen(Scenes *scenes, const Scenes *from, const Vision *vision, Job *job) {
+  size_t pictures = from->pictures.count;
+  Features *seen = calloc(pictures + 1, sizeof *seen);
+  if (!seen) return fail_memory(job);
+  bool ok = look_at_pictures(from, vision, seen, job);
+  for (size_t i = 0; ok && i < scenes_count(from); i++) {
+    FeatureMap map =
+        i < pictures ? (FeatureMap){seen[i].at, (int)seen[i].count} : scenes_map(from, i);
+    ok = add_copy(scenes, from, i, map, job);
+  }
+  for (size_t i = 0; i < pictures; i++) free(seen[i].at);
+  free(seen);
+  scenes->typed |= from->typed;
+  return ok;
+}
+
+// The copies start at `first`. Fails if there is nothing else to learn.
+static bool mention_blanks(const Scenes *copies, size_t first, const Scenes *from, Job *job) {
+  size_t blanks = 0, example = 0;
+  for (size_t i = 0; i < from->pictures.count; i++)
+    if (scenes_picture(from, i) && !scenes_map(copies, first + i).count && !blanks++) example = i;
+  if (!blanks) return true;
+  job_set_error(job, "nothing to learn in %zu of the images, such as '%s', which looks blank",
+                blanks, scenes_picture(from, example)->path ?: names_at(&from->names, example));
+  if (blanks == scenes_count(from) && !from->undrawn.solids) return false;
+  job_notice(job, "%s", job->error);
+  return true;
+}
+
 bool scenes_add_drawn(Scenes *scenes, const Scenes *from, const Vision *vision,
                       const Viewing *viewing, uint64_t seed, Job *job) {
-  Percept percept = {0};
-  bool ok = true;
-  for (size_t i = 0; ok && i < scenes_count(from); i++) {
-    FeatureMap map;
-    ok = scenes_look(from, i, vision, &percept, &map, job) && add_copy(scenes, from, i, map, job);
-  }
-  percept_free(&percept);
-  if (!ok) return false;
-  scenes->typed |= from->typed;
+  size_t first = scenes_count(scenes);
+  if (!scenes_add_seen(scenes, from, vision, job) || !mention_blanks(scenes, first, from, job))
+    return false;
   const Undrawn *undrawn = &from->undrawn;
   return !undrawn->solids || undrawn->draw(undrawn->solids, viewing, seed, scenes, job);
 }
@@ -92,6 +164,7 @@ void scenes_rewind(Scenes *scenes, ScenesMark mark) {
   scenes->features.count = count ? scenes->feature_ends.at[count - 1] : 0;
   scenes->labels.count = count ? scenes->label_ends.at[count - 1] : 0;
   names_truncate(&scenes->cells, count ? scenes->cell_ends.at[count - 1] : 0);
+  truncate_pictures(scenes, count);
   names_truncate(&scenes->names, count);
   names_truncate(&scenes->objects, mark.objects);
 }
@@ -125,6 +198,8 @@ uint32_t feature_type(const char *name) {
 
 void scenes_free(Scenes *scenes) {
   if (scenes->undrawn.solids) scenes->undrawn.free(scenes->undrawn.solids);
+  truncate_pictures(scenes, 0);
+  free(scenes->pictures.at);
   free(scenes->viewpoints.at);
   free(scenes->features.at);
   free(scenes->feature_ends.at);

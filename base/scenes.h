@@ -90,11 +90,14 @@ const char *scenes_cell(const Scenes *scenes, size_t scene, size_t column);
 // scenes_finish.
 bool scenes_label(Scenes *scenes, const char *object, Job *job);
 bool scenes_finish(Scenes *scenes, const char *name, Job *job);
+// Finishes a scene that is an image. Takes the picture, and frees it on failure.
+bool scenes_finish_picture(Scenes *scenes, Picture picture, Look *look, const char *name, Job *job);
 // For the scene just finished.
 bool scenes_set_viewpoint(Scenes *scenes, Viewpoint viewpoint, Job *job);
 
-// Adds copies of other scenes, with features in place of images, and then views of the solids among
-// them.
+// Adds copies of other scenes, with features in place of images.
+bool scenes_add_seen(Scenes *scenes, const Scenes *from, const Vision *vision, Job *job);
+// The same for scenes to be learned: it speaks of blank images, and then adds views of the solids.
 bool scenes_add_drawn(Scenes *scenes, const Scenes *from, const Vision *vision,
                       const Viewing *viewing, uint64_t seed, Job *job);
 

@@ -64,6 +64,17 @@ typedef struct DendexFeature {
 // The number that stands for a type's name. A whole number stands for itself.
 uint32_t dendex_type(const char *name);
 
+typedef enum DendexSample { DENDEX_UINT8, DENDEX_UINT16, DENDEX_FLOAT } DendexSample;
+
+// Pixels row by row from the top left, with no gaps. Black is 0, and white is 65535 in 16 bits and
+// otherwise 255.
+typedef struct DendexImage {
+  int32_t width, height;
+  int32_t channels;  // 1: grey; 2: grey and alpha; 3: RGB; 4: RGB and alpha
+  DendexSample sample;
+  const void *samples;
+} DendexImage;
+
 typedef struct DendexScenes DendexScenes;
 
 // Scenes in the caller's memory. Scene i has features starts[i] to starts[i + 1], and labels

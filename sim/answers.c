@@ -110,16 +110,21 @@ static void report_blanks(const Batch *batch, size_t groups, Job *job) {
                blanks, names_at(&batch->scenes->names, first));
 }
 
+static size_t group_size(const Net *net, const Scenes *scenes, DendexQuery query) {
+  enum { FEATURES_IN_A_GROUP = 512 };
+  size_t count = scenes_count(scenes);
+  // In a sequence, each scene waits for the one before.
+  if (query.search && net->search.links > 0) return MAX(count, 1);
+  // An image has no features yet, but is work enough for a group.
+  if (scenes->pictures.count) return 1;
+  return CLAMP(FEATURES_IN_A_GROUP * count / (scenes->features.count + 1), 1, count / 64 + 1);
+}
+
 DendexAnswers *dendex_recognize(const DendexNet *net, const DendexScenes *scenes, DendexQuery query,
                                 DendexJob *job) {
-  enum { FEATURES_IN_A_GROUP = 512 };
   if (query.top < 1) return fail_null(job, "top must be 1 or more");
   mention_closed_gate(net, job);
-  size_t count = scenes_count(scenes),
-         size =
-             CLAMP(FEATURES_IN_A_GROUP * count / (scenes->features.count + 1), 1, count / 64 + 1);
-  // In a sequence, each scene waits for the one before.
-  if (query.search && net->search.links > 0) size = MAX(count, 1);
+  size_t count = scenes_count(scenes), size = group_size(net, scenes, query);
   size_t groups = (count + size - 1) / size, top = (size_t)query.top;
   Batch batch = {net,
                  scenes,

@@ -1,13 +1,11 @@
 #include "stimulus/gallery.h"
 
-#include <dirent.h>
-#include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <xxhash.h>
 
 #include "base/drawing.h"
 #include "base/file.h"
+#include "stimulus/listing.h"
 #include "stimulus/mesh.h"
 #include "stimulus/render.h"
 
@@ -26,7 +24,9 @@ static void truncate_gallery(Gallery *gallery, size_t count) {
   names_truncate(&gallery->names, count);
 }
 
-static bool read_mesh(Gallery *gallery, const char *path, Job *job) {
+static bool read_mesh(void *context, const char *path, const char *within, Job *job) {
+  (void)within;
+  Gallery *gallery = context;
   char stem[LONGEST_NAME + 1];
   file_stem(path, stem, sizeof stem);
   if (names_find(&gallery->names, stem) >= 0)
@@ -37,56 +37,22 @@ static bool read_mesh(Gallery *gallery, const char *path, Job *job) {
   return false;
 }
 
-static int is_shown(const struct dirent *entry) { return entry->d_name[0] != '.'; }
-
-// By bytes, so that the objects' order is the same in every locale.
-static int compare_entries(const struct dirent **a, const struct dirent **b) {
-  return strcmp((*a)->d_name, (*b)->d_name);
-}
-
-static bool read_folder(Gallery *gallery, const char *folder, size_t *strays, Job *job);
-
-// Links to folders are not followed, since they may lead in a circle.
-static bool read_entry(Gallery *gallery, const char *path, size_t *strays, Job *job) {
-  struct stat status;
-  if (lstat(path, &status) == 0 && S_ISDIR(status.st_mode))
-    return read_folder(gallery, path, strays, job);
-  if (is_mesh_name(path)) return read_mesh(gallery, path, job);
-  ++*strays;
-  return true;
-}
-
-static bool read_folder(Gallery *gallery, const char *folder, size_t *strays, Job *job) {
-  struct dirent **entries;
-  int count = scandir(folder, &entries, is_shown, compare_entries);
-  if (count < 0) return fail(job, "%s: %s", folder, strerror(errno));
-  bool ok = true;
-  for (int i = 0; i < count; i++) {
-    Text path = {0};
-    text_format(&path, "%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/",
-                entries[i]->d_name);
-    ok = ok && (!path.failed || fail_memory(job)) &&
-         read_entry(gallery, text_string(&path), strays, job);
-    text_free(&path);
-    free(entries[i]);
-  }
-  free((void *)entries);
+static bool read_folder(Gallery *gallery, const char *path, Job *job) {
+  Listing listing;
+  bool ok = listing_read(&listing, path, job) &&
+            (listing_count(&listing, is_mesh_name) ||
+             fail(job, "%s: there is no OFF, OBJ, PLY or STL mesh here", path)) &&
+            listing_take(&listing, is_mesh_name, "meshes", read_mesh, gallery, job);
+  names_free(&listing.paths);
   return ok;
 }
 
 bool gallery_read(Gallery *gallery, const char *path, Job *job) {
-  size_t before = gallery->solids.count, strays = 0;
-  bool ok = file_is_folder(path) || !is_mesh_name(path) ? read_folder(gallery, path, &strays, job)
-                                                        : read_mesh(gallery, path, job);
-  if (!ok) {
-    truncate_gallery(gallery, before);
-    return false;
-  }
-  if (gallery->solids.count == before)
-    return fail(job, "%s: there is no OFF, OBJ, PLY or STL mesh here", path);
-  if (strays)
-    job_notice(job, "%s: passed over %zu of its files, which are not meshes", path, strays);
-  return true;
+  size_t before = gallery->solids.count;
+  bool ok = file_is_folder(path) || !is_mesh_name(path) ? read_folder(gallery, path, job)
+                                                        : read_mesh(gallery, path, "", job);
+  if (!ok) truncate_gallery(gallery, before);
+  return ok;
 }
 
 void gallery_free(Gallery *gallery) {

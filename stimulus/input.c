@@ -1,10 +1,17 @@
 #include "stimulus/input.h"
 
+#include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "stimulus/gallery.h"
+#include "stimulus/listing.h"
+#include "stimulus/look.h"
 #include "stimulus/mesh.h"
+#include "stimulus/pixels.h"
 #include "stimulus/table.h"
 
 static const size_t LARGEST_TABLE = (size_t)8 << 30;
@@ -20,12 +27,77 @@ static bool read_meshes(Scenes *scenes, const char *path, Job *job) {
   return ok;
 }
 
+// The file sub/stem.png is the scene sub/stem, and shows the object sub.
+static bool add_image_file(void *scenes, const char *path, const char *within, Job *job) {
+  char stem[LONGEST_NAME + 1], subfolder[PATH_MAX], name[PATH_MAX + sizeof stem];
+  file_stem(path, stem, sizeof stem);
+  const char *slash = strrchr(within, '/');
+  snprintf(subfolder, sizeof subfolder, "%.*s", slash ? (int)(slash - within) : 0, within);
+  snprintf(name, sizeof name, "%s%s%s", subfolder, slash ? "/" : "", stem);
+  return (scenes_label(scenes, slash ? subfolder : stem, job) &&
+          scenes_finish_image_file(scenes, path, name, job)) ||
+         fail_at(job, "%s", path);
+}
+
+// Images that lie among meshes are their textures.
+static bool read_folder(Scenes *scenes, const char *path, Job *job) {
+  Listing listing;
+  bool ok = listing_read(&listing, path, job);
+  if (ok && listing_count(&listing, is_mesh_name))
+    ok = read_meshes(scenes, path, job);
+  else if (ok && listing_count(&listing, is_image_name))
+    ok = listing_take(&listing, is_image_name, "images", add_image_file, scenes, job);
+  else if (ok)
+    ok = fail(job, "%s: there is no OFF, OBJ, PLY or STL mesh here, and no PNG, JPEG or PGM image",
+              path);
+  names_free(&listing.paths);
+  return ok;
+}
+
+// Only a plain file can be left unread until it is looked at.
+static bool is_image_file(const char *path) {
+  struct stat status;
+  if (strcmp(path, "-") == 0 || stat(path, &status) != 0 || !S_ISREG(status.st_mode)) return false;
+  int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return false;
+  char start[64];
+  ssize_t size = pread(descriptor, start, sizeof start, 0);
+  close(descriptor);
+  return is_image_name(path) || (size > 0 && is_image(start, (size_t)size));
+}
+
+static bool hold_image(Scenes *scenes, const Text *file, const char *path, Job *job) {
+  char stem[LONGEST_NAME + 1];
+  file_stem(path, stem, sizeof stem);
+  Image image = {0};
+  if (image_decode(&image, file->bytes.at, file->bytes.count, job) &&
+      scenes_label(scenes, stem, job))
+    return scenes_finish_image(scenes, image, stem, job);
+  free(image.grey.at);
+  return fail_at(job, "%s", path);
+}
+
+static bool read_whole(Scenes *scenes, const char *path, Job *job) {
+  const char *shown = strcmp(path, "-") == 0 ? "stdin" : path;
+  Text file = {0};
+  bool ok = file_read(path, LARGEST_TABLE, &file, job) &&
+            (is_image(file.bytes.at, file.bytes.count)
+                 ? hold_image(scenes, &file, shown, job)
+                 : table_parse(scenes, file.bytes.at, file.bytes.count, shown, job));
+  text_free(&file);
+  return ok;
+}
+
+static bool read_any(Scenes *scenes, const char *path, Job *job) {
+  if (file_is_folder(path)) return read_folder(scenes, path, job);
+  if (is_mesh_name(path)) return read_meshes(scenes, path, job);
+  if (is_image_file(path)) return add_image_file(scenes, path, "", job);
+  return read_whole(scenes, path, job);
+}
+
 bool input_read(Scenes *scenes, const char *path, Job *job) {
-  if (file_is_folder(path) || is_mesh_name(path)) return read_meshes(scenes, path, job);
-  Text text = {0};
-  bool ok = file_read(path, LARGEST_TABLE, &text, job) &&
-            table_parse(scenes, text.bytes.at, text.bytes.count,
-                        strcmp(path, "-") == 0 ? "stdin" : path, job);
-  text_free(&text);
+  ScenesMark before = scenes_mark(scenes);
+  bool ok = read_any(scenes, path, job);
+  if (!ok) scenes_rewind(scenes, before);
   return ok;
 }

@@ -3,5 +3,6 @@
 
 #include "base/scenes.h"
 
-// Adds a table's scenes, a mesh, or a folder's meshes. The path "-" is standard input.
+// Adds a table's scenes, an image, a mesh, or a folder's images or meshes. The path "-" is standard
+// input. On failure it adds nothing.
 bool input_read(Scenes *scenes, const char *path, Job *job);

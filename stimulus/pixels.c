@@ -1,0 +1,87 @@
+#include "stimulus/pixels.h"
+
+#include <string.h>
+#include <strings.h>
+
+#include "base/file.h"
+#include "stimulus/codecs.h"
+
+static const size_t LARGEST_IMAGE_FILE = (size_t)2 << 30;
+
+bool is_image_name(const char *path) {
+  static const char *const extensions[] = {"png", "jpg", "jpeg", "jpe", "jfif",
+                                           "pgm", "ppm", "pbm",  "pnm"};
+  const char *dot = strrchr(path, '.');
+  for (size_t i = 0; dot && i < LENGTH(extensions); i++)
+    if (strcasecmp(dot + 1, extensions[i]) == 0) return true;
+  return false;
+}
+
+static const Codec *codec_of(const void *bytes, size_t size) {
+  static const Codec *const codecs[] = {&png_codec, &jpeg_codec, &netpbm_codec};
+  for (size_t i = 0; i < LENGTH(codecs); i++)
+    if (codecs[i]->recognises(bytes, size)) return codecs[i];
+  return NULL;
+}
+
+// Formats that are not read, but should not be taken for a table either.
+static const char *foreign_format(const char *bytes, size_t size) {
+  static const struct {
+    const char *name;
+    size_t offset;
+    char mark[4];
+  } formats[] = {{"GIF", 0, "GIF8"},  {"TIFF", 0, "II*\0"},        {"TIFF", 0, "MM\0*"},
+                 {"WebP", 8, "WEBP"}, {"HEIC or AVIF", 4, "ftyp"}, {"BMP", 14, "(\0\0\0"},
+                 {"BMP", 14, "|\0\0\0"}};
+  // No table has a zero byte.
+  if (size < 18 || !memchr(bytes, 0, size)) return NULL;
+  for (size_t i = 0; i < LENGTH(formats); i++)
+    if (memcmp(bytes + formats[i].offset, formats[i].mark, sizeof formats[i].mark) == 0)
+      return formats[i].name;
+  return NULL;
+}
+
+bool is_image(const void *bytes, size_t size) {
+  return codec_of(bytes, size) || foreign_format(bytes, size);
+}
+
+bool image_decode(Image *image, const void *bytes, size_t size, Job *job) {
+  if (!size) return fail(job, "the file is empty");
+  const Codec *codec = codec_of(bytes, size);
+  const char *foreign = codec ? NULL : foreign_format(bytes, size);
+  if (foreign) return fail(job, "%s images are not read; save it as PNG, JPEG or PGM", foreign);
+  if (!codec) return fail(job, "this is not a PNG, JPEG or PGM image");
+  Raster raster = {image};
+  return raster_end(&raster, codec->decode(bytes, size, &raster, job), job);
+}
+
+bool image_read(Image *image, const char *path, Job *job) {
+  Text file = {0};
+  bool ok = file_read(path, LARGEST_IMAGE_FILE, &file, job) &&
+            (image_decode(image, file.bytes.at, file.bytes.count, job) || fail_at(job, "%s", path));
+  text_free(&file);
+  return ok;
+}
+
+static bool check_floats(const DendexImage *from, Job *job) {
+  const float *samples = from->samples;
+  size_t count = (size_t)from->width * (size_t)from->height * (size_t)from->channels;
+  for (size_t i = 0; from->sample == DENDEX_FLOAT && i < count; i++)
+    if (!(samples[i] >= 0 && samples[i] <= 255))
+      return fail(job, "samples must be from 0 to 255, but one is %g", (double)samples[i]);
+  return true;
+}
+
+bool image_convert(Image *image, const DendexImage *from, Job *job) {
+  if (from->channels < 1 || from->channels > 4)
+    return fail(job, "an image has from 1 to 4 channels, not %d", from->channels);
+  if (!from->samples || (unsigned)from->sample > DENDEX_FLOAT)
+    return fail(job, "an image needs samples, of a type in DendexSample");
+  RowFormat format = {from->width, from->height, from->channels, from->sample,
+                      from->sample == DENDEX_UINT16 ? UINT16_MAX : UINT8_MAX};
+  Raster raster = {image};
+  bool ok = raster_begin(&raster, format, job) && check_floats(from, job);
+  for (size_t y = 0; ok && y < (size_t)from->height; y++)
+    ok = raster_add_row(&raster, (const char *)from->samples + y * row_bytes(format), job);
+  return raster_end(&raster, ok, job);
+}

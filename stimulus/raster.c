@@ -1,0 +1,80 @@
+#include "stimulus/raster.h"
+
+#include <math.h>
+
+#include "stimulus/backdrop.h"
+#include "stimulus/exif.h"
+
+size_t row_bytes(RowFormat format) {
+  static const size_t sizes[] = {[DENDEX_UINT8] = 1, [DENDEX_UINT16] = 2, [DENDEX_FLOAT] = 4};
+  return (size_t)format.width * (size_t)format.channels * sizes[format.sample];
+}
+
+bool raster_begin(Raster *raster, RowFormat format, Job *job) {
+  if (format.width < 1 || format.height < 1) return fail(job, "the image has no pixels");
+  if (MAX(format.width, format.height) > LONGEST_SIDE || format.width * format.height > MOST_PIXELS)
+    return fail(job,
+                "the image is %lld by %lld pixels, over the limit of %d megapixels or %d a side; "
+                "scale it down",
+                (long long)format.width, (long long)format.height, MOST_PIXELS / 1000000,
+                LONGEST_SIDE);
+  raster->format = format;
+  raster->image->width = (int)format.width;
+  raster->image->height = (int)format.height;
+  raster->image->grey.count = 0;
+  return list_resize(&raster->levels, (size_t)format.width * (size_t)format.channels) ||
+         fail_memory(job);
+}
+
+// Multiplying first keeps whole levels whole, so a picture is the same at every depth.
+static ALWAYS_INLINE float level_of(float sample, float white) {
+  return MIN(sample, white) * 255 / white;
+}
+
+VECTORISED static void find_levels(const void *samples, RowFormat format, size_t count,
+                                   float *restrict levels) {
+  const uint8_t *bytes = samples;
+  const uint16_t *words = samples;
+  const float *reals = samples;
+  if (format.sample == DENDEX_UINT8)
+    for (size_t i = 0; i < count; i++) levels[i] = level_of(bytes[i], format.white);
+  else if (format.sample == DENDEX_UINT16)
+    for (size_t i = 0; i < count; i++) levels[i] = level_of(words[i], format.white);
+  else
+    for (size_t i = 0; i < count; i++) levels[i] = level_of(reals[i], format.white);
+}
+
+// JPEG's luma, written so that a grey keeps its level exactly.
+static float luma_of(const float *rgb) {
+  return rgb[1] + 0.299f * (rgb[0] - rgb[1]) + 0.114f * (rgb[2] - rgb[1]);
+}
+
+static bool add_alpha(Raster *raster) {
+  size_t width = (size_t)raster->format.width, channels = (size_t)raster->format.channels;
+  if (!list_reserve(&raster->alpha, raster->alpha.count + width)) return false;
+  uint8_t *alpha = raster->alpha.at + raster->alpha.count;
+  const float *levels = raster->levels.at + channels - 1;
+  for (size_t x = 0; x < width; x++) alpha[x] = (uint8_t)lrintf(levels[x * channels]);
+  raster->alpha.count += width;
+  return true;
+}
+
+bool raster_add_row(Raster *raster, const void *samples, Job *job) {
+  Image *image = raster->image;
+  size_t width = (size_t)image->width, channels = (size_t)raster->format.channels;
+  if (!list_reserve(&image->grey, image->grey.count + width)) return fail_memory(job);
+  float *grey = image->grey.at + image->grey.count;
+  float *levels = channels == 1 ? grey : raster->levels.at;
+  image->grey.count += width;
+  find_levels(samples, raster->format, width * channels, levels);
+  for (size_t x = 0; channels > 1 && x < width; x++)
+    grey[x] = channels == 2 ? levels[2 * x] : luma_of(levels + x * channels);
+  return channels % 2 || add_alpha(raster) || fail_memory(job);
+}
+
+bool raster_end(Raster *raster, bool whole, Job *job) {
+  if (whole && raster->alpha.count) backdrop_add(raster->image, raster->alpha.at);
+  free(raster->levels.at);
+  free(raster->alpha.at);
+  return whole && (exif_turn_upright(raster->image, raster->orientation) || fail_memory(job));
+}
