@@ -46,7 +46,8 @@ static void truncate_pictures(Scenes *scenes, size_t count) {
     picture_free(&scenes->pictures.at[--scenes->pictures.count]);
 }
 
-bool scenes_finish_picture(Scenes *scenes, Picture picture, Look *look, const char *name, Job *job) {
+bool scenes_finish_picture(Scenes *scenes, Picture picture, Look *look, const char *name,
+                           Job *job) {
   size_t scene = scenes_count(scenes);
   if (!(list_reserve(&scenes->pictures, scene + 1) || fail_memory(job)) ||
       !scenes_finish(scenes, name, job)) {

@@ -73,7 +73,12 @@ typedef struct DendexImage {
   int32_t channels;  // 1: grey; 2: grey and alpha; 3: RGB; 4: RGB and alpha
   DendexSample sample;
   const void *samples;
+  const char *path;  // in place of all the above: a file, which is read each time it is looked at
 } DendexImage;
+
+// A PNG, JPEG or PGM file as early vision gets it: upright, in one channel of floats.
+DendexImage *dendex_image_read(const char *path, DendexJob *job);
+void dendex_image_free(DendexImage *image);
 
 typedef struct DendexScenes DendexScenes;
 
@@ -91,12 +96,20 @@ typedef struct DendexBatch {
 
 DendexScenes *dendex_scenes_new(DendexJob *job);
 bool dendex_scenes_add(DendexScenes *scenes, const DendexBatch *batch, DendexJob *job);
-// Adds the scenes of a feature table. The path "-" is standard input.
+// Adds a copy of images[i] in place of scene i's features, unless it has neither samples nor a
+// path. If every scene is an image, the batch needs no `starts`.
+bool dendex_scenes_add_images(DendexScenes *scenes, const DendexBatch *batch,
+                              const DendexImage *images, DendexJob *job);
+// Adds a feature table, an image, a mesh, or a folder of images or meshes. The path "-" is standard
+// input.
 bool dendex_scenes_read(DendexScenes *scenes, const char *path, DendexJob *job);
 size_t dendex_scenes_count(const DendexScenes *scenes);
 const char *dendex_scenes_name(const DendexScenes *scenes, size_t scene);
 const DendexFeature *dendex_scenes_features(const DendexScenes *scenes, size_t scene,
                                             size_t *count);
+// Returns whether any scene is an image, and so has no features. Unless `images` is NULL, it gets
+// one for each scene, borrowed, as dendex_scenes_add_images takes them.
+bool dendex_scenes_images(const DendexScenes *scenes, DendexImage *images);
 void dendex_scenes_free(DendexScenes *scenes);
 
 // All the scenes as one batch, which borrows from them until they change.
@@ -136,6 +149,9 @@ bool dendex_net_viewpoints(const DendexNet *net, const int64_t *views, size_t co
 void dendex_net_free(DendexNet *net);
 
 // ---- Recognition
+
+// A copy of the scenes, with what the network's early vision finds in place of each image.
+DendexScenes *dendex_look(const DendexNet *net, const DendexScenes *scenes, DendexJob *job);
 
 // Takes a stored view into the scene: scale, then rotate about the origin, then move to (x, y).
 typedef struct DendexPose {

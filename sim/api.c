@@ -1,5 +1,4 @@
 // The public interface, where it is no more than a call to the stages.
-#include <stdio.h>
 #include <string.h>
 
 #include "net/checkpoint.h"
@@ -8,7 +7,6 @@
 #include "net/settings.h"
 #include "sim/folder.h"
 #include "sim/sweep.h"
-#include "stimulus/input.h"
 
 const char *dendex_version(void) { return DENDEX_VERSION; }
 void dendex_text_free(char *text) { free(text); }
@@ -25,87 +23,6 @@ bool dendex_config_set(DendexConfig *config, const char *assignment, DendexJob *
   return config_assign(config, assignment, job);
 }
 void dendex_config_free(DendexConfig *config) { config_free(config); }
-
-uint32_t dendex_type(const char *name) { return feature_type(name); }
-
-DendexScenes *dendex_scenes_new(DendexJob *job) {
-  Scenes *scenes = calloc(1, sizeof *scenes);
-  if (!scenes) (void)fail_memory(job);
-  return scenes;
-}
-
-static bool add_scene(Scenes *scenes, const DendexBatch *batch, size_t scene, Job *job) {
-  int64_t first = batch->starts[scene], end = batch->starts[scene + 1];
-  if (first < 0 || end < first) return fail(job, "its features end before they start");
-  for (int64_t i = first; i < end; i++) {
-    Feature feature = batch->features[i];
-    if (isnan(feature.angle)) feature.angle = NAN;
-    if (!feature_check(&feature, job)) return fail_at(job, "feature %lld", (long long)(i - first));
-    if (!list_push(&scenes->features, feature)) return fail_memory(job);
-  }
-  for (int64_t i = batch->label_starts ? batch->label_starts[scene] : 0;
-       batch->label_starts && i < batch->label_starts[scene + 1]; i++)
-    if (!scenes_label(scenes, batch->labels[i], job)) return false;
-  char number[24];
-  if (!batch->names) snprintf(number, sizeof number, "%zu", scenes_count(scenes));
-  return scenes_finish(scenes, batch->names ? batch->names[scene] : number, job);
-}
-
-bool dendex_scenes_add(DendexScenes *scenes, const DendexBatch *batch, DendexJob *job) {
-  ScenesMark before = scenes_mark(scenes);
-  for (size_t scene = 0; scene < batch->count; scene++)
-    if (!add_scene(scenes, batch, scene, job)) {
-      scenes_rewind(scenes, before);
-      return fail_at(job, "scene %zu", scene);
-    }
-  scenes->typed |= batch->typed;
-  return true;
-}
-
-bool dendex_scenes_read(DendexScenes *scenes, const char *path, DendexJob *job) {
-  return input_read(scenes, path, job);
-}
-size_t dendex_scenes_count(const DendexScenes *scenes) { return scenes_count(scenes); }
-const char *dendex_scenes_name(const DendexScenes *scenes, size_t scene) {
-  return names_at(&scenes->names, scene);
-}
-
-const DendexFeature *dendex_scenes_features(const DendexScenes *scenes, size_t scene,
-                                            size_t *count) {
-  FeatureMap map = scenes_map(scenes, scene);
-  *count = (size_t)map.count;
-  return map.at;
-}
-
-DendexBatch *dendex_scenes_batch(const DendexScenes *scenes, DendexJob *job) {
-  if (scenes->undrawn.solids)
-    return fail_null(job,
-                     "meshes have no features until a network views them, so they cannot be "
-                     "copied, relabelled or divided");
-  size_t count = scenes_count(scenes), label_count = scenes->labels.count;
-  DendexBatch *batch = calloc(1, sizeof *batch + 2 * (count + 1) * sizeof(int64_t) +
-                                     (count + label_count) * sizeof(char *));
-  if (!batch) return no_memory(job);
-  int64_t *starts = (int64_t *)(batch + 1), *label_starts = starts + count + 1;
-  const char **names = (const char **)(label_starts + count + 1), **labels = names + count;
-  for (size_t i = 0; i < count; i++) {
-    starts[i + 1] = (int64_t)scenes->feature_ends.at[i];
-    label_starts[i + 1] = (int64_t)scenes->label_ends.at[i];
-    names[i] = names_at(&scenes->names, i);
-  }
-  for (size_t i = 0; i < label_count; i++)
-    labels[i] = names_at(&scenes->objects, scenes->labels.at[i]);
-  *batch =
-      (DendexBatch){count, starts, scenes->features.at, names, label_starts, labels, scenes->typed};
-  return batch;
-}
-
-void dendex_batch_free(DendexBatch *batch) { free(batch); }
-
-void dendex_scenes_free(DendexScenes *scenes) {
-  if (scenes) scenes_free(scenes);
-  free(scenes);
-}
 
 DendexNet *dendex_net_new(const DendexConfig *config, DendexJob *job) {
   static const Node nothing = {NODE_MAP, "", "the defaults"};
@@ -158,13 +75,24 @@ static const char *order_dependence(const Net *net) {
   return net_lesion_count(net) ? "a lesion" : NULL;
 }
 
+// Images have no extent until they are looked at.
+static bool measure_tile(Net *net, const Scenes *scenes, Job *job) {
+  bool looking = scenes->pictures.count && isnan(net->dendrites.params.tile);
+  Scenes seen = {0};
+  bool ok = !looking || scenes_add_seen(&seen, scenes, &net->vision, job);
+  if (ok) net_measure_tile(net, looking ? &seen : scenes);
+  scenes_free(&seen);
+  return ok;
+}
+
 DendexNet *dendex_net_new_shard(const DendexNet *net, const DendexScenes *scenes, DendexJob *job) {
   const char *obstacle = order_dependence(net);
   if (obstacle)
     return fail_null(job, "with %s, training in shards would not equal training at once", obstacle);
   Net *shard = net_new_like(net, job);
-  if (shard) net_measure_tile(shard, scenes);
-  return shard;
+  if (shard && measure_tile(shard, scenes, job)) return shard;
+  net_free(shard);
+  return NULL;
 }
 
 size_t dendex_net_object_count(const DendexNet *net) { return net_object_count(net); }

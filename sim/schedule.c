@@ -7,6 +7,7 @@
 static const double MOST_SCHEDULED_FEATURES = 2e9;
 
 bool run_needs_world(Run *run, Job *job) {
+  run->world.vision = run->net->vision;
   return scenes_count(&run->world.objects) ||
          world_make(&run->world, &run->plan->world, run->world_seed, job);
 }
@@ -147,16 +148,22 @@ static bool schedule_world(Run *run, const Step *step, Scenes *scenes, Job *job)
   return ok;
 }
 
+// The file's images are looked at once, and its solids drawn afresh for each presentation.
 static bool schedule_file(const Net *net, const Scenes *file, int64_t presentations, Scenes *scenes,
                           Job *job) {
-  if ((double)presentations * (double)file->features.count > MOST_SCHEDULED_FEATURES)
-    return fail(job, "one step would show over %g features; show fewer presentations",
-                MOST_SCHEDULED_FEATURES);
-  for (int64_t pass = 0; pass < presentations; pass++)
-    if (!scenes_add_drawn(scenes, file, &net->vision, &net->viewing, (uint64_t)(net->seed + pass),
-                          job))
-      return false;
-  return true;
+  Scenes flat = *file, seen = {0};
+  flat.undrawn = (Undrawn){0};
+  bool ok = scenes_add_drawn(&seen, &flat, &net->vision, &net->viewing, 0, job);
+  if (ok && (double)presentations * (double)seen.features.count > MOST_SCHEDULED_FEATURES)
+    ok = fail(job, "one step would show over %g features; show fewer presentations",
+              MOST_SCHEDULED_FEATURES);
+  Scenes shown = seen;
+  shown.undrawn = file->undrawn;
+  for (int64_t pass = 0; ok && pass < presentations; pass++)
+    ok = scenes_add_drawn(scenes, &shown, &net->vision, &net->viewing, (uint64_t)(net->seed + pass),
+                          job);
+  scenes_free(&seen);
+  return ok;
 }
 
 bool run_expose(Run *run, const Step *step, Job *job) {

@@ -8,10 +8,16 @@
           "_config: .incbin \"configs/" #name ".yaml\"\n.byte 0\n.popsection");             \
   extern const char name##_config[] __attribute__((visibility("hidden")))
 
+SHIP(handwriting);
 SHIP(points);
 SHIP(solids);
 
 DendexConfig *dendex_config_for(const DendexScenes *scenes, DendexJob *job) {
+  if (scenes->pictures.count) {
+    job_notice(
+        job, "no config was given, so these images are learned with the shipped handwriting.yaml");
+    return dendex_config_parse(handwriting_config, "handwriting.yaml", job);
+  }
   size_t features = scenes->features.count;
   if (scenes->undrawn.solids ||
       (features && features_are_segments(scenes->features.at, features))) {

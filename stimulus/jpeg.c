@@ -83,8 +83,8 @@ static void inks_to_rgb(uint8_t *row, size_t width, bool adobe) {
 
 static bool read_rows(j_decompress_ptr jpeg, Raster *raster, Job *job) {
   jpeg_start_decompress(jpeg);
-  JSAMPARRAY row = jpeg->mem->alloc_sarray((j_common_ptr)jpeg, JPOOL_IMAGE,
-                                           jpeg->output_width * (unsigned)jpeg->output_components, 1);
+  JSAMPARRAY row = jpeg->mem->alloc_sarray(
+      (j_common_ptr)jpeg, JPOOL_IMAGE, jpeg->output_width * (unsigned)jpeg->output_components, 1);
   while (jpeg->output_scanline < jpeg->output_height) {
     jpeg_read_scanlines(jpeg, row, 1);
     if (jpeg->out_color_space == JCS_CMYK)

@@ -90,7 +90,8 @@ static bool read_row(Reader *reader, Raster *raster, uint16_t *row, Job *job) {
   reader->at += packed_row_bytes(reader, raster->format);
   if (raster->format.sample == DENDEX_UINT8) return raster_add_row(raster, bytes, job);
   for (size_t i = 0; i < count; i++)
-    row[i] = reader->bitmap ? !(bytes[i / 8] & 0x80 >> i % 8) : bytes[2 * i] << 8 | bytes[2 * i + 1];
+    row[i] =
+        reader->bitmap ? !(bytes[i / 8] & 0x80 >> i % 8) : bytes[2 * i] << 8 | bytes[2 * i + 1];
   return raster_add_row(raster, row, job);
 }
 

@@ -30,8 +30,8 @@ static const char *foreign_format(const char *bytes, size_t size) {
     const char *name;
     size_t offset;
     char mark[4];
-  } formats[] = {{"GIF", 0, "GIF8"},  {"TIFF", 0, "II*\0"},        {"TIFF", 0, "MM\0*"},
-                 {"WebP", 8, "WEBP"}, {"HEIC or AVIF", 4, "ftyp"}, {"BMP", 14, "(\0\0\0"},
+  } formats[] = {{"GIF", 0, "GIF8"},    {"TIFF", 0, "II*\0"},        {"TIFF", 0, "MM\0*"},
+                 {"WebP", 8, "WEBP"},   {"HEIC or AVIF", 4, "ftyp"}, {"BMP", 14, "(\0\0\0"},
                  {"BMP", 14, "|\0\0\0"}};
   // No table has a zero byte.
   if (size < 18 || !memchr(bytes, 0, size)) return NULL;
@@ -75,8 +75,7 @@ static bool check_floats(const DendexImage *from, Job *job) {
 bool image_convert(Image *image, const DendexImage *from, Job *job) {
   if (from->channels < 1 || from->channels > 4)
     return fail(job, "an image has from 1 to 4 channels, not %d", from->channels);
-  if (!from->samples || (unsigned)from->sample > DENDEX_FLOAT)
-    return fail(job, "an image needs samples, of a type in DendexSample");
+  if ((unsigned)from->sample > DENDEX_FLOAT) return fail(job, "the samples' type is unknown");
   RowFormat format = {from->width, from->height, from->channels, from->sample,
                       from->sample == DENDEX_UINT16 ? UINT16_MAX : UINT8_MAX};
   Raster raster = {image};

@@ -69,21 +69,30 @@ bool world_adopt(World *world, FeatureMap pattern, const char *name, Job *job) {
   return scenes_label(&world->objects, name, job) && scenes_finish(&world->objects, name, job);
 }
 
-static bool read_objects(World *world, const char *path, Job *job) {
-  Scenes table = {0};
-  bool ok = input_read(&table, path, job) &&
-            (!table.undrawn.solids || fail(job, "%s: meshes need a world of `kind: meshes`", path));
-  for (size_t i = 0; ok && i < scenes_count(&table); i++) {
-    Labels labels = scenes_labels(&table, i);
-    ok = labels.count == 1 && labels.at[0] == i
-             ? world_adopt(world, scenes_map(&table, i), names_at(&table.objects, i), job)
-             : fail(job,
-                    "%s: a world's table shows each object once, alone, and scene '%s' does not",
-                    path, names_at(&table.names, i));
+static bool adopt_scenes(World *world, const Scenes *scenes, const char *path, Job *job) {
+  for (size_t i = 0; i < scenes_count(scenes); i++) {
+    Labels labels = scenes_labels(scenes, i);
+    FeatureMap pattern = scenes_map(scenes, i);
+    const char *name = names_at(&scenes->names, i);
+    if (labels.count != 1 || labels.at[0] != i)
+      return fail(job, "%s: a world's table shows each object once, alone, and scene '%s' does not",
+                  path, name);
+    if (!pattern.count) return fail(job, "%s: the image '%s' looks blank", path, name);
+    if (!world_adopt(world, pattern, names_at(&scenes->objects, i), job)) return false;
   }
-  world->objects.typed = table.typed;
-  world->segments = features_are_segments(table.features.at, table.features.count);
-  scenes_free(&table);
+  world->objects.typed = scenes->typed;
+  world->segments = features_are_segments(scenes->features.at, scenes->features.count);
+  return true;
+}
+
+static bool read_objects(World *world, const char *path, Job *job) {
+  Scenes file = {0}, seen = {0};
+  bool ok =
+      input_read(&file, path, job) &&
+      (!file.undrawn.solids || fail(job, "%s: meshes need a world of `kind: meshes`", path)) &&
+      scenes_add_seen(&seen, &file, &world->vision, job) && adopt_scenes(world, &seen, path, job);
+  scenes_free(&file);
+  scenes_free(&seen);
   return ok;
 }
 

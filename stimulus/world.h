@@ -24,6 +24,7 @@ typedef struct {
   bool segments;    // the objects are line drawings
   Gallery gallery;  // empty if the objects are flat
   Lines lines;
+  Vision vision;  // for objects that are images; set before the world is made
 } World;
 
 static inline bool world_is_solid(const World *world) { return world->gallery.solids.count; }
