@@ -29,7 +29,7 @@ static bool add_entry(Names *paths, const char *path, Job *job) {
   struct stat status;
   if (lstat(path, &status) != 0) return fail(job, "%s: %s", path, strerror(errno));
   if (S_ISDIR(status.st_mode)) return add_folder(paths, path, job);
-  if (!S_ISREG(status.st_mode) && !S_ISLNK(status.st_mode)) return true;
+  if (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode)) return true;
   return names_append(paths, path) || fail_memory(job);
 }
 
