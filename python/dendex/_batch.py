@@ -1,18 +1,20 @@
 """Scenes as flat arrays: the form in which they cross into C, and into a pickle."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
+from dendex._images import Picture, add_pictures, as_samples, looks_like_colour, pictures_of
 from dendex._job import call
 from dendex._library import Pointer, Strings, copy_of, dtype_of, ffi, from_c, lib, pointer_to, to_c
 
 FEATURE = dtype_of("DendexFeature")
 _DEFAULTS = {"angle": np.nan, "length": 0.0, "strength": 1.0}
+_IMAGE_HINT = "If these are images, pass dendex.Scenes.from_images(...) of them."
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,7 @@ class Batch:
     labels: list[str]
     label_starts: NDArray[np.int64]
     typed: bool
+    pictures: list[Picture] = field(default_factory=list)
 
     def part(self, first: int, end: int) -> Self:
         starts, label_starts = self.starts[first : end + 1], self.label_starts[first : end + 1]
@@ -33,6 +36,7 @@ class Batch:
             names=self.names[first:end],
             labels=self.labels[label_starts[0] : label_starts[-1]],
             label_starts=label_starts - label_starts[0],
+            pictures=self.pictures[first:end],
         )
 
     def labelled(self, labels: Iterable[Any]) -> Self:
@@ -57,7 +61,7 @@ class Batch:
             "labels": labels.pointer,
             "typed": self.typed,
         }
-        call(lib.dendex_scenes_add, scenes, ffi.new("DendexBatch *", fields))
+        add_pictures(scenes, ffi.new("DendexBatch *", fields), self.pictures)
 
 
 def _starts(counts: ArrayLike) -> NDArray[np.int64]:
@@ -82,6 +86,7 @@ def batch_of_scenes(scenes: Pointer) -> Batch:
         [from_c(batch.labels[i]) for i in range(label_starts[-1])],
         label_starts,
         batch.typed,
+        pictures_of(scenes),
     )
 
 
@@ -99,7 +104,14 @@ def _list_scenes(arrays: Any) -> Sequence[NDArray[Any]] | NDArray[Any]:
     if whole.ndim == 1 and whole.dtype == object:
         return [_real(array) for array in whole]
     if whole.ndim not in (2, 3):
-        raise ValueError(f"scenes have the shape (scenes, features, 2), not {whole.shape}")
+        raise ValueError(
+            f"scenes have the shape (scenes, features, 2), not {whole.shape}. {_IMAGE_HINT}"
+        )
+    if looks_like_colour(whole):
+        raise ValueError(
+            f"this looks like a colour image, not rows of (x, y, angle in degrees). {_IMAGE_HINT} "
+            "If they are points, pass a list of the scenes."
+        )
     return whole[np.newaxis] if whole.ndim == 2 else whole
 
 
@@ -115,7 +127,7 @@ def batch_of_arrays(arrays: Any, names: list[str] | None = None) -> Batch:
     if widths not in ({(2,)}, {(3,)}):
         raise ValueError(
             "every scene needs a row for each feature, all of (x, y) or all of (x, y, angle); "
-            f"these have the shapes {sorted(shapes)[:5]}"
+            f"these have the shapes {sorted(shapes)[:5]}. {_IMAGE_HINT}"
         )
     (width,) = widths.pop()
     if isinstance(scenes, np.ndarray):
@@ -125,8 +137,20 @@ def batch_of_arrays(arrays: Any, names: list[str] | None = None) -> Batch:
     features = _blank_features(len(rows))
     for name, column in zip(("x", "y", "angle"), rows.T, strict=False):
         features[name] = column
+    return _unlabelled(features, counts, names)
+
+
+def _unlabelled(features: NDArray[Any], counts: NDArray[Any], names: list[str] | None) -> Batch:
     names = [str(i) for i in range(len(counts))] if names is None else names
+    if len(names) != len(counts):
+        raise ValueError(f"there are {len(counts)} scenes, but names for {len(names)}")
     return Batch(features, _starts(counts), names, [], np.zeros(len(counts) + 1, np.int64), False)
+
+
+def batch_of_images(images: Iterable[ArrayLike], names: list[str] | None = None) -> Batch:
+    pictures: list[Picture] = [as_samples(image) for image in images]
+    batch = _unlabelled(_blank_features(0), np.zeros(len(pictures), np.int64), names)
+    return replace(batch, pictures=pictures)
 
 
 def _coded(column: "pd.Series[Any]") -> tuple[NDArray[np.intp], list[str]]:

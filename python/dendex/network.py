@@ -124,6 +124,12 @@ class Network:
 
     # ---- Showing it scenes
 
+    def look(self, scenes: Source) -> Scenes:
+        """The same scenes, with the features that early vision finds in place of each image."""
+        shown = as_scenes(scenes)
+        with self._held() as net:
+            return Scenes(call(lib.dendex_look, net, shown._handle, free=lib.dendex_scenes_free))
+
     def recognize(self, scenes: Source, *, top: int = 1, search: bool = False) -> pd.DataFrame:
         """A row for each scene and rank, with the columns that `dendex recognize` prints."""
         shown = as_scenes(scenes)

@@ -10,11 +10,12 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from dendex._batch import Batch, batch_of_arrays, batch_of_frame, batch_of_scenes
+from dendex._batch import Batch, batch_of_arrays, batch_of_frame, batch_of_images, batch_of_scenes
+from dendex._images import grey_levels, list_images
 from dendex._job import call
-from dendex._library import PathLike, Pointer, from_c, lib, to_c
+from dendex._library import PathLike, Pointer, ffi, from_c, lib, to_c
 
 Source: TypeAlias = (
     "Scenes | PathLike | Iterable[PathLike] | pd.DataFrame | Mapping[Any, ArrayLike] "
@@ -29,7 +30,9 @@ def _new() -> Pointer:
 def _read(paths: Iterable[PathLike]) -> Pointer:
     scenes = _new()
     for path in paths:
-        call(lib.dendex_scenes_read, scenes, to_c(path))
+        # Images are read later, perhaps by a process in another folder.
+        whole = path if path in ("", "-") else Path(path).absolute()
+        call(lib.dendex_scenes_read, scenes, to_c(whole))
     return scenes
 
 
@@ -46,7 +49,7 @@ def _is_path(source: object) -> bool:
 def _convert(source: Any) -> Batch | Pointer:
     if isinstance(source, Scenes):
         return source._handle
-    if isinstance(source, Batch):
+    if isinstance(source, Batch | ffi.CData):
         return source
     if isinstance(source, pd.DataFrame):
         # Any other layout, such as segments, is the library's to interpret or to refuse.
@@ -69,7 +72,7 @@ class Scenes:
     The source is a path or several; a data frame with a feature table's columns; an array of
     shape (features, 2) or (scenes, features, 2), with the angle as an optional third column; a
     list of such scenes; or a mapping from objects' names to their features. `labels` gives each
-    scene's object, or a list of them.
+    scene's object, or a list of them. Arrays of pixels go through `Scenes.from_images`.
     """
 
     def __init__(self, source: "Source | Batch", labels: Iterable[Any] | None = None) -> None:
@@ -81,6 +84,28 @@ class Scenes:
         if isinstance(made, Batch):
             made.add_to(self._handle)
             self.names = made.names
+
+    @classmethod
+    def from_images(
+        cls,
+        images: ArrayLike | Iterable[ArrayLike] | Mapping[Any, ArrayLike],
+        labels: Iterable[Any] | None = None,
+        *,
+        names: Iterable[Any] | None = None,
+    ) -> "Scenes":
+        """One image, a stack or list of them, or a mapping from objects' names to their images.
+
+        An image has the shape (height, width), or (height, width, 3 or 4) in colour. White is the
+        largest `uint8` or `uint16`, or 1 in a mask. Other numbers run from 0 to 1 or from 0 to 255,
+        or else are stretched from their least to their greatest.
+        """
+        if isinstance(images, Mapping):
+            keys = [str(key) for key in images]
+            labels, names = keys if labels is None else labels, keys if names is None else names
+        listed = images.values() if isinstance(images, Mapping) else list_images(images)
+        return cls(
+            batch_of_images(listed, None if names is None else list(map(str, names))), labels
+        )
 
     @cached_property
     def _batch(self) -> Batch:
@@ -97,8 +122,14 @@ class Scenes:
         batch = self._batch
         return [batch.labels[first:end] for first, end in pairwise(batch.label_starts)]
 
+    def image(self, which: int = 0) -> NDArray[np.float32] | None:
+        """A scene's grey levels, from 0 to 255, as early vision gets them; None if not an image."""
+        pictures, place = self._batch.pictures, range(len(self))[which]
+        picture = pictures[place] if pictures else None
+        return None if picture is None else grey_levels(picture)
+
     def to_frame(self) -> pd.DataFrame:
-        """A row for each feature."""
+        """A row for each feature. An image has none: see `Network.look`."""
         batch = self._batch
         scene = np.repeat(np.array(batch.names, object), np.diff(batch.starts))
         return pd.DataFrame({"scene": scene}).join(pd.DataFrame(batch.features))

@@ -1,4 +1,4 @@
-"""Draws features: a dot for each, with a stroke if it has a direction."""
+"""Draws features, each a dot with a stroke if it has a direction, and the image under them."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
+from scipy.spatial import KDTree
 
 from dendex.plot._style import BLUE, GREY, VERMILION
 from dendex.reports import Feature, Firing
@@ -25,6 +26,13 @@ def dot_area(count: int) -> float:
     return float(np.clip(900 / max(count, 1), 2, 22))
 
 
+def _tail_length(at: Points) -> float:
+    """Short enough that points along a line do not reach each other."""
+    to_nearest = KDTree(at).query(at, [2])[0]
+    longest = 0.06 * np.ptp(at, axis=0).max()
+    return float(min(longest, 0.7 * np.median(to_nearest) or longest))
+
+
 def draw_features(ax: Axes, features: Sequence[Feature], colour: str = GREY) -> Any:
     at = places(features)
     angles = np.radians(np.array([each["angle"] for each in features], float))
@@ -33,10 +41,20 @@ def draw_features(ax: Axes, features: Sequence[Feature], colour: str = GREY) -> 
         lengths = np.array([each["length"] for each in features])[:, np.newaxis]
         along = np.column_stack([np.cos(angles), np.sin(angles)])
         # A segment's end points at its other end, and an oriented point has a short tail.
-        end = at + along * np.where(lengths > 0, lengths, 0.06 * np.ptp(at, axis=0).max())
+        end = at + along * np.where(lengths > 0, lengths, _tail_length(at))
         strokes = np.stack([at, end], axis=1)[oriented]
         ax.add_collection(LineCollection(list(strokes), colors=colour, linewidths=1, zorder=3))
     return ax.scatter(at[:, 0], at[:, 1], dot_area(len(at)), colour, linewidths=0, zorder=4)
+
+
+def draw_image(ax: Axes, image: ArrayLike | None, *, faint: bool = False) -> None:
+    """Goes under whatever is drawn, and fits the axes to itself."""
+    if image is None:
+        return
+    grey = np.asarray(image)
+    ax.imshow(grey, "gray", vmin=0, vmax=255, alpha=0.3 if faint else 1, origin="upper", zorder=0)
+    ax.set_aspect("equal", adjustable="box")
+    ax.set(xlim=(-0.5, grey.shape[1] - 0.5), ylim=(grey.shape[0] - 0.5, -0.5))
 
 
 def draw_spokes(ax: Axes, points: Points, anchors: int) -> None:

@@ -8,6 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.transforms import offset_copy
+from numpy.typing import ArrayLike
 
 from dendex.network import Network
 from dendex.plot import _style as style
@@ -18,23 +19,48 @@ from dendex.plot._features import (
     dot_area,
     draw_features,
     draw_firing,
+    draw_image,
     places,
 )
 from dendex.reports import Explanation, Feature, Match
-from dendex.scenes import Source, as_scenes
+from dendex.scenes import Scenes, Source, as_scenes
 
 _LONGEST_PATH = 100
 _CONTROLS = ("shift", "turn", "zoom")
 
 
+def _features_of(shown: Scenes) -> list[Feature]:
+    return cast(list[Feature], shown.to_frame().to_dict("records"))
+
+
+def _title_of(shown: Scenes) -> str:
+    return style.plain(", ".join(shown.labels[0]) or f"scene {shown.names[0]}")
+
+
 def scene(scenes: Source, which: int = 0, ax: Axes | None = None) -> Axes:
-    """One scene's features."""
+    """One scene's features, or its image."""
     ax = style.one_axes(ax, (3.6, 3.4))
     shown = as_scenes(scenes)[which]
-    features = cast(list[Feature], shown.to_frame().to_dict("records"))
+    features = _features_of(shown)
     draw_features(ax, features, style.INK)
     style.as_map(ax, places(features))
-    ax.set_title(style.plain(", ".join(shown.labels[0]) or f"scene {shown.names[0]}"))
+    draw_image(ax, shown.image())
+    ax.set_title(_title_of(shown))
+    return ax
+
+
+def vision(net: Network, scenes: Source, which: int = 0, ax: Axes | None = None) -> Axes:
+    """What the network's early vision finds in one image, drawn over it."""
+    shown = as_scenes(scenes)[which]
+    features = _features_of(net.look(shown))
+    ax = style.one_axes(ax, (4.6, 4.2))
+    # Small dots leave the directions to be seen.
+    draw_features(ax, features, style.VERMILION).set_sizes([4])
+    style.as_map(ax, places(features))
+    draw_image(ax, shown.image(), faint=True)
+    segments = features and all(each["length"] > 0 for each in features)
+    found = f"{len(features) // 2:,} segments" if segments else f"{len(features):,} features"
+    ax.set_title(f"{_title_of(shown)}: {found}")
     return ax
 
 
@@ -51,18 +77,24 @@ def _draw_scan_path(ax: Axes, explanation: Explanation, last: int) -> Any:
     return ax.plot(x, y, ".-", color=style.SKY, linewidth=weight, markersize=3.5, zorder=1)[0]
 
 
-def why(explanation: Explanation, ax: Axes | None = None, *, rank: int = 1) -> Axes:
+def why(
+    explanation: Explanation,
+    ax: Axes | None = None,
+    *,
+    rank: int = 1,
+    image: ArrayLike | None = None,
+) -> Axes:
     """A scene, the scan path up to the fixation that won, and the features that drove its branch.
 
     Rings show the stored view where MATCH placed it. `explanation` is from `Network.explain`.
+    `image`, from `Scenes.image`, goes underneath.
     """
     answers, at = explanation["answers"], places(explanation["features"])
     if not 1 <= rank <= max(len(answers), 1):
         raise ValueError(f"the explanation has {len(answers)} answers, so none of rank {rank}")
     ax = style.one_axes(ax, (4.6, 4.8))
-    marks = {
-        "other features" if answers else "features": draw_features(ax, explanation["features"])
-    }
+    dots = draw_features(ax, explanation["features"], style.GREY if image is None else style.INK)
+    marks = {"other features" if answers else "features": dots}
     count = len(explanation["fixations"])
     marks["scan path"] = _draw_scan_path(
         ax, explanation, answers[rank - 1]["fixation"] if answers else count
@@ -85,6 +117,7 @@ def why(explanation: Explanation, ax: Axes | None = None, *, rank: int = 1) -> A
         verdict = "detected" if answer["detected"] else "not detected"
         title = f"{style.plain(answer['object'])}: {verdict}, P(q|u) = {answer['posterior']:.2f}"
     style.as_map(ax, at)
+    draw_image(ax, image, faint=True)
     ax.set_title(title)
     _legend_below(ax, marks)
     return ax

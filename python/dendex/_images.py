@@ -1,0 +1,111 @@
+"""Images on their way into and out of C."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from dendex._job import call
+from dendex._library import Pointer, copy_of, ffi, lib
+
+# Samples as the library takes them, a file's path, or None for a scene that is not an image.
+Picture: TypeAlias = NDArray[Any] | bytes | None
+
+_MOST_CHANNELS = 4
+_SAMPLES = {"uint8": lib.DENDEX_UINT8, "uint16": lib.DENDEX_UINT16, "float32": lib.DENDEX_FLOAT}
+
+
+def _is_one_image(array: NDArray[Any]) -> bool:
+    return array.ndim == 2 or (array.ndim == 3 and array.shape[2] <= _MOST_CHANNELS)
+
+
+def list_images(images: Any) -> list[ArrayLike]:
+    """One image, a stack, or any collection of them."""
+    if isinstance(images, Iterable) and not hasattr(images, "__array__"):
+        images = list(images)
+        if not images or np.ndim(images[0]) != 1:
+            return list(images)
+    whole = np.asarray(images)
+    stacked = whole.dtype == object or (whole.ndim > 2 and not _is_one_image(whole))
+    return list(np.atleast_1d(whole)) if stacked else [whole]
+
+
+def _black_and_white(samples: NDArray[Any]) -> tuple[float, float]:
+    least, most = float(samples.min()), float(samples.max())
+    if not np.isfinite([least, most]).all():
+        raise ValueError("an image holds NaN or infinity")
+    if least < 0 or most > 255:
+        return least, most if most > least else least + abs(least)
+    # Filters and noise take a scale of 0 to 1 a little past its end.
+    return 0, max(most, 1) if most < 2 else 255
+
+
+def as_samples(image: ArrayLike) -> NDArray[Any]:
+    samples = np.asarray(image)
+    if samples.dtype.kind not in "buif" or not _is_one_image(samples) or not samples.size:
+        raise ValueError(
+            "an image is real numbers of shape (height, width), or (height, width, 3 or 4) in "
+            f"colour; this is {samples.dtype} of shape {samples.shape}"
+        )
+    if samples.dtype.name in ("uint8", "uint16") and samples.max() > 1:
+        return np.ascontiguousarray(samples, samples.dtype.name)
+    black, white = _black_and_white(samples)
+    levels = (samples.astype(float) - black) * (255 / (white - black))
+    return np.ascontiguousarray(levels.clip(0, 255), np.float32)
+
+
+def looks_like_colour(array: NDArray[Any]) -> bool:
+    """Whether a block that could be scenes of (x, y, angle) is far likelier to be RGB."""
+    if array.ndim != 3 or array.shape[2] != 3 or min(array.shape[:2]) < 16:
+        return False
+    if array.dtype.kind in "bu":
+        return bool(array.dtype.itemsize == 1 or array[..., 2].max() > 360)
+    return bool(array.min() >= 0 and array.max() <= 1 and array[..., 2].any())
+
+
+def _fields(picture: Picture) -> dict[str, Any]:
+    if picture is None:
+        return {}
+    if isinstance(picture, bytes):
+        return {"path": ffi.new("char[]", picture)}
+    height, width, channels = np.atleast_3d(picture).shape
+    shape = {"width": width, "height": height, "channels": channels}
+    return shape | {"sample": _SAMPLES[picture.dtype.name], "samples": ffi.from_buffer(picture)}
+
+
+def add_pictures(scenes: Pointer, batch: Pointer, pictures: Sequence[Picture]) -> None:
+    fields = [_fields(picture) for picture in pictures]
+    images = ffi.new("DendexImage[]", fields) if fields else ffi.NULL
+    call(lib.dendex_scenes_add_images, scenes, batch, images)
+
+
+def _grey_of(image: Pointer) -> NDArray[np.float32]:
+    grey = copy_of(ffi.cast("float *", image.samples), image.width * image.height)
+    return grey.reshape(image.height, image.width)
+
+
+def _picture_of(image: Pointer) -> Picture:
+    if image.path:
+        return bytes(ffi.string(image.path))
+    if not image.samples:
+        return None
+    grey = _grey_of(image)
+    # Whole levels pickle in a quarter of the space.
+    whole = grey.astype(np.uint8)
+    return whole if np.array_equal(whole, grey) else grey
+
+
+def pictures_of(scenes: Pointer) -> list[Picture]:
+    """One for each scene or, if none is an image, none at all."""
+    if not lib.dendex_scenes_images(scenes, ffi.NULL):
+        return []
+    images = ffi.new("DendexImage[]", lib.dendex_scenes_count(scenes))
+    lib.dendex_scenes_images(scenes, images)
+    return [_picture_of(image) for image in images]
+
+
+def grey_levels(picture: NDArray[Any] | bytes) -> NDArray[np.float32]:
+    if isinstance(picture, bytes):
+        return _grey_of(call(lib.dendex_image_read, picture, free=lib.dendex_image_free))
+    return picture.astype(np.float32)
