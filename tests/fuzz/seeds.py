@@ -6,6 +6,7 @@ usage: seeds.py TARGET FOLDER
 import itertools
 import struct
 import sys
+import zlib
 from pathlib import Path
 
 CONFIGS = Path(__file__).resolve().parents[2] / "configs"
@@ -70,6 +71,52 @@ def mesh():
     yield f"\3solid a\n{facets}endsolid a\n".encode()
     packed = (struct.pack("<12x9f2x", *itertools.chain(*corners)) for corners in triangles)
     yield b"\3" + struct.pack("<80xI", 4) + b"".join(packed)
+
+
+def exif(order, orientation):
+    mark = b"II" if order == "<" else b"MM"
+    return mark + struct.pack(order + "HIHHHIHHI", 42, 8, 1, 0x112, 3, 1, orientation, 0, 0)
+
+
+def png(colour, depth, interlaced):
+    """Every byte of its rows is a valid filter, so any layout can read them."""
+    chunks = {b"IHDR": struct.pack(">IIBBxxB", 9, 7, depth, colour, interlaced)}
+    chunks |= {b"PLTE": bytes(range(0, 240, 16)[: 3 << depth])} if colour == 3 else {}
+    chunks |= {b"tRNS": bytes(6 if colour == 2 else 2)} if colour < 4 and interlaced else {}
+    rows = zlib.compress(bytes(i * i // 7 % 5 for i in range(600)))
+    chunks |= {b"eXIf": exif("<", colour + 2), b"IDAT": rows, b"IEND": b""}
+    return b"\x89PNG\r\n\x1a\n" + b"".join(
+        struct.pack(f">I4s{len(body)}sI", len(body), kind, body, zlib.crc32(kind + body))
+        for kind, body in chunks.items()
+    )
+
+
+def jpeg(channels, progressive):
+    """Flat blocks, each a step from the last. Each table has one code, the bit 0."""
+    numbers = range(1, channels + 1)
+    frame = struct.pack(">BHHB", 8, 16, 24, channels) + b"".join(bytes([n, 17, 0]) for n in numbers)
+    scan = bytes([channels]) + b"".join(bytes([n, 0]) for n in numbers)
+    segments = [
+        (0xE1, b"Exif\0\0" + exif(">", 4 + channels)),
+        (0xDB, bytes([0] + [8] * 64)),
+        (0xC2 if progressive else 0xC0, frame),
+        (0xC4, bytes([0, 1, *[0] * 15, 7 if progressive else 6, 16, 1, *[0] * 15, 0])),
+        (0xDA, scan + bytes([0, 0 if progressive else 63, 0])),
+    ]
+    header = b"".join(
+        struct.pack(">BBH", 255, kind, len(body) + 2) + body for kind, body in segments
+    )
+    return b"\xff\xd8" + header + b"\x7e\x00\x50" * 2 * channels + b"\xff\xd9"
+
+
+def image():
+    layouts = [(0, 1), (0, 16), (2, 8), (3, 2), (3, 8), (4, 8), (6, 16)]
+    for (colour, depth), interlaced in itertools.product(layouts, range(2)):
+        yield png(colour, depth, interlaced)
+    for channels, progressive in itertools.product((1, 3, 4), range(2)):
+        yield jpeg(channels, progressive)
+    for kind, white in [(1, ""), (2, "9"), (3, "300"), (4, ""), (5, "255"), (5, "999"), (6, "99")]:
+        yield f"P{kind} # a comment\n9 7\n{white}\n{'0 1 9 9 0 ' * 40}".encode()
 
 
 def checkpoint():
