@@ -18,6 +18,7 @@ typedef enum {
   FOR_POPULATION,
   FOR_VALIDATION,
   FOR_VIEWS,
+  FOR_WARPS,
 } Purpose;
 
 typedef struct {

@@ -42,6 +42,7 @@ typedef struct {
   int anchors, count;
   float span;                        // the distance between a pair's anchors
   float width;                       // features further apart than this belong to another fixation
+  float place_x, place_y;            // where a single anchor is in the scene
   uint16_t source[MOST_ROUTED + 1];  // places in the scene
   float x[MOST_ROUTED], y[MOST_ROUTED];
   float orientation[MOST_ROUTED];   // in turns, or NaN

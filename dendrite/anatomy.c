@@ -80,7 +80,7 @@ int tile_outline(const Tiling *tiling, Tile tile, bool anchor, float radius,
         y = centre_of(tiling, &tiling->v, tile.v);
   if (anchor) {
     float length = tiling->measures_pairs ? radius_of(tiling, x) : 2 * radius / size;
-    x = (float)tile.v * length / 2;
+    x = tiling->folded ? (float)tile.v * length / 2 : 0;
     y = 0;
   }
   if (anchor || tiling->kind == TILING_SQUARE) {

@@ -36,6 +36,13 @@ static const Param params[] = {
     {DENDRITE(orientations), PARAM_INTEGER, "8",
      "Tiles around the circle of a feature's own orientation; 0 ignores it.", 0, 360,
      .structural = true},
+    {DENDRITE(directed), PARAM_FLAG, "true",
+     "Whether opposite angles differ. If not, as along a line, those tiles go round half the "
+     "circle.",
+     .structural = true},
+    {DENDRITE(place), PARAM_REAL, ".inf",
+     "A single anchor's tile says where in the scene the fixation is, to within this many tiles.",
+     1, INFINITY, .structural = true},
     {DENDRITE(edges), PARAM_CHOICE, "gaussian",
      "How tiles respond at recall. Learning is always through the nearest tile.",
      .choices = CHOICES("hard", "gaussian")},

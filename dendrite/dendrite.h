@@ -16,6 +16,8 @@ typedef struct {
   double tile, tile_share;
   TilingKind tiling;
   int64_t offsets, sectors, orientations;
+  bool directed;
+  double place;
   Edges edges;
   double sigma, reach;
   Wiring wiring;

@@ -56,15 +56,20 @@ Tiling tiling_of(const Dendrites *dendrites, int number, bool learning) {
   bool folded = frame_anchors(dendrites->frame) == 2, square = params->tiling == TILING_SQUARE;
   Axis line = axis_of(params, 0, learning), point = {.taps = 1};
   bool measures_pairs = dendrites->frame == FRAME_PAIR && params->tiling != TILING_ANGULAR;
-  int orientations = dendrites_use_angles(params) ? around(params->orientations, size, folded) : 0;
+  int orientations = dendrites_use_angles(params)
+                         ? around(params->orientations, size, folded && params->directed)
+                         : 0;
   Tiling tiling = {
       .kind = params->tiling,
       .folded = folded,
       .measures_pairs = measures_pairs,
+      .directed = params->directed,
+      .adjusted = params->offsets > 1 || !params->directed || isfinite(params->place),
       .per_tile = (float)(1 / size),
+      .per_place = (float)(1 / params->place),
+      .half_turn = params->directed ? orientations / 2 : 0,
       .types = params->wiring == WIRING_RANDOM ? (uint32_t)params->types : 0,
       .salt = scramble_pair(0, (uint64_t)number),
-      .offset = params->offsets > 1,
       .u = params->tiling == TILING_ANGULAR ? point : line,
       .v = square ? line : axis_of(params, around(params->sectors, size, folded), learning),
       .w = orientations ? axis_of(params, orientations, learning) : point,
@@ -124,7 +129,7 @@ static ALWAYS_INLINE uint64_t code_of(int u, int v, int w, bool anchor) {
 static ALWAYS_INLINE uint64_t turned_code_of(const Tiling *tiling, int u, int v, int w,
                                              bool anchor) {
   bool square = tiling->kind == TILING_SQUARE;
-  int turned_w = wrapped(w + tiling->w.period / 2, tiling->w.period);
+  int turned_w = wrapped(w + tiling->half_turn, tiling->w.period);
   int turned_v = wrapped(v + tiling->v.period / 2, tiling->v.period);
   return code_of(square & !anchor ? -u : u, square | anchor ? -v : turned_v,
                  w == NO_ORIENTATION ? w : turned_w, anchor);
@@ -147,7 +152,16 @@ typedef struct {
   bool oriented;
 } Group;
 
-static ALWAYS_INLINE void offset_group(const Tiling *tiling, Group *group) {
+static ALWAYS_INLINE void adjust_group(const Tiling *tiling, const ShiftedMap *shifted,
+                                       Group *group) {
+  if (tiling->per_place > 0 && group->first == 0) {
+    locate(tiling, shifted->place_x * tiling->per_place, shifted->place_y * tiling->per_place,
+           &group->u.at[0], &group->v.at[0]);
+    group->u.share[0] = group->v.share[0] = 1;
+  }
+  float period = (float)tiling->w.period;
+  for (int i = 0; !tiling->directed && i < GROUP; i++)
+    group->w.at[i] = 2 * group->w.at[i] - (2 * group->w.at[i] >= period ? period : 0);
   for (int i = 0; i < GROUP; i++) {
     group->u.at[i] = offset_place(tiling, &tiling->u, group->u.at[i]);
     group->v.at[i] = offset_place(tiling, &tiling->v, group->v.at[i]);
@@ -192,7 +206,7 @@ static ALWAYS_INLINE void place_group(const Tiling *tiling, const ShiftedMap *sh
   for (int i = 0; tiling->types && i < GROUP; i++)
     group->types[i] = wired_type(tiling, group->types[i]);
   memcpy(group->turned_types, group->types, sizeof group->types);
-  if (RARELY(tiling->offset)) offset_group(tiling, group);
+  if (RARELY(tiling->adjusted)) adjust_group(tiling, shifted, group);
 }
 
 static ALWAYS_INLINE void find_candidates(const Tiling *tiling, const ShiftedMap *shifted,

@@ -16,7 +16,8 @@
 
 enum { MOST_TAPS = 5, MOST_RESPONSES = MOST_ROUTED * MOST_TAPS * MOST_TAPS * MOST_TAPS };
 
-// An anchor's tile has the pair's length for u, and -1 or 1 for v by the end that it is.
+// An anchor's tile has the pair's length for u, and -1 or 1 for v by the end that it is. A single
+// anchor's may have the fixation's place instead.
 typedef struct {
   int32_t u, v, w;
   uint32_t type;
@@ -33,9 +34,12 @@ typedef struct {
 typedef struct {
   TilingKind kind;
   bool folded;  // by the half turn
-  bool measures_pairs, offset;
+  bool measures_pairs, directed;
+  bool adjusted;  // it is offset, undirected or tuned to place
   float per_tile;
-  uint32_t types;  // 0: as many as there are
+  float per_place;  // 0 unless it is tuned to the fixation's place
+  int half_turn;    // how many tiles it adds to w
+  uint32_t types;   // 0: as many as there are
   uint64_t salt;
   Axis u, v, w;
 } Tiling;

@@ -18,6 +18,10 @@ static const Param params[] = {
     {LEARN(gain), PARAM_REAL, "20", "`sum`: the factor on a posterior, inside the logarithm.", 0,
      1e9},
     {LEARN(smoothing), PARAM_REAL, "32", "`sum`: the count added to n(u).", 0, 1e9},
+    {LEARN(balance), PARAM_REAL, "0",
+     "`sum`: n(u,q) is scaled by this power of the mean object's total count over q's, so that "
+     "neither more features nor more examples win by themselves.",
+     0, 2},
     {LEARN(release), PARAM_REAL, "1", "The chance that a synapse transmits in a trial.", 0, 1},
     {LEARN(growth), PARAM_INTEGER, "0",
      "A branch grows children only once n(u,q) has reached this, for an object that is present.", 0,

@@ -12,7 +12,7 @@ typedef struct {
   Rule rule;
   int64_t gate;
   bool chance;
-  double pseudocount, gain, smoothing, release;
+  double pseudocount, gain, smoothing, balance, release;
   int64_t growth, prune, prune_every;
 } LearnParams;
 

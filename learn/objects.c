@@ -11,10 +11,33 @@ typedef struct {
   bool repeated;  // it has already fired in this scene, more weakly
 } Reading;
 
+// NULL if memory runs out.
+static double *balanced_gains(const Memory *memory) {
+  const Matrix *matrix = &memory->matrix;
+  double *gains = calloc(matrix->shape.objects + 1, sizeof *gains), sum = 0;
+  if (!gains) return NULL;
+  for (size_t synapse = 0; synapse < matrix->data.count; synapse++)
+    gains[matrix_object(matrix, synapse)] += (double)array_get(&matrix->data, synapse);
+  for (size_t object = 0; object < matrix->shape.objects; object++) sum += gains[object];
+  for (size_t object = 0; object < matrix->shape.objects; object++) {
+    double share = sum / (double)matrix->shape.objects / MAX(gains[object], 1);
+    gains[object] = memory->params.gain * pow(share, memory->params.balance);
+  }
+  return gains;
+}
+
+static void objects_open(Objects *objects) {
+  const Memory *memory = objects->memory;
+  objects->slots = calloc(memory->matrix.shape.objects + 1, sizeof(uint32_t));
+  objects->failed |= !objects->slots;
+  if (objects->failed || memory->params.rule != RULE_SUM || memory->params.balance == 0) return;
+  objects->gains = balanced_gains(memory);
+  objects->failed |= !objects->gains;
+}
+
 void objects_reset(Objects *objects, size_t top, Trial trial) {
   const Memory *memory = objects->memory;
-  if (!objects->slots) objects->slots = calloc(memory->matrix.shape.objects + 1, sizeof(uint32_t));
-  objects->failed |= !objects->slots;
+  if (!objects->slots) objects_open(objects);
   for (size_t i = 0; objects->slots && i < objects->active.count; i++)
     objects->slots[objects->active.at[i].object] = 0;
   objects->active.count = objects->risen.count = objects->waiting = 0;
@@ -53,13 +76,15 @@ static ALWAYS_INLINE Hypothesis *hypothesis_of(Objects *objects, uint32_t object
 }
 
 // What a synapse makes of its unit's drive. This is where the rules differ.
-static ALWAYS_INLINE double synapse_weight(const Memory *memory, size_t synapse,
+static ALWAYS_INLINE double synapse_weight(const Objects *objects, size_t synapse, uint32_t object,
                                            double unit_count) {
+  const Memory *memory = objects->memory;
   const LearnParams *params = &memory->params;
   if (params->rule == RULE_VOTES || params->rule == RULE_STRICT) return 1;
   double count = (double)array_get(&memory->matrix.data, synapse);
   if (params->rule == RULE_MAX_POSTERIOR) return count / (unit_count + params->pseudocount);
-  return log1p(params->gain * count / (unit_count + params->smoothing));
+  double gain = objects->gains ? objects->gains[object] : params->gain;
+  return log1p(gain * count / (unit_count + params->smoothing));
 }
 
 static bool adds_up(Rule rule) { return rule == RULE_SUM || rule == RULE_VOTES; }
@@ -96,7 +121,7 @@ static ALWAYS_INLINE void read_synapses(Objects *objects, int pool, const Readin
   for (size_t synapse = reading->synapses.first; synapse < reading->synapses.end; synapse++) {
     uint32_t object = matrix_object(&memory->matrix, synapse);
     if (fallible && !transmits(objects, reading->firing->unit, object)) continue;
-    double input = reading->drive * synapse_weight(memory, synapse, (double)unit_count);
+    double input = reading->drive * synapse_weight(objects, synapse, object, (double)unit_count);
     if (objects->priors) input *= objects->priors[object];
     if (input > 0) receive(objects, object, input, pool, reading);
   }
@@ -224,6 +249,7 @@ void objects_free(Objects *objects) {
   for (size_t pool = 0; pool < MOST_POOLS; pool++) free(objects->queues[pool].at);
   free(objects->active.at);
   free(objects->slots);
+  free(objects->gains);
   free(objects->risen.at);
   free(objects->ranking.at);
   peaks_free(&objects->activations);

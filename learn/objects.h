@@ -2,9 +2,11 @@
 // the rules read the synapses whose unit has n(u) >= gate:
 //
 //   max-posterior  max  P(q|u) a(u) / c
-//   sum            sum  a(u) log(1 + gain n(u,q) / (n(u) + smoothing))
+//   sum            sum  a(u) log(1 + gain b(q) n(u,q) / (n(u) + smoothing))
 //   votes          the number of units that fire
 //   strict         1 if any fires; with several tile sizes, the finest over the one that fired
+//
+// With T(q) the sum of n(u,q) over all units, b(q) = (mean T / T(q))^balance.
 //
 // A fixation's volleys wait in a queue. Reading the loudest pool first lets the maximum skip
 // whatever cannot reach the top, without changing it.
@@ -40,6 +42,7 @@ typedef struct {
   uint64_t waiting;  // a bit for each queue that holds firings
   LIST(Hypothesis) active;
   uint32_t *slots;  // by object: its place in `active`, plus one
+  double *gains;    // by object: gain b(q); NULL unless they differ
   Peaks activations;
   LIST(uint32_t) risen;  // places in `active` of those that the last reading raised
   uint32_t readings;

@@ -1,5 +1,7 @@
 #include "net/activity.h"
 
+#include "base/figure.h"
+
 Activity *activity_new(const Net *net, const Index *grown, FiringMode mode, Listener *listen,
                        void *listener) {
   Activity *activity = calloc(1, sizeof *activity);
@@ -25,10 +27,20 @@ void activity_free(Activity *activity) {
   branches_free(activity->branches);
   objects_free(&activity->objects);
   matcher_free(&activity->matcher);
+  free(activity->elastic);
+  free(activity->warped.at);
   free(activity->plain.at);
+  free(activity->standard.at);
   free(activity->findings.at);
   free(activity->misses.at);
   free(activity);
+}
+
+// The copy is empty if memory runs out.
+static FeatureMap copy_into(Activity *activity, Features *copy, FeatureMap scene) {
+  copy->count = 0;
+  activity->failed |= !list_append(copy, scene.at, (size_t)scene.count);
+  return (FeatureMap){copy->at, (int)copy->count};
 }
 
 // A trait that training never saw would only keep the scene's tiles from matching.
@@ -39,13 +51,19 @@ static FeatureMap without_unlearned_traits(Activity *activity, FeatureMap scene)
   bool angles =
       !net_has_trait(net, TRAIT_ANGLE) && features_have_trait(scene.at, count, TRAIT_ANGLE);
   if (!(types || angles) || !net_object_count(net)) return scene;
-  activity->plain.count = 0;
-  activity->failed |= !list_append(&activity->plain, scene.at, count);
+  scene = copy_into(activity, &activity->plain, scene);
   for (size_t i = 0; i < activity->plain.count; i++) {
     if (types) activity->plain.at[i].type = 0;
     if (angles) activity->plain.at[i].angle = NAN;
   }
-  return (FeatureMap){activity->plain.at, (int)activity->plain.count};
+  return scene;
+}
+
+static FeatureMap standardized(Activity *activity, FeatureMap scene) {
+  scene = copy_into(activity, &activity->standard, scene);
+  figure_standardize(activity->standard.at, activity->standard.count,
+                     activity->net->shifter.params.squaring);
+  return scene;
 }
 
 // A drawing in which no segments meet shows nothing.
@@ -59,15 +77,29 @@ static FeatureMap as_vertices(Activity *activity, FeatureMap scene) {
 void activity_begin(Activity *activity, FeatureMap scene, Trial trial) {
   const Net *net = activity->net;
   activity->given = scene;
-  activity->scene = shifter_sees_drawings(&net->shifter)
+  activity->known = shifter_sees_drawings(&net->shifter)
                         ? as_vertices(activity, scene)
                         : without_unlearned_traits(activity, scene);
+  activity->scene =
+      net->shifter.params.standardize ? standardized(activity, activity->known) : activity->known;
   activity->trial = activity->branches->trial = trial;
   activity->fixations = activity->match_calls = 0;
   activity->findings.count = 0;
   activity->failed |=
       !attention_begin(&activity->attention, &net->shifter, activity->scene,
                        net->dendrites.smallest, activity->branches->mode == FIRE_LEARNING);
+}
+
+void activity_begin_exposure(Activity *activity, FeatureMap view, Exposure exposure) {
+  const Net *net = activity->net;
+  uint64_t seed = (uint64_t)net->seed;
+  if (exposure.copy) {
+    view = copy_into(activity, &activity->warped, view);
+    warp_features(&net->warping, seed, exposure.copy, activity->warped.at, activity->warped.count);
+  }
+  // The top bit keeps an exposure's noise apart from a test trial's.
+  activity_begin(activity, view,
+                 (Trial){seed, (uint64_t)1 << 63 | exposure.copy << 40 | exposure.view});
 }
 
 bool activity_fixate(Activity *activity) {
@@ -86,7 +118,7 @@ bool activity_fixate(Activity *activity) {
     activity->listen(activity, volley);
 
   Trace *trace = recorder_trace(recorder, &fixation_probe);
-  if (trace) attention_probe(&activity->attention, &activity->shifted, trace);
+  if (trace) attention_probe(&activity->attention, activity->known, &activity->shifted, trace);
   return true;
 }
 

@@ -35,8 +35,10 @@ struct Activity {
   Recorder *recorder;  // may be NULL
   Trial trial;
   Percept percept;
-  FeatureMap given, scene;  // the features as they came, and as attention takes them
-  Features plain;           // the scene without the traits that the network never learned
+  // The features as they came, with only the traits that the network has learned, and as attention
+  // takes them.
+  FeatureMap given, known, scene;
+  Features warped, plain, standard;  // copies, where those differ
 
   Drawing drawing;
   Attention attention;
@@ -44,6 +46,7 @@ struct Activity {
   Branches *branches;
   Objects objects;
   Matcher matcher;
+  Elastic *elastic;  // NULL unless MATCH is of that kind
 
   LIST(Finding) findings, misses;
   Priming priming;
@@ -56,12 +59,15 @@ Activity *activity_new(const Net *net, const Index *grown, FiringMode mode, List
                        void *listener);
 void activity_free(Activity *activity);
 
-// Keeps an exposure's noise apart from a test trial's.
-static inline Trial exposure_trial(const Net *net, size_t view) {
-  return (Trial){(uint64_t)net->seed, (uint64_t)1 << 63 | view};
-}
+// One showing of a view in training: as it is, which is copy 0, or warped.
+typedef struct {
+  size_t view, copy;
+} Exposure;
+
+static inline size_t exposures_per_view(const Net *net) { return 1 + (size_t)net->warping.copies; }
 
 void activity_begin(Activity *activity, FeatureMap scene, Trial trial);
+void activity_begin_exposure(Activity *activity, FeatureMap view, Exposure exposure);
 // Takes the next fixation through the shifter and the dendrites. False if there is none left.
 bool activity_fixate(Activity *activity);
 // Fails if memory ran out, or a damaged part of the checkpoint was read.

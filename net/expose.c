@@ -27,8 +27,14 @@ typedef struct Lesson {
   atomic_bool *seen;     // by the scenes' object: whether it has offered a fixation
   Tally tally;
   Crew crew;
-  size_t first_scene, first_exposure;  // of the chunk being shown
+  // Of the chunk being shown: its first exposure in the lesson, and in the tally.
+  size_t first_shown, first_exposure;
 } Lesson;
+
+// Each scene is followed by its warped copies.
+static size_t scene_shown(const Lesson *lesson, size_t shown) {
+  return (uint32_t)lesson->order[shown / exposures_per_view(lesson->growth.net)];
+}
 
 static bool has_recurred(const Pupil *pupil, uint64_t unit) {
   const Growth *growth = &pupil->lesson->growth;
@@ -56,7 +62,7 @@ static bool expose_scene(void *context, size_t item, int thread, Job *job) {
   Lesson *lesson = context;
   const Net *net = lesson->growth.net;
   const Tally *tally = &lesson->tally;
-  size_t scene = (uint32_t)lesson->order[lesson->first_scene + item],
+  size_t shown = lesson->first_shown + item, scene = scene_shown(lesson, shown),
          exposure = lesson->first_exposure + item;
   Labels labels = scenes_labels(lesson->scenes, scene);
   Pupil pupil = {lesson,
@@ -67,8 +73,9 @@ static bool expose_scene(void *context, size_t item, int thread, Job *job) {
   if (!*activity && !(*activity = activity_new(net, NULL, FIRE_LEARNING, tally_volley, NULL)))
     return fail_memory(job);
   (*activity)->listener = &pupil;
-  Trial trial = exposure_trial(net, views_count(&net->verifier.views) + scene);
-  activity_begin(*activity, scenes_map(lesson->scenes, scene), trial);
+  activity_begin_exposure(
+      *activity, scenes_map(lesson->scenes, scene),
+      (Exposure){views_count(&net->verifier.views) + scene, shown % exposures_per_view(net)});
   while (activity_fixate(*activity)) {
   }
   for (size_t i = 0; (*activity)->fixations && i < labels.count; i++)
@@ -79,15 +86,16 @@ static bool expose_scene(void *context, size_t item, int thread, Job *job) {
 
 static bool expose_chunk(Lesson *lesson, size_t first, size_t count, Job *job) {
   Tally *tally = &lesson->tally;
-  lesson->first_scene = first;
+  lesson->first_shown = first;
   lesson->first_exposure = tally->label_ends.count;
   for (size_t i = first; i < first + count; i++) {
-    Labels labels = scenes_labels(lesson->scenes, (uint32_t)lesson->order[i]);
+    Labels labels = scenes_labels(lesson->scenes, scene_shown(lesson, i));
     if (!tally_declare(tally, labels.at, labels.count)) return fail_memory(job);
     for (size_t at = tally->labels.count - labels.count; at < tally->labels.count; at++)
       tally->labels.at[at] = lesson->renumbered[tally->labels.at[at]];
   }
-  return job_progress(job, "training", first, scenes_count(lesson->scenes)) &&
+  size_t shown = first / exposures_per_view(lesson->growth.net);
+  return job_progress(job, "training", shown, scenes_count(lesson->scenes)) &&
          job_spread(job, NULL, count, expose_scene, lesson);
 }
 
@@ -122,12 +130,12 @@ static bool expose_run(Lesson *lesson, size_t first, size_t end, Job *job) {
 
 static bool expose_passes(Lesson *lesson, Job *job) {
   const LearnParams *params = &lesson->growth.net->memory.params;
-  size_t count = scenes_count(lesson->scenes);
+  size_t count = scenes_count(lesson->scenes), each = exposures_per_view(lesson->growth.net);
   for (size_t first = 0, end = 0; first < count; first = end) {
     uint64_t pass = lesson->order[first] >> 32;
     while (end < count && lesson->order[end] >> 32 == pass) end++;
     bool prune = params->prune && (end == count || (pass + 1) % (uint64_t)params->prune_every == 0);
-    if (!expose_run(lesson, first, end, job)) return false;
+    if (!expose_run(lesson, first * each, end * each, job)) return false;
     if ((prune || params->growth || end == count) && !merge_tally(lesson, prune, job)) return false;
   }
   return true;

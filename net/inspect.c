@@ -69,7 +69,7 @@ json_t *inspect_net(const Net *net, Job *job) {
   double tile = net->dendrites.params.tile;
   json_t *described = json_pack(
       "{sI sI sI sI sI sI so so ss}", "objects", (json_int_t)net_object_count(net), "exposures",
-      (json_int_t)views_count(&net->verifier.views), "units",
+      (json_int_t)(views_count(&net->verifier.views) * exposures_per_view(net)), "units",
       (json_int_t)matrix_rows(&net->memory.matrix), "synapses",
       (json_int_t)net->memory.matrix.data.count, "bytes", bytes, "lesions",
       (json_int_t)net_lesion_count(net), "tile", isnan(tile) ? json_null() : json_real(tile),
@@ -80,13 +80,14 @@ json_t *inspect_net(const Net *net, Job *job) {
 
 typedef struct {
   Firing firing;
-  size_t view;
+  Exposure exposure;
 } Sighting;
 
 // Collects one firing of each unit or, if `unit` is set, every firing of that one.
 typedef struct {
   const uint64_t *unit;
-  size_t view, replayed;
+  Exposure shown;
+  size_t replayed;
   Peaks seen;
   LIST(Sighting) sightings;
   Activity *activity;
@@ -99,14 +100,19 @@ static void note_sightings(Activity *activity, Volley volley) {
        firing++)
     if (replay->unit ? firing->unit == *replay->unit
                      : peaks_raise(&replay->seen, firing->unit, 1) > 0)
-      activity->failed |= !list_push(&replay->sightings, (Sighting){*firing, replay->view});
+      activity->failed |= !list_push(&replay->sightings, (Sighting){*firing, replay->shown});
 }
 
-static void show_view(Replay *replay, size_t view) {
-  const Net *net = replay->activity->net;
-  replay->view = view;
-  activity_begin(replay->activity, views_map(&net->verifier.views, view),
-                 exposure_trial(net, view));
+static void show(Replay *replay, Exposure exposure) {
+  const Views *views = &replay->activity->net->verifier.views;
+  replay->shown = exposure;
+  activity_begin_exposure(replay->activity, views_map(views, exposure.view), exposure);
+}
+
+static void replay_view(Replay *replay, size_t view) {
+  for (size_t copy = 0; copy < exposures_per_view(replay->activity->net); copy++)
+    for (show(replay, (Exposure){view, copy}); activity_fixate(replay->activity);) {
+    }
 }
 
 static void replay_object(Replay *replay, uint32_t object) {
@@ -114,14 +120,15 @@ static void replay_object(Replay *replay, uint32_t object) {
   Span own = ragged_row(by_object, object);
   for (size_t at = own.first; at < own.end && replay->replayed < MOST_REPLAYED_VIEWS;
        at++, replay->replayed++)
-    for (show_view(replay, array_get(&by_object->items, at)); activity_fixate(replay->activity);) {
-    }
+    replay_view(replay, array_get(&by_object->items, at));
 }
 
 static json_t *describe_sighting(Replay *replay, const Sighting *sighting) {
-  if (sighting->view != replay->view) show_view(replay, sighting->view);
+  Exposure exposure = sighting->exposure;
+  if (exposure.view != replay->shown.view || exposure.copy != replay->shown.copy)
+    show(replay, exposure);
   if (replay->activity->failed) return NULL;
-  return json_join(json_pack("{sI}", "view", (json_int_t)sighting->view),
+  return json_join(json_pack("{sI}", "view", (json_int_t)exposure.view),
                    describe_firing(replay->activity, &sighting->firing));
 }
 
@@ -231,10 +238,10 @@ json_t *inspect_object(const Net *net, const char *name, size_t most, Job *job) 
   json_int_t synapses = 0;
   json_t *configurations = describe_configurations(&replay, object, most, &synapses),
          *views = describe_views(net, object, configurations);
-  json_t *described =
-      json_pack("{ss sI sI so so so}", "object", name, "exposures",
-                (json_int_t)(own.end - own.first), "synapses", synapses, "configurations",
-                configurations, "shares", describe_sharers(&replay, object, most), "views", views);
+  json_t *described = json_pack("{ss sI sI so so so}", "object", name, "exposures",
+                                (json_int_t)((own.end - own.first) * exposures_per_view(net)),
+                                "synapses", synapses, "configurations", configurations, "shares",
+                                describe_sharers(&replay, object, most), "views", views);
   return replay_close(&replay, net, described, job);
 }
 

@@ -30,10 +30,12 @@ const Part net_parts[PART_COUNT] = {
     {&whole_stage, 0},
     {&vision_stage, offsetof(Net, vision)},
     {&viewing_stage, offsetof(Net, viewing)},
+    {&warp_stage, offsetof(Net, warping)},
     {&shifter_stage, offsetof(Net, shifter)},
     {&dendrite_stage, offsetof(Net, dendrites)},
     {&learn_stage, offsetof(Net, memory)},
     {&verify_stage, offsetof(Net, verifier)},
+    {&elastic_stage, offsetof(Net, elastic)},
     {&search_stage, offsetof(Net, search)},
 };
 
@@ -50,6 +52,8 @@ void net_configure(Net *net) {
   // A pair that has been made 1 long has a radius of a half.
   if (isnan(dendrite->tile) && net->shifter.params.frame == FRAME_PAIR_SCALE)
     dendrite->tile = dendrite->tile_share / 2;
+  if (isnan(dendrite->tile) && net->shifter.params.standardize)
+    dendrite->tile = dendrite->tile_share;
   shifter_build(&net->shifter, isnan(dendrite->tile) ? 1 : dendrite->tile);
   dendrites_build(&net->dendrites, net->shifter.params.frame);
 }

@@ -8,9 +8,10 @@
 #include "base/scenes.h"
 #include "dendrite/dendrite.h"
 #include "learn/learn.h"
+#include "learn/warp.h"
 #include "shifter/shifter.h"
 #include "store/store.h"
-#include "verify/verify.h"
+#include "verify/elastic.h"
 
 typedef enum { STOP_MATCH, STOP_THRESHOLD } Stop;
 
@@ -26,10 +27,12 @@ typedef struct DendexNet {
   int64_t seed;
   Vision vision;
   Viewing viewing;
+  Warping warping;
   Shifter shifter;
   Dendrites dendrites;
   Memory memory;
   Verifier verifier;
+  ElasticParams elastic;
   SearchParams search;
   Array names;   // the objects'
   Array traits;  // for each Trait, whether the features learned so far have it
@@ -42,7 +45,7 @@ typedef struct {
   size_t offset;
 } Part;
 
-enum { PART_COUNT = 8 };
+enum { PART_COUNT = 10 };
 extern const Part net_parts[PART_COUNT];
 extern const Stage search_stage;
 

@@ -1,5 +1,7 @@
 #include "net/recall.h"
 
+#include "net/rerank.h"
+
 static void drive_objects(Activity *activity, Volley volley) {
   learn_drive(&activity->objects, volley);
   if (activity->recorder) recorder_hear(activity->recorder, volley);
@@ -19,7 +21,9 @@ Activity *recall_activity(const Net *net, const Query *query) {
                                     drive_objects, NULL);
   if (!activity) return NULL;
   activity->objects.priors = query->priors;
-  if (!query->watch || start_recording(activity, query)) return activity;
+  bool ok = net->verifier.params.match != MATCH_ELASTIC ||
+            (activity->elastic = elastic_new(&net->elastic));
+  if (ok && (!query->watch || start_recording(activity, query))) return activity;
   activity_free(activity);
   return NULL;
 }
@@ -76,8 +80,10 @@ Finding recall_finding(Activity *activity, const Hypothesis *hypothesis) {
 void recall_verify(Activity *activity, Finding *finding, Links links, double false_alarms) {
   double log_limit = log(false_alarms);
   activity->match_calls++;
-  finding->match =
-      verify_match(&activity->matcher, finding->object, &finding->configuration, links, log_limit);
+  finding->match = activity->elastic
+                       ? elastic_match(activity->elastic, &activity->matcher, finding->object)
+                       : verify_match(&activity->matcher, finding->object, &finding->configuration,
+                                      links, log_limit);
   finding->detected = finding->match.log_false_alarms < log_limit;
 }
 
@@ -125,7 +131,7 @@ static void decide(Activity *activity, const Query *query) {
 }
 
 // A recorder is to see everything, so it turns the shortcuts off.
-static void full_pass(Activity *activity, const Query *query) {
+void recall_full_pass(Activity *activity, const Query *query) {
   recall_reset(activity, activity->recorder ? 0 : query->top);
   while (recall_fixate(activity))
     while (recall_read(activity))
@@ -143,10 +149,14 @@ void net_recall(Activity *activity, FeatureMap scene, const Query *query, Trial 
   if (activity->matcher.failed) return;
   if (activity->attention.drawing)
     matcher_see_drawing(&activity->matcher, &activity->drawing, net->shifter.params.gap);
-  if (query->search)
-    net_search(activity, query->top);
+  if (activity->elastic)
+    elastic_see(activity->elastic, activity->known, retina_sight(&activity->attention.retina));
+  if (!query->search)
+    recall_full_pass(activity, query);
+  else if (activity->elastic)
+    net_rerank(activity, query);
   else
-    full_pass(activity, query);
+    net_search(activity, query->top);
   if (activity->recorder) recorder_end_trial(activity->recorder, &net->dendrites);
 }
 

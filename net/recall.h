@@ -36,4 +36,5 @@ Finding recall_finding(Activity *activity, const Hypothesis *hypothesis);
 // Calls MATCH on a finding.
 void recall_verify(Activity *activity, Finding *finding, Links links, double false_alarms);
 
+void recall_full_pass(Activity *activity, const Query *query);
 void net_search(Activity *activity, size_t top);

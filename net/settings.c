@@ -118,6 +118,19 @@ static bool check_random_wiring(const Net *net, Job *job) {
          fail(job, "learn.growth: randomly wired branches do not grow");
 }
 
+static bool check_figures(const Net *net, Job *job) {
+  const DendriteParams *dendrite = &net->dendrites.params;
+  bool elastic = net->verifier.params.match == MATCH_ELASTIC;
+  if (isfinite(dendrite->place) &&
+      (frame_anchors(net->shifter.params.frame) != 1 || dendrite->wiring == WIRING_RANDOM))
+    return fail(job,
+                "dendrite.place: it needs complete wiring, and the frame `translate` or `orient`");
+  if (net->shifter.params.standardize && !elastic)
+    return fail(job, "shifter.standardize: a standardised figure needs verify.match: elastic");
+  return !(elastic && shifter_sees_drawings(&net->shifter)) ||
+         fail(job, "verify.match: `elastic` matches points, not vertices");
+}
+
 bool settings_check(const Net *net, Job *job) {
   const DendriteParams *dendrite = &net->dendrites.params;
   int anchors = frame_anchors(net->shifter.params.frame);
@@ -143,8 +156,8 @@ bool settings_check(const Net *net, Job *job) {
       (net->shifter.params.frame == FRAME_ORIENT || dendrite->wiring == WIRING_RANDOM))
     return fail(job,
                 "shifter.features: vertices need complete wiring, and a frame other than `orient`");
-
-  return dendrite->wiring != WIRING_RANDOM || check_random_wiring(net, job);
+  return check_figures(net, job) &&
+         (dendrite->wiring != WIRING_RANDOM || check_random_wiring(net, job));
 }
 
 void settings_format(const Net *net, Text *text) {

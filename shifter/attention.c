@@ -233,9 +233,12 @@ static int gather_nearest(Attention *attention, Fixation fixation, int anchors, 
   const Points *near =
       retina_around(retina, point, anchors ? retina->points.reach[point] : INFINITY);
   size_t count = 0;
-  for (int i = 0; i < near->count; i++)
-    if (!anchors || near->source[i] != fixation.anchors[0])
-      retina->keys[count++] = sort_key(squared(near->x[i] - x, near->y[i] - y), near->source[i]);
+  float window = (float)attention->shifter->params.window;
+  for (int i = 0; i < near->count; i++) {
+    float apart = squared(near->x[i] - x, near->y[i] - y);
+    retina->keys[count] = sort_key(apart, near->source[i]);
+    count += (apart <= window * window) & (!anchors || near->source[i] != fixation.anchors[0]);
+  }
   sort_keys(retina->keys, count, retina->spare_keys);
   int routed = MIN(anchors + (int)count, attention->most);
   for (int i = anchors; i < routed; i++) source[i] = (uint16_t)retina->keys[i - anchors];
@@ -308,10 +311,11 @@ Configuration attention_configuration(Attention *attention, const Firing *firing
   return configuration;
 }
 
-void attention_probe(const Attention *attention, const ShiftedMap *shifted, Trace *trace) {
+void attention_probe(const Attention *attention, FeatureMap scene, const ShiftedMap *shifted,
+                     Trace *trace) {
   Glance glance = attention->latest;
   int first = glance.fixation.anchors[0], second = glance.fixation.anchors[1];
-  const Feature *a = &attention->retina.scene.at[first], *b = &attention->retina.scene.at[second];
+  const Feature *a = &scene.at[first], *b = &scene.at[second];
   double half = shifted->anchors ? 0.5 : 0;
   trace_row(trace, shifted->anchors > 0 ? first : -1, shifted->anchors > 1 ? second : -1,
             half * (a->x + b->x), half * (a->y + b->y), shifted->count, glance.steered);

@@ -55,7 +55,8 @@ int attention_gather(Attention *attention, Fixation fixation, uint16_t source[MO
 // The features behind a firing.
 Configuration attention_configuration(Attention *attention, const Firing *firing);
 
-// Records the latest fixation.
-void attention_probe(const Attention *attention, const ShiftedMap *shifted, Trace *trace);
+// Records the latest fixation, at its place in `scene`.
+void attention_probe(const Attention *attention, FeatureMap scene, const ShiftedMap *shifted,
+                     Trace *trace);
 
 void attention_free(Attention *attention);

@@ -177,6 +177,11 @@ void shifter_route(const Shifter *shifter, Attention *attention, Fixation fixati
     float dx = shifted->x[1] - shifted->x[0], dy = shifted->y[1] - shifted->y[0];
     shifted->span = sqrtf(dx * dx + dy * dy);
     shifted->width = shifted->span + (float)shifter->params.slack;
+  } else {
+    shifted->place_x =
+        (float)CLAMP((double)control.x / SHIFT_STEPS_PER_GRAIN, -FURTHEST_TILE, FURTHEST_TILE);
+    shifted->place_y =
+        (float)CLAMP((double)control.y / SHIFT_STEPS_PER_GRAIN, -FURTHEST_TILE, FURTHEST_TILE);
   }
   if (trace || shifter->relays.count)
     step_through_stages(shifter, &attention->retina, control, shifted, trace);

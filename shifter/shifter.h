@@ -12,8 +12,10 @@ typedef struct {
   Frame frame;
   Attend features;
   double gap;
+  bool standardize;
+  double squaring;
   int64_t capacity, focus;
-  double acuity, slack, effort;
+  double window, acuity, slack, effort;
   double range, turn, zoom;
   double noise, turn_noise;
 } ShifterParams;

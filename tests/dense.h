@@ -55,6 +55,7 @@ static inline bool dense_within(Dense *dense, double value, double limit) {
 typedef struct {
   int anchors, count;
   Feature at[DENSE_FEATURES];
+  Feature place;  // where the fixation is in the scene
 } DenseMap;
 
 typedef LIST(DenseMap) DenseMaps;

@@ -65,6 +65,9 @@ static double span_of(const DenseMap *map) {
 
 // The two ends of a pair share the response to its length.
 static double anchor_response(const Sheet *sheet, int anchor, int u, int v) {
+  Feature at = sheet->map->place;
+  double place = sheet->params->place;
+  if (isfinite(place)) return place_response(sheet, feature_at(at.x / place, at.y / place), u, v);
   if (v != (sheet->map->anchors == 2 ? 2 * anchor - 1 : 0)) return 0;
   if (sheet->dense->net->shifter.params.frame != FRAME_PAIR ||
       sheet->params->tiling == TILING_ANGULAR)
@@ -84,7 +87,7 @@ static void ask_every_tile(Sheet *sheet, int member) {
   uint32_t type = feature.type;
   if (sheet->params->wiring == WIRING_RANDOM) type %= (uint32_t)sheet->params->types;
   int orientations = isnan(feature.angle) ? 0 : sheet->orientations;
-  double orientation = feature.angle / 360.0 * orientations;
+  double orientation = feature.angle / (sheet->params->directed ? 360.0 : 180.0) * orientations;
   for (int u = -FIELD; u <= FIELD; u++)
     for (int v = -FIELD; v <= FIELD; v++) {
       double response = member < sheet->map->anchors ? anchor_response(sheet, member, u, v)
@@ -102,7 +105,8 @@ static int compare_tiles(const void *a, const void *b) { return memcmp(a, b, siz
 static DenseBranch half_turned(const Sheet *sheet, DenseBranch branch, int size) {
   for (int i = 0; i < size; i++) {
     Tile *tile = &branch.tiles[i];
-    if (tile->w >= 0) tile->w = (tile->w + sheet->orientations / 2) % sheet->orientations;
+    if (tile->w >= 0 && sheet->params->directed)
+      tile->w = (tile->w + sheet->orientations / 2) % sheet->orientations;
     if (i < 2)
       tile->v = -tile->v;
     else if (sheet->params->tiling == TILING_SQUARE)

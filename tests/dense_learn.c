@@ -26,8 +26,17 @@ static Crowd crowd_of(const Dense *dense, FeatureMap scene) {
   return crowd;
 }
 
+static double balance_of(const Dense *dense, int object) {
+  double own = 0, all = 0;
+  for (const DenseRow *row = dense->rows.at; row < dense->rows.at + dense->rows.count; row++) {
+    own += row->with[object];
+    for (int other = 0; other < DENSE_OBJECTS; other++) all += row->with[other];
+  }
+  return pow(all / DENSE_OBJECTS / own, dense->net->memory.params.balance);
+}
+
 static double with_input(const Dense *dense, double output, const DenseRow *row, int object,
-                         double activation, double chance) {
+                         double activation, double chance, double balance) {
   const LearnParams *params = &dense->net->memory.params;
   const Dendrites *dendrites = &dense->net->dendrites;
   double together = row->with[object], alone = row->count;
@@ -35,7 +44,8 @@ static double with_input(const Dense *dense, double output, const DenseRow *row,
     case RULE_MAX_POSTERIOR:
       return fmax(output, together / alone * activation / (params->chance ? chance : 1));
     case RULE_SUM:
-      return output + activation * log(1 + params->gain * together / (alone + params->smoothing));
+      return output +
+             activation * log(1 + params->gain * balance * together / (alone + params->smoothing));
     case RULE_VOTES: return output + 1;
     default:
       return fmax(output,
@@ -47,13 +57,18 @@ void dense_outputs(const Dense *dense, FeatureMap scene, const DenseFirings *fir
                    double outputs[DENSE_OBJECTS]) {
   float log_chance[MOST_POOLS];
   dendrites_chance(&dense->net->dendrites, crowd_of(dense, scene), log_chance);
-  for (int object = 0; object < DENSE_OBJECTS; object++) outputs[object] = 0;
+  double balances[DENSE_OBJECTS];
+  for (int object = 0; object < DENSE_OBJECTS; object++) {
+    outputs[object] = 0;
+    balances[object] = balance_of(dense, object);
+  }
   for (size_t i = 0; i < fired->count; i++) {
     const DenseRow *row = row_of(dense, &fired->at[i].unit, dense->rows.count);
     if (!row || row->count < dense->net->memory.params.gate) continue;
     for (int object = 0; object < DENSE_OBJECTS; object++)
       if (row->with[object])
-        outputs[object] = with_input(dense, outputs[object], row, object, fired->at[i].activation,
-                                     exp((double)log_chance[row->unit.branch.pool]));
+        outputs[object] =
+            with_input(dense, outputs[object], row, object, fired->at[i].activation,
+                       exp((double)log_chance[row->unit.branch.pool]), balances[object]);
   }
 }

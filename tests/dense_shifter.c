@@ -23,6 +23,8 @@ static int64_t steps_of(double value, double limit) { return llrint(CLAMP(value,
 
 static void shift(const Dense *dense, DenseMap *map, double x, double y, double grain) {
   double step = grain / SHIFT_STEPS_PER_GRAIN, range = dense->net->shifter.params.range / step;
+  map->place = feature_at((double)steps_of(x / step, range) / SHIFT_STEPS_PER_GRAIN,
+                          (double)steps_of(y / step, range) / SHIFT_STEPS_PER_GRAIN);
   for (int digit = STAGES; digit >= 0; digit--)
     for (int i = 0; i < map->count; i++) {
       map->at[i].x -= step * stage_share(steps_of(x / step, range), digit);
@@ -84,15 +86,19 @@ static DenseMap lens_of(Dense *dense, FeatureMap scene, int first, int second) {
   return map;
 }
 
-// The `most` features nearest to a place, the nearest first.
-static DenseMap nearest_to(FeatureMap scene, Feature centre, int anchors, int most) {
-  DenseMap map = {anchors, MIN(scene.count, most)};
+// The `most` features nearest to a place and within the window, the nearest first.
+static DenseMap nearest_to(Dense *dense, FeatureMap scene, Feature centre, int anchors, int most) {
+  const Net *net = dense->net;
+  DenseMap map = {anchors};
   for (int i = 0; i < scene.count; i++) {
     int nearer = 0;
     for (int j = 0; j < scene.count; j++)
       nearer += distance(scene.at[j], centre) < distance(scene.at[i], centre);
     map.at[nearer] = scene.at[i];
+    map.count += dense_within(dense, distance(scene.at[i], centre) / net->dendrites.params.tile,
+                              net->shifter.params.window);
   }
+  map.count = MIN(map.count, most);
   return map;
 }
 
@@ -101,9 +107,9 @@ DenseMaps dense_fixations(Dense *dense, FeatureMap scene, bool learning) {
   int anchors = frame_anchors(params->frame), most = learning ? (int)params->capacity : scene.count;
   double grain = dense_grain(dense, scene);
   DenseMaps maps = {0};
-  if (anchors == 0) must(list_push(&maps, nearest_to(scene, feature_at(0, 0), 0, most)));
+  if (anchors == 0) must(list_push(&maps, nearest_to(dense, scene, feature_at(0, 0), 0, most)));
   for (int i = 0; i < scene.count; i++) {
-    if (anchors == 1) must(list_push(&maps, nearest_to(scene, scene.at[i], 1, most)));
+    if (anchors == 1) must(list_push(&maps, nearest_to(dense, scene, scene.at[i], 1, most)));
     for (int j = 0; j < i; j++) {
       // What becomes of features within a tile of each other is tested apart.
       dense->close_call |= distance(scene.at[i], scene.at[j]) < 1.01 * grain;

@@ -21,7 +21,7 @@ enum { COMPLETE, CROWDED, RANDOM, POINTS = 6, EXPOSURES = 3 * DENSE_OBJECTS, REC
 typedef struct {
   Frame frame;
   int tiling, wiring;
-  bool oriented, typed, two_scales, narrow;
+  bool oriented, typed, two_scales, narrow, undirected, windowed, placed;
   int sizes;
 } Case;
 
@@ -39,6 +39,10 @@ ParameterizedTestParameters(dense, the_tuned_network_agrees) {
                          .typed = (frame + tiling / 2 + wiring) % 2,
                          .two_scales = (frame + 2 * tiling + wiring) % 3 == 0,
                          .narrow = (frame + tiling + 2 * wiring) % 5 == 0,
+                         .undirected = (frame + tiling) % 4 < 2,
+                         .windowed = (tiling + wiring) % 3 == 1,
+                         .placed = frame_anchors((Frame)frame) == 1 && wiring != RANDOM &&
+                                   (frame + tiling / 2 + wiring) % 2,
                          .sizes = (frame + tiling) % 3};
   return cr_make_param_array(Case, cases, LENGTH(cases));
 }
@@ -54,13 +58,15 @@ static const char *sizes_of(const Case *c) {
 
 static Net *net_for(const Case *c) {
   return net_from(
-      "shifter: {frame: %s, capacity: 5, effort: .inf%s}\n"
+      "shifter: {frame: %s, capacity: 5, effort: .inf, window: %s%s}\n"
       "dendrite: {tile: %s, sizes: %s, scales: %s, tiling: %s, sectors: 16, orientations: %d,\n"
-      "           sigma: 0.7, reach: %s, oriented: %s, %s}",
-      FRAMES[c->frame], c->narrow ? ", range: 0.6, turn: 80, zoom: 1.4" : "",
+      "           sigma: 0.7, reach: %s, oriented: %s, directed: %s, place: %s, %s}",
+      FRAMES[c->frame], c->windowed ? "4.7" : ".inf",
+      c->narrow ? ", range: 0.6, turn: 80, zoom: 1.4" : "",
       c->frame == FRAME_PAIR_SCALE ? "0.15" : "0.2", sizes_of(c), c->two_scales ? "[1, 2]" : "[1]",
       TILINGS[c->tiling], c->oriented ? 8 : 0, c->oriented || c->sizes ? "0.3" : "0.7",
-      c->oriented ? "true" : "false", WIRINGS[c->wiring]);
+      c->oriented ? "true" : "false", c->undirected ? "false" : "true",
+      c->placed ? "3.1415" : ".inf", WIRINGS[c->wiring]);
 }
 
 static void give_traits(const Case *c, Feature *feature, Random *random) {
@@ -194,6 +200,7 @@ ParameterizedTest(const Case *c, dense, the_tuned_network_agrees) {
     int active = 0;
     for (int recall = 0; recall < RECALLS; recall++) {
       net_set(net, "learn.chance=%s", recall ? "true" : "false");
+      net_set(net, "learn.balance=%g", 0.5 * recall);
       DenseFirings fired = show(&dense, c, &objects[recall], false, &view, &random);
       active += compare_rules(&dense, net, &view, &fired, name.text);
       free(fired.at);

@@ -2,11 +2,14 @@
 
 #include "verify/chance.h"
 
-enum { LONGEST_SHORTLIST = 256, NEIGHBOURS_ALIGNED = 4 };
+enum { NEIGHBOURS_ALIGNED = 4 };
 
 #define VERIFY(member) #member, offsetof(Verifier, params.member)
 
 static const Param params[] = {
+    {VERIFY(match), PARAM_CHOICE, "rigid",
+     "How MATCH lays a view over the scene. `elastic` bends it onto the whole scene, upright.",
+     .choices = CHOICES("rigid", "elastic")},
     {VERIFY(tolerance), PARAM_REAL, "0.9", "How far apart matching features may lie, in tiles.",
      0.01, 100},
     {VERIFY(false_alarms), PARAM_REAL, "0.01",
@@ -18,7 +21,7 @@ static const Param params[] = {
      0, 1},
     {VERIFY(shortlist), PARAM_INTEGER, "4",
      "Of an object's drawings, MATCH aligns only this many, those whose corners are most like the "
-     "scene's.",
+     "scene's or, if it is `elastic`, those that fit best unbent.",
      1, LONGEST_SHORTLIST},
     {0},
 };
@@ -141,21 +144,27 @@ static bool rules_out_companions(Matcher *matcher, uint32_t object, Span own_vie
   return left == 0;
 }
 
+size_t shortlist_offer(uint64_t *keys, size_t count, size_t most, uint64_t key) {
+  size_t at = count;
+  for (; at && key < keys[at - 1]; at--) keys[at] = keys[at - 1];
+  keys[at] = key;
+  return count + (count < most);
+}
+
 // Lists views, the likeliest first, each in the low half of a key.
 static size_t shortlist_views(const Matcher *matcher, Span own, Links links, uint64_t *keys) {
   const Views *views = &matcher->verifier->views;
   size_t count = 0, most = (size_t)matcher->verifier->params.shortlist;
   double least_cosine = cos(radians(MIN(links.degrees, 180)));
   for (size_t i = own.first; i < own.end; i++) {
-    size_t view = array_get(&views->by_object.items, i), at = count;
-    keys[at] =
+    size_t view = array_get(&views->by_object.items, i);
+    uint64_t key =
         (uint64_t)gist_distance(&matcher->gist, views_gist(views, view)) << 32 | (uint32_t)view;
-    if (at && count == most && keys[at] > keys[at - 1]) continue;
+    if (count && count == most && key > keys[count - 1]) continue;
     if (links.degrees < 180 &&
         viewpoints_cosine(links.around, views_viewpoint(views, view)) < least_cosine)
       continue;
-    for (; at && keys[at] < keys[at - 1]; at--) SWAP(keys[at], keys[at - 1]);
-    count += count < most;
+    count = shortlist_offer(keys, count, most, key);
   }
   return count;
 }

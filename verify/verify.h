@@ -5,7 +5,10 @@
 #include "verify/align.h"
 #include "verify/views.h"
 
+typedef enum { MATCH_RIGID, MATCH_ELASTIC } MatchKind;
+
 typedef struct {
+  MatchKind match;
   double tolerance, false_alarms, coverage;
   int64_t shortlist;
 } VerifyParams;
@@ -53,6 +56,11 @@ typedef struct {
 } Links;
 
 static const Links ALL_VIEWS = {.degrees = INFINITY};
+
+enum { LONGEST_SHORTLIST = 256 };
+
+// Keeps the least `most` keys in order, and gives their number. `keys` has room for one more.
+size_t shortlist_offer(uint64_t *keys, size_t count, size_t most, uint64_t key);
 
 // MATCH: extends a configuration to the best match with a view of the object. It stops at the first
 // view whose false alarms are under the limit. Of drawings it tries the linked views whose gist is

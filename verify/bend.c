@@ -1,0 +1,188 @@
+// Two points lie at the squared distance
+//
+//   d = |p - q|^2 + TURN sin^2 (the angle between their lines)  (+ STRANGER if their types differ)
+//
+// A bend moves p to p + sum of w_k f_k(p), where the f are 1, x, y and a grid of Gaussians. It is
+// found in rounds, with sigma shrinking. Each pair of points has the affinity
+//
+//   exp(-(d + SURROUND |their surrounds' difference|^2) / 2 sigma^2)
+//
+// Every point of either sketch shares one vote among the other's, by affinity, and holds it back if
+// none is near. The w then minimise the mean of |p - q|^2 over the votes, plus stiffness |w|^2.
+#include "verify/bend.h"
+
+#include <string.h>
+
+#include "base/squares.h"
+
+enum { ROUNDS = 8, COLUMNS = 2 * LANES };
+
+// Lengths are in the figures' RMS radius.
+static const float TURN = 0.12f, STRANGER = 1, SURROUND = 0.25f, ABSTAINING = 0.01f;
+static const float FIRST_SIGMA = 0.3f, LAST_SIGMA = 0.15f;
+static const float GRID_REACH = 1.2f, BASIS_WIDTH = 0.55f;
+static const double LINEAR_STIFFNESS = 2.5, SHIFT_STIFFNESS = 0.05;  // as multiples of a Gaussian's
+
+// What the votes ask of each point: their sum, and their weighted sum of displacements.
+typedef struct {
+  float weight[MOST_SKETCHED], x[MOST_SKETCHED], y[MOST_SKETCHED];
+} Pulls;
+
+static ALWAYS_INLINE float distance_between(const Sketch *a, int i, const Sketch *b, int j) {
+  float sine = a->along_x[i] * b->along_y[j] - a->along_y[i] * b->along_x[j];
+  return squared(a->x[i] - b->x[j], a->y[i] - b->y[j]) + TURN * sine * sine +
+         (a->type[i] == b->type[j] ? 0 : STRANGER);
+}
+
+// Sums are kept lane by lane and added up in one order, so every vector width rounds alike.
+static ALWAYS_INLINE float dot(const float *a, const float *b, int padded) {
+  float sums[LANES] = {0};
+  for (int first = 0; first < padded; first += LANES)
+#pragma omp simd
+    for (int lane = 0; lane < LANES; lane++) sums[lane] += a[first + lane] * b[first + lane];
+#pragma GCC unroll 4
+  for (int half = LANES / 2; half > 0; half /= 2)
+    for (int lane = 0; lane < half; lane++) sums[lane] += sums[lane + half];
+  return sums[0];
+}
+
+static ALWAYS_INLINE void lay_bases(const Sketch *sketch, int point, float *bases, float *slopes) {
+  const float step = 2 * GRID_REACH / (BEND_GRID - 1), sharpness = 1 / (BASIS_WIDTH * BASIS_WIDTH);
+  float x = sketch->x[point], y = sketch->y[point];
+  float along_x = sketch->along_x[point], along_y = sketch->along_y[point];
+  memcpy(bases, (float[COLUMNS]){1, x, y}, COLUMNS * sizeof *bases);
+  memcpy(slopes, (float[COLUMNS]){0, along_x, along_y}, COLUMNS * sizeof *slopes);
+  for (int k = 0; k < BEND_GRID * BEND_GRID; k++) {
+    int column = k % BEND_GRID, row = k / BEND_GRID;
+    float dx = x + GRID_REACH - step * (float)column, dy = y + GRID_REACH - step * (float)row;
+    bases[3 + k] = bell(sharpness * squared(dx, dy) / 2);
+    slopes[3 + k] = -sharpness * (dx * along_x + dy * along_y) * bases[3 + k];
+  }
+}
+
+VECTORISED static void prepare(Bender *restrict bender, const Sketch *sketch,
+                               const Sketch *target) {
+  for (int i = 0; i < sketch->count; i++) {
+    lay_bases(sketch, i, bender->bases[i], bender->slopes[i]);
+#pragma omp simd
+    for (int j = 0; j < target->padded; j++) {
+      float sum = 0;
+      for (int moment = 0; moment < SURROUND_MOMENTS; moment++) {
+        float difference = sketch->surround[moment][i] - target->surround[moment][j];
+        sum += difference * difference;
+      }
+      bender->unlikeness[i][j] = SURROUND * sum;
+    }
+  }
+}
+
+VECTORISED static void vote(Bender *restrict bender, const Sketch *sketch, const Sketch *bent,
+                            const Sketch *target, float sigma, Pulls *restrict pulls) {
+  float sharpness = 1 / (2 * sigma * sigma), theirs[MOST_SKETCHED] = {0}, real[MOST_SKETCHED];
+  int padded = target->padded;
+  for (int j = 0; j < padded; j++) real[j] = j < target->count;
+  for (int i = 0; i < bent->count; i++)
+#pragma omp simd
+    for (int j = 0; j < padded; j++) {
+      float apart = distance_between(bent, i, target, j) + bender->unlikeness[i][j];
+      theirs[j] += bender->affinity[i][j] = real[j] * bell(sharpness * apart);
+    }
+  for (int j = 0; j < padded; j++)
+    theirs[j] = 0.5f / (float)target->count / (theirs[j] + ABSTAINING);
+  for (int i = 0; i < bent->count; i++) {
+    float *votes = bender->affinity[i];
+    float own = 0.5f / (float)bent->count / (dot(votes, real, padded) + ABSTAINING);
+    for (int j = 0; j < padded; j++) votes[j] *= own + theirs[j];
+    pulls->weight[i] = dot(votes, real, padded);
+    pulls->x[i] = dot(votes, target->x, padded) - pulls->weight[i] * sketch->x[i];
+    pulls->y[i] = dot(votes, target->y, padded) - pulls->weight[i] * sketch->y[i];
+  }
+}
+
+// The rows of the normal equations, and then their two sides.
+VECTORISED static void sum_equations(const Bender *bender, int count, const Pulls *pulls,
+                                     float rows[restrict BEND_BASES + 2][COLUMNS]) {
+  for (int row = 0; row < BEND_BASES + 2; row++) {
+    float sums[COLUMNS] = {0};
+    const float *side = row == BEND_BASES ? pulls->x : pulls->y;
+    for (int i = 0; i < count; i++) {
+      float factor = row < BEND_BASES ? pulls->weight[i] * bender->bases[i][row] : side[i];
+#pragma omp simd
+      for (int k = 0; k < COLUMNS; k++) sums[k] += factor * bender->bases[i][k];
+    }
+    memcpy(rows[row], sums, sizeof sums);
+  }
+}
+
+// Leaves the weights as they were if the equations cannot be solved.
+static void fit(const Bender *bender, int count, const Pulls *pulls, double stiffness,
+                float weights[2][COLUMNS]) {
+  float rows[BEND_BASES + 2][COLUMNS];
+  double normal[BEND_BASES * (BEND_BASES + 1) / 2], sides[2][BEND_BASES];
+  sum_equations(bender, count, pulls, rows);
+  for (size_t k = 0; k < BEND_BASES; k++) {
+    for (size_t other = 0; other <= k; other++) normal[packed_at(k, other)] = rows[k][other];
+    normal[packed_at(k, k)] += stiffness * (k == 0  ? SHIFT_STIFFNESS
+                                            : k < 3 ? LINEAR_STIFFNESS
+                                                    : 1);
+    for (int axis = 0; axis < 2; axis++) sides[axis][k] = rows[BEND_BASES + axis][k];
+  }
+  if (!squares_solve(normal, BEND_BASES, (double *)sides, 2)) return;
+  for (int axis = 0; axis < 2; axis++)
+    for (int k = 0; k < BEND_BASES; k++) weights[axis][k] = (float)sides[axis][k];
+}
+
+VECTORISED static void move(const Bender *bender, const Sketch *sketch, float weights[2][COLUMNS],
+                            Sketch *restrict bent) {
+  for (int i = 0; i < sketch->count; i++) {
+    bent->x[i] = sketch->x[i] + dot(weights[0], bender->bases[i], COLUMNS);
+    bent->y[i] = sketch->y[i] + dot(weights[1], bender->bases[i], COLUMNS);
+    float along_x = sketch->along_x[i] + dot(weights[0], bender->slopes[i], COLUMNS);
+    float along_y = sketch->along_y[i] + dot(weights[1], bender->slopes[i], COLUMNS);
+    float length = sqrtf(squared(along_x, along_y)) + 1e-9f;
+    bent->along_x[i] = along_x / length;
+    bent->along_y[i] = along_y / length;
+  }
+}
+
+void bend_onto(Bender *bender, const Sketch *sketch, const Sketch *target, double stiffness,
+               Sketch *bent) {
+  float weights[2][COLUMNS] = {0};
+  Pulls pulls;
+  *bent = *sketch;
+  prepare(bender, sketch, target);
+  for (int round = 0; round < ROUNDS; round++) {
+    float sigma = FIRST_SIGMA + (LAST_SIGMA - FIRST_SIGMA) * (float)round / (ROUNDS - 1);
+    vote(bender, sketch, bent, target, sigma, &pulls);
+    fit(bender, sketch->count, &pulls, stiffness, weights);
+    move(bender, sketch, weights, bent);
+  }
+}
+
+VECTORISED static float mean_distance(const Sketch *from, const Sketch *to) {
+  float least[MOST_SKETCHED], sum = 0;
+  for (int i = 0; i < MOST_SKETCHED; i++) least[i] = INFINITY;
+  for (int j = 0; j < to->count; j++)
+#pragma omp simd
+    for (int i = 0; i < from->padded; i++) {
+      float apart = distance_between(from, i, to, j);
+      least[i] = MIN(least[i], apart);
+    }
+  for (int i = 0; i < from->count; i++) sum += least[i];
+  return sum / (float)from->count;
+}
+
+float sketches_misfit(const Sketch *a, const Sketch *b) {
+  return (mean_distance(a, b) + mean_distance(b, a)) / 2;
+}
+
+int sketch_nearest(const Sketch *sketch, int point, const Sketch *others, float *apart) {
+  int nearest = 0;
+  *apart = INFINITY;
+  for (int j = 0; j < others->count; j++) {
+    float distance = distance_between(sketch, point, others, j);
+    if (distance < *apart) nearest = j;
+    *apart = MIN(*apart, distance);
+  }
+  return nearest;
+}

@@ -1,0 +1,133 @@
+// The view is bent onto the scene, and the scene onto the view. With m the mean of the two misfits
+// that are left, unrelated figures would give about this many matches as good:
+//
+//   views (m / UNRELATED)^FREEDOM
+//
+// Lines are not scattered points, so the two constants are measured, not derived: they fit the
+// lower tail of the misfits between different characters of one alphabet.
+#include "verify/elastic.h"
+
+#include "base/sort.h"
+#include "verify/bend.h"
+
+static const double UNRELATED = 0.05, FREEDOM = 4.5;
+static const double LEAST_MISFIT = 1e-6;
+static const float PAIRED_WITHIN = 0.25f;  // in the figure's RMS radius
+
+static const Param params[] = {
+    {PARAM(ElasticParams, stiffness), PARAM_REAL, "0.02",
+     "What bending costs an `elastic` MATCH, against the mean squared distance that it saves.",
+     1e-4, 1e6},
+    {PARAM(ElasticParams, candidates), PARAM_INTEGER, "5",
+     "With that MATCH, a search makes a full pass, and ranks this many of its answers again.", 1,
+     1e6},
+    {PARAM(ElasticParams, trust), PARAM_REAL, "3",
+     "It ranks them by this power of their output, over their false alarms.", 0, 1000},
+    {0},
+};
+
+const Stage elastic_stage = {"elastic", params, (const Saved[]){{0}}, (const Target[]){{0}},
+                             (const Probe *const[]){NULL}};
+
+struct Elastic {
+  const ElasticParams *params;
+  Sketch scene, view, bent_scene, bent_view;
+  Bender bender;
+};
+
+Elastic *elastic_new(const ElasticParams *with) {
+  Elastic *elastic = malloc(sizeof *elastic);
+  if (elastic) elastic->params = with;
+  return elastic;
+}
+
+void elastic_see(Elastic *elastic, FeatureMap scene, Sight sight) {
+  sketch_draw(&elastic->scene, scene, sight.source, sight.count);
+  sketch_survey(&elastic->scene);
+}
+
+// False if there is nothing to match.
+static bool open_view(Elastic *elastic, const Views *views, size_t view) {
+  FeatureMap map = views_map(views, view);
+  sketch_draw(&elastic->view, map, NULL, map.count);
+  return elastic->view.count && elastic->scene.count;
+}
+
+// Lists the views that fit best unbent, each in the low half of a key.
+static size_t shortlist_views(Elastic *elastic, const Verifier *verifier, uint32_t object,
+                              uint64_t *keys) {
+  const Views *views = &verifier->views;
+  Span own = views_of(views, object);
+  size_t count = 0;
+  for (size_t i = own.first; i < own.end; i++) {
+    uint32_t view = (uint32_t)array_get(&views->by_object.items, i);
+    if (!open_view(elastic, views, view)) continue;
+    uint64_t key = sort_key(sketches_misfit(&elastic->view, &elastic->scene), view);
+    count = shortlist_offer(keys, count, (size_t)verifier->params.shortlist, key);
+  }
+  return count;
+}
+
+static double misfit_once_bent(Elastic *elastic) {
+  double stiffness = elastic->params->stiffness;
+  sketch_survey(&elastic->view);
+  bend_onto(&elastic->bender, &elastic->view, &elastic->scene, stiffness, &elastic->bent_view);
+  bend_onto(&elastic->bender, &elastic->scene, &elastic->view, stiffness, &elastic->bent_scene);
+  return (sketches_misfit(&elastic->bent_view, &elastic->scene) +
+          sketches_misfit(&elastic->bent_scene, &elastic->view)) /
+         2;
+}
+
+// The similarity that comes nearest to the bend, in the features' own units.
+static DendexPose pose_of(const Elastic *elastic) {
+  const Sketch *view = &elastic->view, *bent = &elastic->bent_view;
+  Framing from = view->framing, to = elastic->scene.framing;
+  double x = 0, y = 0, dot = 0, cross = 0, extent = 0;
+  for (int i = 0; i < view->count; i++) {
+    double px = view->x[i] * from.width, py = view->y[i] * from.height;
+    double qx = bent->x[i] * to.width, qy = bent->y[i] * to.height;
+    x += qx / view->count;
+    y += qy / view->count;
+    dot += px * qx + py * qy;
+    cross += px * qy - py * qx;
+    extent += px * px + py * py;
+  }
+  Similarity by = {extent > 0 ? dot / extent : 1, extent > 0 ? cross / extent : 0};
+  Feature centre = similarity_move(by, feature_at(from.x, from.y));
+  return (DendexPose){to.x + x - centre.x, to.y + y - centre.y, degrees(atan2(by.sin, by.cos)),
+                      hypot(by.cos, by.sin)};
+}
+
+// Pairs the points that are each other's nearest. Fails only for lack of memory.
+static bool add_pairs(const Elastic *elastic, Matcher *matcher) {
+  const Sketch *bent = &elastic->bent_view, *scene = &elastic->scene;
+  for (int point = 0; point < bent->count; point++) {
+    float apart;
+    int partner = sketch_nearest(bent, point, scene, &apart);
+    if (apart > PAIRED_WITHIN * PAIRED_WITHIN ||
+        sketch_nearest(scene, partner, bent, &apart) != point)
+      continue;
+    if (!list_push(&matcher->pairs, (DendexPair){scene->source[partner], bent->source[point]}))
+      return false;
+  }
+  return true;
+}
+
+Match elastic_match(Elastic *elastic, Matcher *matcher, uint32_t object) {
+  const Views *views = &matcher->verifier->views;
+  uint64_t keys[LONGEST_SHORTLIST + 1];
+  size_t count = shortlist_views(elastic, matcher->verifier, object, keys),
+         first = matcher->pairs.count;
+  Match best = NO_MATCH;
+  for (size_t i = 0; i < count; i++) {
+    uint32_t view = (uint32_t)keys[i];
+    open_view(elastic, views, view);
+    double misfit = misfit_once_bent(elastic) + LEAST_MISFIT;
+    double score = log((double)views_count(views)) + FREEDOM * log(misfit / UNRELATED);
+    if (!(score < best.log_false_alarms)) continue;
+    matcher->pairs.count = first;
+    matcher->failed |= !add_pairs(elastic, matcher);
+    best = (Match){score, view, pose_of(elastic), first, matcher->pairs.count - first};
+  }
+  return best;
+}

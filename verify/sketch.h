@@ -1,0 +1,32 @@
+// A standard figure, as the kernels of elastic matching read it.
+#pragma once
+
+#include "base/figure.h"
+
+enum { MOST_SKETCHED = 256, SURROUND_MOMENTS = 4 };
+
+// After the last point, up to a multiple of LANES, come points too far away to matter.
+typedef struct {
+  int count, padded;
+  float x[MOST_SKETCHED], y[MOST_SKETCHED];
+  float along_x[MOST_SKETCHED], along_y[MOST_SKETCHED];  // a unit tangent, or zeros
+  uint32_t type[MOST_SKETCHED];
+  float surround[SURROUND_MOMENTS][MOST_SKETCHED];  // see sketch_survey
+  Framing framing;
+  uint16_t source[MOST_SKETCHED];  // places in the feature map
+} Sketch;
+
+// Takes `count` of a map's features or, of too many, an even sample. If `chosen` is NULL, it takes
+// those that have any strength.
+void sketch_draw(Sketch *sketch, FeatureMap map, const uint16_t *chosen, int count);
+
+// Describes the figure around each point by its first and second moments, which tell an end from a
+// corner or a crossing, and one side of a loop from the other.
+void sketch_survey(Sketch *sketch);
+
+// Close to exp(-x), but quick, and the same on every processor. It never reaches 0.
+static ALWAYS_INLINE float bell(float x) {
+  float power = MAX(1 - x * (1.0f / 16), 0.125f);
+  for (int doubling = 0; doubling < 4; doubling++) power *= power;
+  return power;
+}
