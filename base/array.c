@@ -1,5 +1,6 @@
 #include "base/array.h"
 
+#include <string.h>
 #include <xxhash.h>
 
 #include "base/memory.h"
@@ -43,6 +44,16 @@ bool array_copy(Array *array, Kind kind, size_t width, const void *data, size_t 
   size_t copied = 0;
   return array_new(array, kind, width, count) &&
          list_copy(array->data, &copied, data, count, width);
+}
+
+bool array_of_names(Array *array, const Names *names) {
+  size_t width = 1;
+  for (size_t i = 0; i < names_count(names); i++)
+    width = MAX(width, strlen(names_at(names, i)) + 1);
+  if (!array_new(array, KIND_TEXT, width, names_count(names))) return false;
+  for (size_t i = 0; i < names_count(names); i++)
+    memccpy((char *)array->data + i * width, names_at(names, i), '\0', width);
+  return true;
 }
 
 void array_free(Array *array) {

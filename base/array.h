@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "base/job.h"
+#include "base/names.h"
 
 typedef enum { KIND_UNSIGNED, KIND_SIGNED, KIND_REAL, KIND_TEXT, KIND_FEATURE } Kind;
 
@@ -35,6 +36,8 @@ bool array_new_integers(Array *array, Kind kind, uint64_t largest, size_t count)
 // Makes room in an array of integers for more, or larger, ones.
 bool array_extend(Array *array, uint64_t largest, size_t count);
 bool array_copy(Array *array, Kind kind, size_t width, const void *data, size_t count);
+// Text, as wide as the longest name needs.
+bool array_of_names(Array *array, const Names *names);
 void array_free(Array *array);
 
 size_t array_block_count(const Array *array);

@@ -2,18 +2,6 @@
 
 #include "dendrite/anatomy.h"
 
-void json_push(json_t **list, json_t *item) {
-  if (json_array_append_new(*list, item) == 0) return;
-  json_decref(*list);
-  *list = NULL;
-}
-
-json_t *json_join(json_t *object, json_t *more) {
-  if (json_object_update_new(object, more) == 0) return object;
-  json_decref(object);
-  return NULL;
-}
-
 json_t *description_checked(const Net *net, json_t *description, Job *job) {
   if (store_check(net->store, job) && (description || fail_memory(job))) return description;
   json_decref(description);
@@ -23,10 +11,9 @@ json_t *description_checked(const Net *net, json_t *description, Job *job) {
 json_t *describe_features(FeatureMap map) {
   json_t *features = json_array();
   for (const Feature *at = map.at; at < map.at + map.count; at++)
-    json_push(&features,
-              json_pack("{sf sf so sf sf sI}", "x", at->x, "y", at->y, "angle",
-                        isnan(at->angle) ? json_null() : json_real(at->angle), "length", at->length,
-                        "strength", at->strength, "type", (json_int_t)at->type));
+    json_push(&features, json_pack("{sf sf so sf sf sI}", "x", at->x, "y", at->y, "angle",
+                                   json_measure(at->angle), "length", at->length, "strength",
+                                   at->strength, "type", (json_int_t)at->type));
   return features;
 }
 

@@ -1,14 +1,9 @@
 // The pieces of JSON that inspections share. Each is NULL if memory runs out.
 #pragma once
 
-#include <jansson.h>
-
+#include "base/json.h"
 #include "net/activity.h"
 
-// Appends and takes `item`. If either is NULL, it frees both, and the list becomes NULL.
-void json_push(json_t **list, json_t *item);
-// Adds and takes the members of `more`, in the same way.
-json_t *json_join(json_t *object, json_t *more);
 // Passes a finished description on, unless memory ran out or the checkpoint is damaged.
 json_t *description_checked(const Net *net, json_t *description, Job *job);
 

@@ -1,7 +1,5 @@
 #include "net/growth.h"
 
-#include <string.h>
-
 #include "net/expose.h"
 #include "net/lesion.h"
 #include "net/settings.h"
@@ -44,16 +42,6 @@ bool growth_merge(Growth *growth, Merge merge, const Source *others, size_t coun
   return growth->merged = true;
 }
 
-static bool pack_names(const Names *names, Array *packed) {
-  size_t width = 1;
-  for (size_t i = 0; i < names_count(names); i++)
-    width = MAX(width, strlen(names_at(names, i)) + 1);
-  if (!array_new(packed, KIND_TEXT, width, names_count(names))) return false;
-  for (size_t i = 0; i < names_count(names); i++)
-    memccpy((char *)packed->data + i * width, names_at(names, i), '\0', width);
-  return true;
-}
-
 static bool sources_are_sound(const Net *net, const ViewSource *views, size_t count, Job *job) {
   for (size_t i = 0; i < count; i++)
     if (!store_check(views[i].owner, job)) return false;
@@ -66,7 +54,7 @@ bool growth_commit(Growth *growth, const ViewSource *views, size_t count, Job *j
   Array names = {0}, traits = {0};
   Views joined = {0};
   bool ok = (list_push(&sources, (ViewSource){.views = &net->verifier.views}) &&
-             list_append(&sources, views, count) && pack_names(&growth->names, &names) &&
+             list_append(&sources, views, count) && array_of_names(&names, &growth->names) &&
              array_copy(&traits, KIND_UNSIGNED, 1, growth->traits, TRAITS)) ||
             fail_memory(job);
   ok = ok && views_join(&joined, sources.at, sources.count, names.count, job) &&

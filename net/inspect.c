@@ -66,14 +66,13 @@ json_t *inspect_net(const Net *net, Job *job) {
     }
   Text config = {0};
   settings_format(net, &config);
-  double tile = net->dendrites.params.tile;
   json_t *described = json_pack(
       "{sI sI sI sI sI sI so so ss}", "objects", (json_int_t)net_object_count(net), "exposures",
       (json_int_t)(views_count(&net->verifier.views) * exposures_per_view(net)), "units",
       (json_int_t)matrix_rows(&net->memory.matrix), "synapses",
       (json_int_t)net->memory.matrix.data.count, "bytes", bytes, "lesions",
-      (json_int_t)net_lesion_count(net), "tile", isnan(tile) ? json_null() : json_real(tile),
-      "pools", pools, "config", config.failed ? NULL : text_string(&config));
+      (json_int_t)net_lesion_count(net), "tile", json_measure(net->dendrites.params.tile), "pools",
+      pools, "config", config.failed ? NULL : text_string(&config));
   text_free(&config);
   return description_checked(net, described, job);
 }

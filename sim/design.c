@@ -1,6 +1,6 @@
 #include "sim/design.h"
 
-#include "sim/folder.h"
+#include "base/json.h"
 
 static const double MOST_CONDITIONS = 1e5, MOST_TRIALS = 1e11;
 

@@ -91,13 +91,6 @@ bool config_save(const Plan *plan, const char *folder, Job *job) {
   return ok;
 }
 
-char *json_release(json_t *json, Job *job) {
-  char *text = json ? json_dumps(json, JSON_REAL_PRECISION(10)) : NULL;
-  if (!text) (void)fail_memory(job);
-  json_decref(json);
-  return text;
-}
-
 bool results_save(const json_t *results, const char *folder, Job *job) {
   char *text = json_release(json_incref((json_t *)results), job);
   bool ok = text && file_replace(path_of("%s/results.json", folder).text, text, strlen(text), job);
@@ -108,5 +101,3 @@ bool results_save(const json_t *results, const char *folder, Job *job) {
 json_t *results_load(const char *folder) {
   return json_load_file(path_of("%s/results.json", folder).text, 0, NULL);
 }
-
-json_t *json_measure(double value) { return isfinite(value) ? json_real(value) : json_null(); }

@@ -1,9 +1,9 @@
 // The folder that a run or a sweep writes to.
 #pragma once
 
-#include <jansson.h>
 #include <limits.h>
 
+#include "base/json.h"
 #include "sim/plan.h"
 
 typedef struct {
@@ -29,8 +29,3 @@ bool config_save(const Plan *plan, const char *folder, Job *job);
 bool results_save(const json_t *results, const char *folder, Job *job);
 // NULL unless the folder holds a finished run.
 json_t *results_load(const char *folder);
-
-// Takes the JSON, which may be NULL for lack of memory, and returns it as text.
-char *json_release(json_t *json, Job *job);
-// null for NaN and infinity, which JSON lacks.
-json_t *json_measure(double value);

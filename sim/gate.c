@@ -5,10 +5,9 @@
 // gates between the best one's neighbours are then tried in the same way.
 #include <string.h>
 
-#include "net/describe.h"
+#include "base/json.h"
 #include "net/expose.h"
 #include "net/recall.h"
-#include "sim/folder.h"
 #include "sim/run.h"
 
 typedef struct {

@@ -39,18 +39,20 @@ static Column *add_column(Recording *recording, const char *group, const char *t
              : NULL;
 }
 
+static bool pack_strings(Array *array, const json_t *strings) {
+  Names names = {0};
+  bool ok = true;
+  for (size_t i = 0; ok && i < json_array_size(strings); i++)
+    ok = names_append(&names, json_string_value(json_array_get(strings, i)));
+  ok = ok && array_of_names(array, &names);
+  names_free(&names);
+  return ok;
+}
+
 static bool add_lists(Recording *recording, const char *group, const json_t *layout) {
-  const json_t *objects = json_object_get(layout, "objects"),
-               *population = json_object_get(layout, "population");
-  size_t width = 1;
-  for (size_t i = 0; i < json_array_size(objects); i++)
-    width = MAX(width, json_string_length(json_array_get(objects, i)) + 1);
+  const json_t *population = json_object_get(layout, "population");
   Column *column = add_column(recording, group, "names", "", (Column){.axes = OBJECT_AXIS});
-  if (!column || !array_new(&column->array, KIND_TEXT, width, json_array_size(objects)))
-    return false;
-  for (size_t i = 0; i < column->array.count; i++)
-    memccpy((char *)column->array.data + i * width, json_string_value(json_array_get(objects, i)),
-            '\0', width);
+  if (!column || !pack_strings(&column->array, json_object_get(layout, "objects"))) return false;
   if (!json_array_size(population)) return true;
   column = add_column(recording, group, "population", "units", (Column){.axes = UNIT_AXIS});
   if (!column || !array_new(&column->array, KIND_SIGNED, 8, json_array_size(population)))

@@ -2,7 +2,7 @@
 #include <omp.h>
 #include <string.h>
 
-#include "sim/folder.h"
+#include "base/json.h"
 #include "sim/trial.h"
 
 // A batch is short enough that Ctrl-C is prompt, and small enough that memory stays bounded.
