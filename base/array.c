@@ -3,6 +3,7 @@
 #include <string.h>
 #include <xxhash.h>
 
+#include "base/budget.h"
 #include "base/memory.h"
 
 static size_t width_for(Kind kind, uint64_t largest) {
@@ -27,6 +28,9 @@ bool array_new_integers(Array *array, Kind kind, uint64_t largest, size_t count)
 bool array_extend(Array *array, uint64_t largest, size_t count) {
   Array narrow = *array;
   size_t width = MAX(array->width, width_for(array->kind, largest));
+  // Spare room costs nothing until it is used, so the budget is asked as the array fills.
+  size_t used = array->count * array->width / BUDGET_STEP, wanted = count * width / BUDGET_STEP;
+  if (wanted > used && !budget_allows((double)((wanted - used) * BUDGET_STEP))) return false;
   if (count * width > array->owned) {
     size_t size = MAX(count * width, array->owned + array->owned / 4);
     if (!(narrow.data = pages_resize(array->data, array->owned, size))) return false;

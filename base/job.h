@@ -14,10 +14,11 @@ PRINTF_LIKE(2) void job_locate_error(Job *job, const char *format, ...);
 // These are false, so that `return fail(...)` reads well.
 #define fail(...) (job_set_error(__VA_ARGS__), false)
 #define fail_at(...) (job_locate_error(__VA_ARGS__), false)
-#define fail_memory(job) fail(job, "out of memory")
+#define OUT_OF_MEMORY "out of memory"
+#define fail_memory(job) fail(job, OUT_OF_MEMORY)
 // The same, for functions that return pointers.
 #define fail_null(...) (job_set_error(__VA_ARGS__), NULL)
-#define no_memory(job) fail_null(job, "out of memory")
+#define no_memory(job) fail_null(job, OUT_OF_MEMORY)
 
 PRINTF_LIKE(2) void job_notice(Job *job, const char *format, ...);
 

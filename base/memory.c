@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "base/compiler.h"
+#include "base/budget.h"
 
 // Huge pages spare a first touch most of its faults, and a random read its address translation.
 static void *prefer_huge(void *pages, size_t size) {
@@ -17,6 +17,10 @@ bool list_grow(void *at, size_t *room, size_t wanted, size_t size) {
   void *items;
   memcpy(&items, at, sizeof items);
   size_t grown = MAX(wanted, *room + *room / 2 + 16);
+  if (!budget_allows((double)(grown - *room) * (double)size)) {
+    grown = MAX(wanted, *room + *room / 16);
+    if (!budget_allows((double)(grown - *room) * (double)size)) return false;
+  }
   items = reallocarray(items, grown, size);
   if (!items) return false;
   size_t bytes = grown * size, lead = -(uintptr_t)items % HUGE_PAGE;
@@ -34,6 +38,7 @@ bool list_copy(void *at, size_t *count, const void *items, size_t added, size_t 
 }
 
 void *pages_new(size_t size) {
+  if (!budget_allows((double)size)) return NULL;
   int flags = MAP_PRIVATE | MAP_ANONYMOUS;
   return prefer_huge(mmap(NULL, size, PROT_READ | PROT_WRITE, flags, -1, 0), size);
 }

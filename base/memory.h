@@ -1,4 +1,4 @@
-// Growing lists, and blocks too large for the heap.
+// Growing lists, and blocks too large for the heap. Both keep within the budget.
 #pragma once
 
 #include <stdbool.h>

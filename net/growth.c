@@ -1,6 +1,7 @@
 #include "net/growth.h"
 
 #include "net/expose.h"
+#include "net/forecast.h"
 #include "net/lesion.h"
 #include "net/settings.h"
 
@@ -36,7 +37,7 @@ bool growth_merge(Growth *growth, Merge merge, const Source *others, size_t coun
   merge.source_count = sources.count;
   ok = ok && matrix_merge(&merged, &merge, job);
   free(sources.at);
-  if (!ok) return false;
+  if (!ok) return training_advise(job);
   if (growth->merged) matrix_free(&growth->matrix);
   growth->matrix = merged;
   return growth->merged = true;
@@ -71,7 +72,7 @@ bool growth_commit(Growth *growth, const ViewSource *views, size_t count, Job *j
   array_free(&names);
   array_free(&traits);
   views_free(&joined);
-  return ok;
+  return ok || training_advise(job);
 }
 
 void growth_close(Growth *growth) {

@@ -9,6 +9,7 @@
 #include "net/checkpoint.h"
 #include "net/expose.h"
 #include "net/settings.h"
+#include "sim/appetite.h"
 #include "sim/folder.h"
 #include "stimulus/input.h"
 
@@ -250,7 +251,7 @@ json_t *run_plan(Plan *plan, const char *folder, bool keep_network, Job *job) {
   Run *run = &runner.run;
   run->world_seed = (uint64_t)plan->net->seed;
   bool began = run->net && (run->results || fail_memory(job)) && read_files(run, job) &&
-               open_journal(&runner, job);
+               appetite_check(run, job) && open_journal(&runner, job);
   bool ran = began && run_steps(&runner, 0, plan->steps.count, job),
        ok = ran && finish(&runner, keep_network, job);
   // What was recorded before an interruption can be read without resuming.

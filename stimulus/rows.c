@@ -208,7 +208,7 @@ bool rows_parse(Rows *rows, Job *job) {
   if (!whole && !reader.failed)
     job_set_error(job, "%s",
                   csv_error(&parser) == CSV_EPARSE ? "a quotation mark is stray, or is never closed"
-                                                   : "out of memory");
+                                                   : OUT_OF_MEMORY);
   csv_free(&parser);
   text_free(&reader.scene);
   text_free(&reader.object);

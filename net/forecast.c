@@ -1,0 +1,107 @@
+// One view each of a sample of the objects is shown, and the units that fire are counted.
+//
+// Every object will have at least its view's synapses. If a pool gets S of them, and two share a
+// unit with chance c, the pool is expected to have at least S / (1 + S c) rows.
+#include "net/forecast.h"
+
+#include "base/budget.h"
+#include "base/sort.h"
+#include "net/activity.h"
+
+// The sample adds at most a thirty-second to the work.
+enum { LARGEST_SAMPLE = 128, OBJECTS_PER_SAMPLE = 32 };
+// The narrowest that a matrix's arrays can be.
+enum { SYNAPSE_BYTES = 5, ROW_BYTES = 12 };
+
+static const char ADVICE[] =
+    "learn fewer objects or views, or set fewer dendrite.sizes or a lower shifter.capacity, as "
+    "search.yaml does";
+
+typedef struct {
+  Peaks seen;            // in the present view
+  LIST(uint64_t) units;  // once for each view in which they fired
+} Sample;
+
+bool training_admit(double bytes, Job *job) { return budget_admit(bytes, "training", ADVICE, job); }
+
+bool training_advise(Job *job) {
+  return strcmp(job->error, OUT_OF_MEMORY) == 0 && fail(job, OUT_OF_MEMORY "; %s", ADVICE);
+}
+
+static void note_units(Activity *activity, Volley volley) {
+  Sample *sample = activity->listener;
+  activity->failed |= !peaks_reserve(&sample->seen, volley.count);
+  for (size_t i = 0; !activity->failed && i < volley.count; i++)
+    if (peaks_raise(&sample->seen, volley.at[i].unit, 1) > 0)
+      activity->failed |= !list_push(&sample->units, volley.at[i].unit);
+  // Gated branches may never grow.
+  if (activity->net->memory.params.growth) activity->branches->kept_count = 0;
+}
+
+static void show(Activity *activity, FeatureMap view, size_t number) {
+  Sample *sample = activity->listener;
+  activity_begin(activity, view, exposure_trial(activity->net, number));
+  while (activity_fixate(activity)) {
+  }
+  peaks_free(&sample->seen);
+  sample->seen = (Peaks){0};
+}
+
+// Objects are numbered as they first appear, so one pass finds a view of every stride-th.
+static size_t show_sample(Activity *activity, const Scenes *scenes, size_t stride) {
+  size_t shown = 0;
+  for (size_t scene = 0; scene < scenes_count(scenes); scene++) {
+    Labels labels = scenes_labels(scenes, scene);
+    for (size_t i = 0; i < labels.count; i++)
+      if (labels.at[i] == shown * stride + stride / 2)
+        show(activity, scenes_map(scenes, scene), shown++);
+  }
+  return shown;
+}
+
+// `units` are sorted and of one pool. A few collisions are added, for those that a sample misses.
+static double pool_bytes(const uint64_t *units, size_t count, double scale) {
+  double collisions = 3, synapses = (double)count * scale;
+  for (size_t i = 1, earlier = 0; i < count; i++) {
+    earlier = units[i] == units[i - 1] ? earlier + 1 : 0;
+    collisions += (double)earlier;
+  }
+  double chance = 2 * collisions / ((double)count * (double)count);
+  return SYNAPSE_BYTES * synapses + ROW_BYTES * synapses / (1 + synapses * chance);
+}
+
+static double matrix_bytes(const Net *net, const uint64_t *units, size_t count, double scale) {
+  double bytes = 0;
+  for (size_t first = 0, end = 0; first < count; first = end) {
+    int pool = pool_of(&net->dendrites, units[first]);
+    while (end < count && pool_of(&net->dendrites, units[end]) == pool) end++;
+    bytes += pool_bytes(units + first, end - first, scale);
+  }
+  return bytes;
+}
+
+static bool forecast_matrix(const Net *net, const Scenes *scenes, double *bytes, Job *job) {
+  size_t objects = names_count(&scenes->objects);
+  Sample sample = {0};
+  Activity *activity = activity_new(net, NULL, FIRE_LEARNING, note_units, &sample);
+  if (!activity) return fail_memory(job);
+  size_t stride = MAX(objects / LARGEST_SAMPLE, (size_t)OBJECTS_PER_SAMPLE);
+  size_t shown = show_sample(activity, scenes, stride), count = sample.units.count;
+  bool ok = activity_check(activity, job) &&
+            (list_reserve(&sample.units, 2 * count + 1) || fail_memory(job));
+  if (ok && shown) {
+    sort_keys(sample.units.at, count, sample.units.at + count);
+    *bytes += matrix_bytes(net, sample.units.at, count, (double)objects / (double)shown);
+  }
+  activity_free(activity);
+  free(sample.units.at);
+  return ok;
+}
+
+// The stored views are copied as the new ones join them. Pruning may keep the matrix small.
+bool forecast_training(const Net *net, const Scenes *scenes, Job *job) {
+  size_t features = net->verifier.views.features.items.count + scenes->features.count;
+  double bytes = (double)features * sizeof(Feature);
+  bool sampled = names_count(&scenes->objects) >= OBJECTS_PER_SAMPLE && !net->memory.params.prune;
+  return (!sampled || forecast_matrix(net, scenes, &bytes, job)) && training_admit(bytes, job);
+}

@@ -1,0 +1,7 @@
+// Refuses a protocol whose world and stored views cannot fit in memory, before its first step.
+#pragma once
+
+#include "sim/run.h"
+
+// The run's files must have been read. It errs low; each `expose` step forecasts its own matrix.
+bool appetite_check(const Run *run, Job *job);
