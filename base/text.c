@@ -164,6 +164,13 @@ size_t byte_order_mark(const char *bytes, size_t size) {
   return size >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
 }
 
+size_t line_number(const char *start, const char *at) {
+  size_t line = 1;
+  for (const char *byte = start; byte < at; byte++)
+    line += *byte == '\r' || (*byte == '\n' && (byte == start || byte[-1] != '\r'));
+  return line;
+}
+
 static bool same_letter(char a, char b) {
   return tolower((unsigned char)a) == tolower((unsigned char)b);
 }

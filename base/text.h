@@ -39,6 +39,8 @@ bool number_parse(const char *string, double *value);
 bool is_utf8(const char *string);
 // The length of the UTF-8 byte-order mark that some programs start a file with, or 0.
 size_t byte_order_mark(const char *bytes, size_t size);
+// The number of the line on which `at` lies.
+size_t line_number(const char *start, const char *at);
 
 // Finds, among names offered one by one, the nearest to a misspelt one.
 typedef struct {

@@ -35,6 +35,8 @@ static void take_cell(void *cell, size_t size, void *context) {
   Header *header = context;
   Column column = header_column(header, cell);
   header->failed |= !list_push(&header->columns, column);
+  header->radians |=
+      column == COLUMN_ANGLE && (strcasestr(cell, "(rad") || strcasestr(cell, "[rad"));
   if (column == COLUMN_OTHER)
     header->failed |= !names_append(&header->others, cell);
   else
@@ -101,11 +103,4 @@ void header_free(Header *header) {
   free(header->columns.at);
   names_free(&header->others);
   *header = (Header){0};
-}
-
-size_t line_number(const char *start, const char *at) {
-  size_t line = 1;
-  for (const char *byte = start; byte < at; byte++)
-    line += *byte == '\r' || (*byte == '\n' && (byte == start || byte[-1] != '\r'));
-  return line;
 }

@@ -21,6 +21,7 @@ typedef enum {
 typedef struct {
   char separator;
   bool segments;
+  bool radians;  // its angles are not in degrees
   LIST(Column) columns;
   Names others;  // the names of the columns that are only carried along
   int uses[COLUMN_OTHER];
@@ -40,6 +41,3 @@ static inline Column header_last_place(const Header *header) {
 }
 
 void header_free(Header *header);
-
-// The number of the line on which `at` lies.
-size_t line_number(const char *start, const char *at);

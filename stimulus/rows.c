@@ -45,6 +45,10 @@ static bool parse_local_number(Reader *reader, const char *cell, double *value) 
   return true;
 }
 
+static float angle_in_degrees(const Header *header, double angle) {
+  return (float)(header->radians ? degrees(fmod(angle, 2 * M_PI)) : fmod(angle, 360));
+}
+
 static void take_number(Reader *reader, Column column, const char *cell, size_t size) {
   double value;
   bool read = number_parse(cell, &value);
@@ -64,7 +68,7 @@ static void take_number(Reader *reader, Column column, const char *cell, size_t 
     case COLUMN_Y: feature->y = value; break;
     case COLUMN_X2: reader->far_end.x = value; break;
     case COLUMN_Y2: reader->far_end.y = value; break;
-    case COLUMN_ANGLE: feature->angle = (float)fmod(value, 360); break;
+    case COLUMN_ANGLE: feature->angle = angle_in_degrees(reader->rows->header, value); break;
     case COLUMN_LENGTH: feature->length = (float)CLAMP(value, -1, 1e38); break;
     default: feature->strength = (float)CLAMP(value, -1, 1e38);
   }

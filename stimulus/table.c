@@ -149,15 +149,45 @@ static bool place_run(void *context, size_t item, int thread, Job *job) {
   return true;
 }
 
-// "a" and "A" may be two objects, or a slip of the keyboard.
-static void mention_twins_in_case(const Table *table, const Names *names, Job *job) {
+// "a" and "A" may be two objects, or a slip of the keyboard. "#a" may be a row meant as a comment.
+static void mention_twins(const Table *table, const Names *names, size_t first, Job *job) {
   char folded[LONGEST_NAME + 1];
-  for (size_t i = 0; i < names_count(names); i++)
-    if (name_fold(names_at(names, i), folded) && names_find(names, folded) >= 0) {
-      job_notice(job, "%s: '%s' and '%s' differ only in letter case, and are kept apart",
-                 table->path, names_at(names, i), folded);
+  for (size_t i = first; i < names_count(names); i++) {
+    const char *name = names_at(names, i), *bare = name + strspn(name, "# ");
+    if (*name == '#' && names_find(names, bare) >= 0) {
+      job_notice(job,
+                 "%s: '%s' is read as a name, since its row has numbers; to leave a row out, "
+                 "delete it",
+                 table->path, name);
       return;
     }
+    if (name_fold(name, folded) && names_find(names, folded) >= 0) {
+      job_notice(job, "%s: '%s' and '%s' differ only in letter case, and are kept apart",
+                 table->path, name, folded);
+      return;
+    }
+  }
+}
+
+static bool has_an_angle(const Features *features) {
+  for (size_t i = features->count; i-- > 0;)
+    if (!isnan(features->at[i].angle)) return true;
+  return false;
+}
+
+// A network uses types, or angles, for all its scenes or for none.
+static void mention_other_columns(const Table *table, Job *job) {
+  const Features *earlier = &table->scenes->features;
+  if (!earlier->count) return;
+  bool angled = table->header.uses[COLUMN_ANGLE] || table->header.segments;
+  bool types_differ = table->scenes->typed != (table->header.uses[COLUMN_TYPE] > 0);
+  if (types_differ ||
+      (angled ? !has_an_angle(earlier) : !isnan(earlier->at[earlier->count - 1].angle)))
+    job_notice(
+        job,
+        "%s: only some of the inputs have %s. A network that learns them needs them in every "
+        "scene, so give the column in all tables or in none",
+        table->path, types_differ ? "types" : "angles");
 }
 
 static bool add_scenes(Table *table, Job *job) {
@@ -175,11 +205,13 @@ static bool add_scenes(Table *table, Job *job) {
   if (!named && table->sources.count)
     job_notice(job, "%s has no column named scene or object, so all its rows are one scene",
                table->path);
+  mention_other_columns(table, job);
+  size_t objects = names_count(&scenes->objects);
   bool ok = true;
   for (size_t i = 0; ok && i < table->chains.count; i++)
     ok = add_scene(table, i, named ? names_at(&table->keys, i) : stem, job);
-  if (ok && table->header.uses[COLUMN_SCENE]) mention_twins_in_case(table, &table->keys, job);
-  if (ok && table->header.uses[COLUMN_OBJECT]) mention_twins_in_case(table, &scenes->objects, job);
+  if (ok && table->header.uses[COLUMN_SCENE]) mention_twins(table, &table->keys, 0, job);
+  if (ok && table->header.uses[COLUMN_OBJECT]) mention_twins(table, &scenes->objects, objects, job);
   scenes->typed |= table->header.uses[COLUMN_TYPE];
   return ok && job_spread(job, NULL, table->links.count, place_run, table);
 }

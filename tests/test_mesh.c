@@ -1,4 +1,6 @@
 // Mesh files as exporters write them, and as a failed copy leaves them.
+#include <unistd.h>
+
 #include "stimulus/mesh.h"
 #include "tests/support.h"
 
@@ -141,6 +143,18 @@ Test(mesh, seams_and_points_along_an_edge_are_not_drawn) {
       "OFF 5 3 0\n0 0 0\n1 0 0\n2 0 0 # midway\n2 2 0\n0 2 0\n3 0 1 4\n3 1 3 4\n3 3 2 1\n"));
   cr_assert_eq(solid.edges.count, 4);
   solid_free(&solid);
+}
+
+Test(mesh, one_over_a_limit_is_refused) {
+  Text text = {0};
+  Solid solid = {0};
+  text_add(&text, "v 0 0 0\nv 1 0 0\nv 0 1 0\n");
+  for (int i = 0; i <= MOST_FACES; i++) text_add(&text, "f 1 2 3\n");
+  must_refuse(read_text(&solid, "a.obj", text_string(&text)), "limit of 20000; simplify it");
+  cr_assert(truncate(scratch("a.obj").text, 17 << 20) == 0);
+  must_refuse(mesh_read(&solid, scratch("a.obj").text, JOB), "limit of 16 MiB");
+  solid_free(&solid);
+  text_free(&text);
 }
 
 Test(mesh, bad_meshes_are_refused) {

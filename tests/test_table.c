@@ -64,6 +64,45 @@ TABLE(optional_columns_reach_the_features) {
                    "high");
 }
 
+TABLE(a_header_may_say_that_angles_are_in_radians) {
+  must(parse("x,y,Angle (radians)\n1,2,-1.5707963\n") && parse("x,y,angle [grad]\n1,2,3\n"));
+  must_be_near(scenes.features.at[0].angle, -90, 1e-4);
+  must_be_near(scenes.features.at[1].angle, 3, 0);
+}
+
+static void keep_notice(void *kept, const char *text) { text_add(kept, text); }
+
+TABLE(what_may_be_a_slip_is_mentioned) {
+  const char *const cases[][3] = {
+      {"x,y,type\n1,2,a\n", "x,y\n1,2\n", "only some of the inputs have types"},
+      {"x,y\n1,2\n", "x,y,type\n1,2,a\n", "only some of the inputs have types"},
+      {"x,y,angle\n1,2,3\n", "x,y\n1,2\n", "only some of the inputs have angles"},
+      {"x,y\n1,2\n", "x,y,angle\n1,2,3\n", "only some of the inputs have angles"},
+      {"object,x,y\na,1,2\n", "object,x,y\nA,1,2\n", "letter case"},
+      {"x,y\n1,2\n", "object,x,y\n# a,1,2\na,3,4\n", "'# a' is read as a name"},
+      {"x,y,type,angle\n1,2,a,3\n", "object,x,y,type,angle\n#1,1,2,b,4\n", NULL},
+  };
+  for (size_t i = 0; i < LENGTH(cases); i++) {
+    Text notices = {0};
+    test_job = (Job){.notice = keep_notice, .user = &notices};
+    scenes_free(&scenes);
+    must(parse(cases[i][0]) && parse(cases[i][1]));
+    const char *said = text_string(&notices);
+    cr_expect(cases[i][2] ? strstr(said, cases[i][2]) != NULL : !*said, "%zu: %s", i, said);
+    text_free(&notices);
+  }
+}
+
+TABLE(a_scene_may_have_as_many_features_as_the_limit) {
+  Text csv = {0};
+  text_add(&csv, "x,y\n");
+  for (int i = 0; i < MOST_FEATURES; i++) text_add(&csv, "1,2\n");
+  must(parse(text_string(&csv)));
+  text_add(&csv, "1,2\n");
+  must_refuse(parse(text_string(&csv)), "over the limit of 50000; split it");
+  text_free(&csv);
+}
+
 TABLE(without_names_the_file_is_one_scene) {
   must(parse("x,y\n1,2\n3,4\n"));
   cr_assert(scenes_count(&scenes) == 1 && scenes_labels(&scenes, 0).count == 0);
