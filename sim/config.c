@@ -11,7 +11,8 @@ enum {
   DEEPEST = 24,
   MOST_KEYS = 1000,
   MOST_ANCHORS = 1000,
-  MOST_EXPANDED = 1 << 20
+  MOST_EXPANDED = 1 << 20,
+  BYTES_PER_VALUE = 16  // a long text counts as several
 };
 
 typedef struct {
@@ -25,11 +26,13 @@ typedef struct {
   Config *config;
   const char *origin;
   bool numbered;
+  const char *text;
+  size_t length;
   yaml_parser_t parser;
   yaml_event_t event;
   LIST(Anchor) anchors;
   size_t size;
-  int deepest;
+  int deepest;  // within the node being read
   Job *job;
 } Parser;
 
@@ -49,15 +52,26 @@ static bool blame_line(const Parser *parser, size_t line) {
   (job_set_error((parser)->job, __VA_ARGS__), blame_line(parser, (parser)->event.start_mark.line), \
    false)
 
+// What libyaml objects to is often invisible.
+static const char *likely_cause(const Parser *parser) {
+  if (memmem(parser->text, parser->length, "\n\t", 2)) return "; indent with spaces, not tabs";
+  return memmem(parser->text, parser->length, "\xc2\xa0", 2)
+             ? "; the config has no-break spaces, so try plain ones"
+             : "";
+}
+
 static bool advance(Parser *parser) {
   yaml_event_delete(&parser->event);
   const yaml_parser_t *yaml = &parser->parser;
   if (yaml_parser_parse(&parser->parser, &parser->event)) return true;
-  if (yaml->error == YAML_MEMORY_ERROR) return fail_memory(parser->job);
-  job_set_error(parser->job, "not valid YAML: %s%s%s", yaml->problem, yaml->context ? ", " : "",
-                yaml->context ? yaml->context : "");
-  if (yaml->error == YAML_READER_ERROR)
+  // libyaml names no problem when some of its allocations fail.
+  if (yaml->error == YAML_MEMORY_ERROR || !yaml->problem) return fail_memory(parser->job);
+  if (yaml->error == YAML_READER_ERROR) {
     job_set_error(parser->job, "%s; save the config as UTF-8 text", yaml->problem);
+    return blame_line(parser, line_number(parser->text, parser->text + yaml->problem_offset) - 1);
+  }
+  job_set_error(parser->job, "not valid YAML: %s%s%s%s", yaml->problem, yaml->context ? ", " : "",
+                yaml->context ? yaml->context : "", likely_cause(parser));
   return blame_line(parser, yaml->problem_mark.line);
 }
 
@@ -150,15 +164,19 @@ static bool parse_node(Parser *parser, int depth, Node **node) {
   Anchor anchor = {mark ? keep(parser->config, strdup(mark)) : NULL, *node = new_node(parser, kind),
                    parser->size};
   if (!*node || (mark && !anchor.name)) return fail_memory(parser->job);
-  if (!grow_by(parser, 1, depth)) return false;
+  int deepest_before = parser->deepest;
+  parser->deepest = 0;
+  size_t length = kind == NODE_SCALAR ? event->data.scalar.length : 0;
+  if (!grow_by(parser, 1 + length / BYTES_PER_VALUE, depth)) return false;
   if (kind == NODE_SCALAR &&
       !((*node)->text = keep(parser->config, strdup((const char *)event->data.scalar.value))))
     return fail_memory(parser->job);
   if (kind != NODE_SCALAR && !(kind == NODE_MAP ? parse_map : parse_list)(parser, depth, *node))
     return false;
-  if (!anchor.name) return true;
   anchor.size = parser->size - anchor.size;
   anchor.height = parser->deepest - depth;
+  parser->deepest = MAX(parser->deepest, deepest_before);
+  if (!anchor.name) return true;
   if (parser->anchors.count == MOST_ANCHORS)
     return refuse(parser, "the config is over the limit of %d anchors", MOST_ANCHORS);
   return list_push(&parser->anchors, anchor) || fail_memory(parser->job);
@@ -177,7 +195,7 @@ static bool parse_stream(Parser *parser, Node **root) {
 
 static const Node *parse_yaml(Config *config, const char *yaml, size_t size, const char *origin,
                               bool numbered, Job *job) {
-  Parser parser = {config, keep(config, strdup(origin)), numbered, .job = job};
+  Parser parser = {config, keep(config, strdup(origin)), numbered, yaml, size, .job = job};
   if (!parser.origin || !yaml_parser_initialize(&parser.parser)) return no_memory(job);
   yaml_parser_set_input_string(&parser.parser, (const unsigned char *)yaml, size);
   Node *root = NULL;

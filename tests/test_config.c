@@ -43,6 +43,9 @@ Test(config, errors_give_the_line_and_a_way_out) {
       {"seed: 1\nlearn: {gate: 2", "lab.yaml:", "not valid YAML"},
       {"seed: 1\n---\nseed: 2", "lab.yaml:2:", "one YAML document"},
       {"\nlearn: *missing", "lab.yaml:2:", "missing"},
+      {"learn:\n\tgate: 2", "lab.yaml:2:", "not tabs"},
+      {"seed:\xc2\xa0 1\nlearn: 2", "lab.yaml:2:", "no-break"},
+      {"seed: 1\n\n# caf\xe9\n", "lab.yaml:3:", "UTF-8"},
       {"- seed", "lab.yaml:1:", "key: value"},
       {"\ndendrite: {sizes: [5, 4]}", "lab.yaml:2:", "rising"},
       {"\ndendrite: {sizes: [1, 2]}", "lab.yaml:2:", "two anchors"},
@@ -84,6 +87,30 @@ Test(config, nesting_and_aliases_cannot_run_away) {
                 i - 1);
   must_refuse(is_accepted(text_string(&doubling), NULL), "limit");
   text_free(&doubling);
+}
+
+Test(config, a_long_text_cannot_be_multiplied) {
+  Text yaml = {0};
+  text_format(&yaml, "protocol: [test: {objects: [&a %0100000d", 1);
+  for (int i = 0; i < 1000; i++) text_add(&yaml, ", *a");
+  text_add(&yaml, "]}]");
+  must_refuse(is_accepted(text_string(&yaml), NULL), "limit");
+  text_free(&yaml);
+}
+
+Test(config, many_shallow_aliases_are_not_deep) {
+  Text yaml = {0};
+  text_add(&yaml, "protocol:\n");
+  for (int i = 0; i < 50; i++) text_format(&yaml, "- &a%d test\n- repeat: {steps: [*a%d]}\n", i, i);
+  must(is_accepted(text_string(&yaml), NULL));
+  text_free(&yaml);
+}
+
+Test(config, one_over_the_limit_of_its_size_is_refused) {
+  Text yaml = {0};
+  text_format(&yaml, "# %04194304d", 0);
+  must_refuse(is_accepted(text_string(&yaml), NULL), "limit of 4 MiB");
+  text_free(&yaml);
 }
 
 static void must_accept_defaults(const Param *params) {
