@@ -53,6 +53,19 @@ bool file_is(const char *path, const char *other) {
          a.st_ino == b.st_ino;
 }
 
+bool files_match(const char *path, const char *other) {
+  FILE *a = fopen(path, "re"), *b = fopen(other, "re");
+  bool same = a && b;
+  for (size_t got = 1; same && got;) {
+    char first[BUFSIZ], second[BUFSIZ];
+    got = fread(first, 1, sizeof first, a);
+    same = fread(second, 1, sizeof second, b) == got && memcmp(first, second, got) == 0;
+  }
+  if (a) fclose(a);
+  if (b) fclose(b);
+  return same;
+}
+
 bool draft_open(Draft *draft, const char *path, Job *job) {
   draft->path = path;
   struct stat status;
@@ -60,19 +73,20 @@ bool draft_open(Draft *draft, const char *path, Job *job) {
     return fail(job, "cannot write %s: it is not a plain file", path);
   if (snprintf(draft->temporary, PATH_MAX, "%s.draft", path) >= PATH_MAX)
     return fail(job, "%s: the path is too long", path);
-  // Writers take turns at one name, so a killed one leaves a draft that the next will use up.
+  // Writers take turns at one name, so a killed one leaves a draft that the next removes.
   for (;;) {
     draft->descriptor = open(draft->temporary, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
     if (draft->descriptor < 0) return fail(job, "cannot write %s: %s", path, strerror(errno));
     flock(draft->descriptor, LOCK_EX);
     struct stat held;
-    if (fstat(draft->descriptor, &held) == 0 && stat(draft->temporary, &status) == 0 &&
-        held.st_ino == status.st_ino)
-      break;
+    bool named = fstat(draft->descriptor, &held) == 0 && stat(draft->temporary, &status) == 0 &&
+                 held.st_ino == status.st_ino;
+    if (named && !held.st_size) return true;
+    // Truncating it would pull it from under a reader.
+    if (named && unlink(draft->temporary) != 0)
+      return draft_close(draft, fail(job, "cannot write %s: %s", path, strerror(errno)), job);
     close(draft->descriptor);
   }
-  return ftruncate(draft->descriptor, 0) == 0 ||
-         draft_close(draft, fail(job, "cannot write %s: %s", path, strerror(errno)), job);
 }
 
 // A rename lasts only once its folder is on disk.

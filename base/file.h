@@ -13,6 +13,8 @@ bool file_is_folder(const char *path);
 void file_stem(const char *path, char *stem, size_t size);
 // Whether two paths lead to one file. The first may be NULL.
 bool file_is(const char *path, const char *other);
+// Whether two files can be read, and hold the same bytes.
+bool files_match(const char *path, const char *other);
 
 // A file being written under a temporary name, beside the one that it will replace.
 typedef struct {

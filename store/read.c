@@ -56,10 +56,11 @@ static bool open_hdf5(Store *store, int descriptor, int64_t *format_version, Job
 Store *store_open(const char *path, int64_t *format_version, Job *job) {
   int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
   if (descriptor < 0) return fail_null(job, "%s: %s", path, strerror(errno));
-  Store *store = calloc(1, sizeof *store);
+  Store *store = scope_has_room() ? calloc(1, sizeof *store) : NULL;
   if (store) scope_begin(&store->scope);
   bool ok = ((store && (store->path = strdup(path))) || fail_memory(job)) &&
-            map_file(store, descriptor, job) && open_hdf5(store, descriptor, format_version, job);
+            map_file(store, descriptor, job) && (scope_has_room() || fail_memory(job)) &&
+            open_hdf5(store, descriptor, format_version, job);
   close(descriptor);
   if (ok) return store;
   if (store) store_finish_mapping(store);
@@ -103,7 +104,9 @@ bool store_map(Store *store, const char *name, Kind kind, Array *array, Job *job
   Array sums;
   if (!locate(store, name, kind, array) || !locate(store, sums_name, KIND_UNSIGNED, &sums) ||
       sums.width != 8 || sums.count != array_block_count(array))
-    return fail(job, "%s: /%s is missing, damaged, or was rewritten by another program",
+    return fail(job,
+                "%s: not a dendex checkpoint, or a damaged one: /%s is missing, or was rewritten "
+                "by another program",
                 store->path, name);
   if (!(array->guard = calloc(1, sizeof(Guard) + sums.count))) return fail_memory(job);
   array->guard->checksums = sums.data;
@@ -122,7 +125,7 @@ void store_finish_mapping(Store *store) { scope_end(&store->scope); }
 
 bool store_check(const Store *store, Job *job) {
   return !store || !store->damaged ||
-         fail(job, "%s: the file is damaged: a checksum does not match", store->path);
+         fail(job, "%s: the file is damaged: a checksum or a value is wrong", store->path);
 }
 
 void store_close(Store *store) {

@@ -1,6 +1,9 @@
 #include "store/scope.h"
 
+#include "base/budget.h"
 #include "base/geometry.h"
+
+bool scope_has_room(void) { return budget_allows(2 * BUDGET_STEP); }
 
 void scope_begin(Scope *scope) {
   *scope = (Scope){0};

@@ -19,6 +19,9 @@ typedef struct {
   void *reporter_data;
 } Scope;
 
+// HDF5 crashes if memory runs out, so ask this before a task.
+bool scope_has_room(void);
+
 void scope_begin(Scope *scope);
 // Each notes a failure, and passes its argument on.
 hid_t scope_keep(Scope *scope, hid_t id);

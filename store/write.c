@@ -189,7 +189,7 @@ bool store_write(const char *path, const Contents *contents, Job *job) {
   if (!draft_open(&draft, path, job)) return false;
   Writer writer = {contents, &draft, calloc(contents->dataset_count + 1, sizeof(Offsets))};
   errno = 0;
-  bool ok = (writer.offsets || fail_memory(job)) &&
+  bool ok = ((writer.offsets && scope_has_room()) || fail_memory(job)) &&
             (lay_out(&writer) ||
              fail(job, "cannot write %s: %s", path, errno ? strerror(errno) : "HDF5 failed")) &&
             fill(&writer, job) && store_check(contents->source, job);

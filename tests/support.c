@@ -47,13 +47,6 @@ void write_bytes(const char *path, const void *bytes, size_t count) {
   cr_assert(file && fwrite(bytes, 1, count, file) == count && fclose(file) == 0);
 }
 
-bool files_are_equal(const char *path, const char *other) {
-  Text a = bytes_of(path), b = bytes_of(other);
-  bool equal = a.bytes.count == b.bytes.count && memcmp(a.bytes.at, b.bytes.at, a.bytes.count) == 0;
-  text_free(&a), text_free(&b);
-  return equal;
-}
-
 Net *net_from(const char *format, ...) {
   char yaml[1024];
   va_list arguments;
@@ -109,7 +102,7 @@ bool weights_are_equal(const Net *a, const Net *b) {
 bool checkpoints_are_equal(const Net *a, const Net *b) {
   Path first = scratch("first.h5"), second = scratch("second.h5");
   must(dendex_net_save(a, first.text, JOB) && dendex_net_save(b, second.text, JOB));
-  return files_are_equal(first.text, second.text);
+  return files_match(first.text, second.text);
 }
 
 DendexAnswers *answers_of(const Net *net, const Scenes *scenes, int top, bool search) {

@@ -5,6 +5,7 @@
 #include <jansson.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "net/net.h"
 #include "sim/folder.h"
 
@@ -39,7 +40,6 @@ void scratch_remove(void);
 
 Text bytes_of(const char *path);
 void write_bytes(const char *path, const void *bytes, size_t count);
-bool files_are_equal(const char *path, const char *other);
 
 // An untrained network, from YAML.
 PRINTF_LIKE(1) Net *net_from(const char *format, ...);

@@ -97,6 +97,20 @@ CHECKPOINT(a_truncated_one_is_refused) {
   text_free(&bytes), dendex_net_free(net);
 }
 
+// Another program can write good checksums.
+CHECKPOINT(values_that_no_training_gives_are_refused) {
+  Path path = scratch("net.h5");
+  Net *net = net_trained("", library);
+  array_set(&net->memory.matrix.units.ids, 5, 0);
+  Net *disordered = net_reloaded(net);
+  must_refuse(dendex_net_expose(disordered, library, JOB), "out of order");
+  ((Feature *)net->verifier.views.features.items.data)[3].y = NAN;
+  must(dendex_net_save(net, path.text, JOB));
+  must_refuse(dendex_net_load(path.text, JOB), "net.h5: the file is damaged");
+  dendex_net_free(net);
+  dendex_net_free(disordered);
+}
+
 // Views of unseen features make an array of over 128 MiB, and cost nothing to learn.
 static void save_large_checkpoint(const char *path) {
   Scenes *padded = scenes_slice(library, 0, scenes_count(library));

@@ -33,8 +33,8 @@ Test(recording, changes_no_trial_and_no_weight) {
       Path probed = path_of("%d", run++);
       json_t *given = run_recording(probed.text, *network, *record);
       for (const char *const *file = CHOICES("trials.csv", "network.h5"); *file; file++)
-        cr_expect(files_are_equal(scratch(path_of("%s/%s", plain.text, *file).text).text,
-                                  scratch(path_of("%s/%s", probed.text, *file).text).text),
+        cr_expect(files_match(scratch(path_of("%s/%s", plain.text, *file).text).text,
+                              scratch(path_of("%s/%s", probed.text, *file).text).text),
                   "%s of '%s' with %s", *file, *network, *record);
       cr_expect(json_equal(given, wanted), "the measures of '%s' with %s", *network, *record);
       json_decref(given);

@@ -21,7 +21,7 @@ Test(threads, checkpoints_and_answers_are_the_same) {
     for (test_job.threads = 2; test_job.threads <= 7; test_job.threads += 5) {
       Net *net = net_trained(*yaml, views);
       must(dendex_net_save(net, scratch("shared.h5").text, JOB));
-      cr_expect(files_are_equal(scratch("alone.h5").text, scratch("shared.h5").text), "%s", *yaml);
+      cr_expect(files_match(scratch("alone.h5").text, scratch("shared.h5").text), "%s", *yaml);
       for (int search = 0; search < 2; search++) {
         char *given = answers_csv(net, scenes, (DendexQuery){3, search});
         cr_expect(strcmp(given, wanted[search]) == 0, "%s", *yaml);
@@ -57,8 +57,8 @@ Test(threads, a_run_with_every_kind_of_step_writes_the_same_files) {
     for (const char *const *file =
              CHOICES("config.yaml", "network.h5", "trials.csv", "recording.h5", "results.json");
          i && *file; file++)
-      cr_expect(files_are_equal(scratch(path_of("1/%s", *file).text).text,
-                                scratch(path_of("%d/%s", counts[i], *file).text).text),
+      cr_expect(files_match(scratch(path_of("1/%s", *file).text).text,
+                            scratch(path_of("%d/%s", counts[i], *file).text).text),
                 "%s at %d threads", *file, counts[i]);
   }
 }
