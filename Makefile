@@ -2,6 +2,8 @@
 # make          build/dendex and build/libdendex.so
 # make demo     the paper's Table 1
 # make test     every test, plain and under the sanitizers
+# make survive  kills, full disks, flipped bits and failed allocations, at their full counts
+# make coverage the share of the C source's lines that the tests run
 # make fuzz     each fuzz target for ten minutes; set FUZZ and FUZZ_SECONDS for others
 # make lint     formatters, linters and the direction of includes
 # make bench    dendex beside the baselines
@@ -29,7 +31,7 @@ COMPILE = $(CC) $(DIALECT) $(WARNINGS) $(TUNING) $(CFLAGS)
 
 objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(addsuffix /*.c,$(1))))
 LIBRARY_OBJECTS := $(call objects,$(FOLDERS))
-C_FILES := $(wildcard $(addsuffix /*.[ch],$(FOLDERS) cli include tests tests/fuzz))
+C_FILES := $(wildcard $(addsuffix /*.[ch],$(FOLDERS) cli include tests tests/cli tests/fuzz))
 VENV ?= $(BUILD)/venv
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 # Goals run in the order given, as in `make setup test`, and each one builds in parallel.

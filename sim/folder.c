@@ -11,7 +11,8 @@
 
 #include "base/file.h"
 
-// The marks of a finished run come first, so that a clearing cut short leaves none.
+// The marks of a finished run come first, so that a clearing cut short leaves none. A move
+// is over when the last has arrived.
 static const char *const OUTPUTS[] = {"results.json", "sweep.csv",    "journal",    "network.h5",
                                       "trials.csv",   "recording.h5", "config.yaml"};
 
@@ -38,46 +39,86 @@ bool folder_make(const char *folder, Job *job) {
          fail(job, "cannot write to the folder '%s': %s", folder, strerror(errno));
 }
 
+Path snapshot_path(const char *folder, uint64_t serial) {
+  return path_of("%s/snapshot-%llu.h5", folder, (unsigned long long)serial);
+}
+
+// Gives the next snapshot, or draft of one. At the end it closes the listing, which may be NULL.
+static bool next_snapshot(DIR *listing, const char *folder, Path *path) {
+  for (const struct dirent *entry; listing && (entry = readdir(listing));)
+    if (fnmatch("snapshot-+([0-9]).h5?(.draft)", entry->d_name, FNM_EXTMATCH) == 0) {
+      *path = path_of("%s/%s", folder, entry->d_name);
+      return true;
+    }
+  if (listing) closedir(listing);
+  return false;
+}
+
+void folder_drop_snapshots(const char *folder, const char *kept) {
+  Path path;
+  for (DIR *listing = opendir(folder); next_snapshot(listing, folder, &path);)
+    if (!file_is(kept, path.text)) unlink(path.text);
+}
+
+void folder_drop_progress(const char *folder) {
+  folder_drop_snapshots(folder, NULL);
+  unlink(path_of("%s/journal", folder).text);
+}
+
 const char *folder_output(const char *folder) {
   for (size_t i = 0; i < LENGTH(OUTPUTS); i++)
     if (file_exists(path_of("%s/%s", folder, OUTPUTS[i]).text)) return OUTPUTS[i];
-  return NULL;
+  const char *found = NULL;
+  Path path;
+  for (DIR *listing = opendir(folder); next_snapshot(listing, folder, &path);) found = "a snapshot";
+  return found;
 }
 
-static bool is_read_by(const Plan *plan, const char *path) {
-  for (size_t i = 0; i < plan->steps.count; i++)
-    if (file_is(plan->steps.at[i].file, path)) return true;
-  return file_is(plan->world.file, path) || file_is(plan->config->root->origin, path);
+static bool spares(const Plan *plan, const char *path, Job *job) {
+  bool read = file_is(plan->world.file, path) || file_is(plan->config->root->origin, path);
+  for (size_t i = 0; i < plan->steps.count; i++) read |= file_is(plan->steps.at[i].file, path);
+  return !read || fail(job, "%s is an input of this run; choose another folder", path);
 }
 
 bool folder_spares_inputs(const char *folder, const Plan *plan, Job *job) {
-  for (size_t i = 0; i < LENGTH(OUTPUTS); i++)
-    if (is_read_by(plan, path_of("%s/%s", folder, OUTPUTS[i]).text))
-      return fail(job, "%s/%s is an input of this run; choose another folder", folder, OUTPUTS[i]);
-  return true;
+  bool ok = true;
+  Path path;
+  for (DIR *listing = opendir(folder); next_snapshot(listing, folder, &path);)
+    ok = ok && spares(plan, path.text, job);
+  for (size_t i = 0; ok && i < LENGTH(OUTPUTS); i++)
+    ok = spares(plan, path_of("%s/%s", folder, OUTPUTS[i]).text, job);
+  return ok;
+}
+
+static bool move_entry(const char *from, const char *to, const char *name, Job *job) {
+  return rename(path_of("%s/%s", from, name).text, path_of("%s/%s", to, name).text) == 0 ||
+         errno == ENOENT || fail(job, "cannot move %s/%s: %s", from, name, strerror(errno));
 }
 
 bool folder_move(const char *from, const char *to, Job *job) {
-  if (!folder_make(to, job)) return false;
-  for (size_t i = 0; i <= LENGTH(OUTPUTS); i++) {
-    const char *name = i < LENGTH(OUTPUTS) ? OUTPUTS[i] : "cells";
-    if (rename(path_of("%s/%s", from, name).text, path_of("%s/%s", to, name).text) != 0 &&
-        errno != ENOENT)
-      return fail(job, "cannot move %s/%s: %s", from, name, strerror(errno));
-  }
-  return true;
+  bool ok = folder_make(to, job);
+  for (size_t i = 0; ok && i < LENGTH(OUTPUTS); i++)
+    ok = move_entry(from, to, OUTPUTS[i], job) && (i > 0 || move_entry(from, to, "cells", job));
+  return ok;
+}
+
+bool folder_finish_move(const char *from, const char *to, Job *job) {
+  bool cut_short = file_exists(path_of("%s/results.json", to).text) &&
+                   !file_exists(path_of("%s/config.yaml", to).text) &&
+                   !file_exists(path_of("%s/results.json", from).text) &&
+                   !file_exists(path_of("%s/journal", from).text) &&
+                   file_exists(path_of("%s/config.yaml", from).text);
+  return !cut_short || folder_move(from, to, job);
 }
 
 bool folder_clear(const char *folder, const Plan *plan, Job *job) {
   if (!folder_spares_inputs(folder, plan, job)) return false;
-  for (size_t i = 0; i < LENGTH(OUTPUTS); i++)
+  for (size_t i = 0; i < LENGTH(OUTPUTS); i++) {
     if (unlink(path_of("%s/%s", folder, OUTPUTS[i]).text) != 0 && errno != ENOENT)
       return fail(job, "cannot remove %s/%s: %s", folder, OUTPUTS[i], strerror(errno));
-  DIR *listing = opendir(folder);
-  for (const struct dirent *entry; listing && (entry = readdir(listing));)
-    if (fnmatch("snapshot-[0-9]*.h5", entry->d_name, 0) == 0)
-      unlinkat(dirfd(listing), entry->d_name, 0);
-  if (listing) closedir(listing);
+    unlink(path_of("%s/%s.draft", folder, OUTPUTS[i]).text);
+  }
+  folder_drop_snapshots(folder, NULL);
   return true;
 }
 

@@ -22,8 +22,17 @@ bool folder_clear(const char *folder, const Plan *plan, Job *job);
 
 // Moves dendex's outputs, and a sweep's cells, to another folder.
 bool folder_move(const char *from, const char *to, Job *job);
+// Completes such a move, if a kill cut one short.
+bool folder_finish_move(const char *from, const char *to, Job *job);
 // Fails if the plan reads one of the folder's outputs.
 bool folder_spares_inputs(const char *folder, const Plan *plan, Job *job);
+
+// The network as it was after a step, from which a run can resume.
+Path snapshot_path(const char *folder, uint64_t serial);
+// `kept` may be NULL.
+void folder_drop_snapshots(const char *folder, const char *kept);
+// Removes what a finished run no longer needs.
+void folder_drop_progress(const char *folder);
 
 bool config_save(const Plan *plan, const char *folder, Job *job);
 bool results_save(const json_t *results, const char *folder, Job *job);

@@ -3,7 +3,6 @@
 #include <omp.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/file.h"
 #include "net/checkpoint.h"
@@ -112,21 +111,18 @@ static bool change_network(Run *run, const Step *step, Job *job) {
   }
 }
 
-static Path snapshot_path(const Run *run, uint64_t serial) {
-  return path_of("%s/snapshot-%llu.h5", run->folder, (unsigned long long)serial);
-}
-
 // A snapshot holds neither a population nor a loaded network's world, so after those there is none.
 static bool snapshot_if_due(Runner *runner, Job *job) {
   Run *run = &runner->run;
   if (omp_get_wtime() - runner->saved_at < SECONDS_BETWEEN_SNAPSHOTS ||
       run->watch.population.count || run->world_seed != (uint64_t)run->plan->net->seed)
     return true;
-  if (!net_save(run->net, snapshot_path(run, run->serial).text, job) ||
+  Path path = snapshot_path(run->folder, run->serial);
+  if (!net_save(run->net, path.text, job) ||
       !journal_add(&run->journal, run->serial, ENTRY_SNAPSHOT, "", 0, job) ||
       !journal_commit(&run->journal, job))
     return false;
-  unlink(snapshot_path(run, runner->snapshot_serial).text);
+  folder_drop_snapshots(run->folder, path.text);
   runner->snapshot_serial = run->serial;
   runner->saved_at = omp_get_wtime();
   return true;
@@ -204,7 +200,8 @@ static bool open_journal(Runner *runner, Job *job) {
   Text identity = {0}, header = {0};
   identify(run, &identity);
   trials_header(run, &header);
-  bool ok = journal_open(&run->journal, path_of("%s/journal", run->folder).text,
+  bool ok = (!identity.failed || fail_memory(job)) &&
+            journal_open(&run->journal, path_of("%s/journal", run->folder).text,
                          path_of("%s/trials.csv", run->folder).text, text_string(&identity), job) &&
             (run->journal.resumed || (journal_add_trials(&run->journal, &header, job) &&
                                       journal_commit(&run->journal, job)));
@@ -215,21 +212,20 @@ static bool open_journal(Runner *runner, Job *job) {
     if (cursor.header.kind == ENTRY_SNAPSHOT) runner->snapshot_serial = cursor.header.step;
   }
   if (ok && run->journal.resumed) job_notice(job, "resuming the run in %s", run->folder);
+  Path snapshot = snapshot_path(run->folder, runner->snapshot_serial);
+  if (ok) folder_drop_snapshots(run->folder, snapshot.text);
   return ok && config_save(run->plan, run->folder, job) &&
-         (!runner->snapshot_serial ||
-          load_network(run, snapshot_path(run, runner->snapshot_serial).text, job));
+         (!runner->snapshot_serial || load_network(run, snapshot.text, job));
 }
 
 // results.json comes last, and marks the run as finished.
-static bool finish(Runner *runner, bool keep_network, Job *job) {
-  Run *run = &runner->run;
+static bool finish(Run *run, bool keep_network, Job *job) {
   run->plan->net->dendrites.params.tile = run->net->dendrites.params.tile;
   if (!recording_write(&run->journal, path_of("%s/recording.h5", run->folder).text, job) ||
       (keep_network && !net_save(run->net, path_of("%s/network.h5", run->folder).text, job)) ||
       !config_save(run->plan, run->folder, job) || !results_save(run->results, run->folder, job))
     return false;
-  unlink(snapshot_path(run, runner->snapshot_serial).text);
-  unlink(path_of("%s/journal", run->folder).text);
+  folder_drop_progress(run->folder);
   return true;
 }
 
@@ -253,7 +249,7 @@ json_t *run_plan(Plan *plan, const char *folder, bool keep_network, Job *job) {
   bool began = run->net && (run->results || fail_memory(job)) && read_files(run, job) &&
                appetite_check(run, job) && open_journal(&runner, job);
   bool ran = began && run_steps(&runner, 0, plan->steps.count, job),
-       ok = ran && finish(&runner, keep_network, job);
+       ok = ran && finish(run, keep_network, job);
   // What was recorded before an interruption can be read without resuming.
   if (began && !ok && job->stopped)
     recording_write(&run->journal, path_of("%s/recording.h5", folder).text, &(Job){0});

@@ -91,7 +91,10 @@ static Path cell_folder(const char *folder, size_t cell) {
 
 static bool run_cell(const Plan *whole, const char *folder, size_t cell, bool force, Job *job) {
   Path path = cell_folder(folder, cell);
-  if (!force && file_exists(path_of("%s/results.json", path.text).text)) return true;
+  if (!force && file_exists(path_of("%s/results.json", path.text).text)) {
+    folder_drop_progress(path.text);
+    return true;
+  }
   Plan plan;
   bool ok = plan_cell(whole, cell, &plan, job) && folder_make(path.text, job) &&
             (!force || folder_clear(path.text, &plan, job));
@@ -129,6 +132,39 @@ static bool refuse_folder(const char *folder, Job *job) {
               folder, folder_output(folder));
 }
 
+static bool cells_match(const char *folder, size_t cell, size_t other, const char *name) {
+  return files_match(path_of("%s/%s", cell_folder(folder, cell).text, name).text,
+                     path_of("%s/%s", cell_folder(folder, other).text, name).text);
+}
+
+// `stride` cells lie between one of the axis's levels and the next.
+static bool is_idle(const char *folder, size_t cells, size_t levels, size_t stride) {
+  for (size_t cell = 0; cell < cells; cell++)
+    if (cell / stride % levels && !(cells_match(folder, cell, cell - stride, "results.json") &&
+                                    cells_match(folder, cell, cell - stride, "trials.csv")))
+      return false;
+  return levels > 1;
+}
+
+// A key may be unused, or be overridden, in too many ways to foresee. The outputs tell.
+static void mention_idle_axes(const Plan *plan, const char *folder, size_t cells, Job *job) {
+  for (size_t axis = 0, stride = cells; axis < plan->sweep.count; axis++) {
+    size_t levels = plan->sweep.at[axis].value->items.count;
+    if (is_idle(folder, cells, levels, stride /= levels))
+      job_notice(job, "the sweep's axis %s had no effect: all its levels gave the same trials",
+                 plan->sweep.at[axis].key);
+  }
+}
+
+static void mention_swept_assignments(const Plan *plan, Job *job) {
+  const Config *config = plan->config;
+  for (size_t i = 0; i < config->assignments.count; i++)
+    for (size_t axis = 0; axis < plan->sweep.count; axis++)
+      if (strcasecmp(config->assignments.at[i].key, plan->sweep.at[axis].key) == 0)
+        job_notice(job, "the sweep overrides the value given for %s; set sweep.%s instead",
+                   plan->sweep.at[axis].key, plan->sweep.at[axis].key);
+}
+
 static json_t *gather(const Plan *plan, const char *folder, size_t cells, int64_t only, Job *job) {
   bool finished = true, ok = true;
   for (size_t cell = cells; finished && cell-- > 0;)
@@ -146,6 +182,7 @@ static json_t *gather(const Plan *plan, const char *folder, size_t cells, int64_
   ok = ok && (!finished || (tidy_save(json_object_get(all, "tests"),
                                       path_of("%s/sweep.csv", folder).text, job) &&
                             results_save(all, folder, job)));
+  if (ok && finished) mention_idle_axes(plan, folder, cells, job);
   json_t *wanted = ok ? json_incref(only < 0 ? all : own) : NULL;
   json_decref(all);
   json_decref(own);
@@ -165,6 +202,7 @@ static json_t *run_sweep(const Plan *plan, const char *folder, bool force, int64
     plan_free(&checked);
   }
   if (!ok || !folder_make(folder, job)) return NULL;
+  mention_swept_assignments(plan, job);
   // Another job of the same sweep may have just written its config, so that is looked at last.
   bool used = folder_output(folder), same = is_same_sweep(plan, folder);
   if (used && !same && !force) {
@@ -201,15 +239,16 @@ static bool set_aside(const Plan *plan, const char *folder, const char *replaced
 
 static json_t *run_over(Plan *plan, const char *folder, bool force, int64_t cell, Job *job) {
   Path replaced = path_of("%s/replaced", folder);
-  if (force && cell < 0 && !set_aside(plan, folder, replaced.text, job)) return NULL;
+  if (!folder_finish_move(folder, replaced.text, job) ||
+      !folder_finish_move(replaced.text, folder, job) ||
+      (force && cell < 0 && !set_aside(plan, folder, replaced.text, job)))
+    return NULL;
   json_t *results = plan->sweep.count ? run_sweep(plan, folder, force, cell, job)
                                       : run_once(plan, folder, force, job);
-  if (!folder_output(replaced.text)) return results;
+  if (!file_exists(path_of("%s/config.yaml", replaced.text).text)) return results;
   if (results)
     clear_all(plan, replaced.text, &(Job){0});
-  else if (!folder_output(folder))
-    folder_move(replaced.text, folder, &(Job){0});
-  else
+  else if (folder_output(folder) || !folder_move(replaced.text, folder, &(Job){0}))
     job_notice(job, "the run that was to be replaced is kept in %s", replaced.text);
   rmdir(replaced.text);
   return results;

@@ -130,7 +130,8 @@ static json_t *report(Test *test, Job *job) {
   bool ok = measures_report(&test->all, whole);
   size_t codes_each = test->codes.count / test->design.conditions;
   for (size_t i = 0; ok && test->design.conditions > 1 && i < test->design.conditions; i++) {
-    json_t *condition = json_pack("{so}", "levels", design_condition(&test->design, i));
+    json_t *condition = json_pack("{so sI}", "levels", design_condition(&test->design, i), "gate",
+                                  (json_int_t)net->memory.params.gate);
     ok = json_array_append_new(conditions, condition) == 0 &&
          measures_report(&test->by_condition[i], condition) &&
          (!codes_each || codes_report(test->codes.at + i * codes_each, codes_each, condition));

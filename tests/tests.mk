@@ -3,7 +3,9 @@
 TESTS += test-c test-sanitized test-cli
 LINTS += lint-format lint-python lint-layers $(TIDIED)
 
-.PHONY: test-c test-sanitized test-cli lint-format lint-python lint-layers
+PACKAGES += gcovr
+
+.PHONY: test-c test-sanitized test-cli survive coverage lint-format lint-python lint-layers
 
 SANITIZED := -O1 -g -fno-omit-frame-pointer -fno-sanitize-recover=all \
   -fsanitize=address,undefined,float-cast-overflow
@@ -28,8 +30,21 @@ test-c:
 test-sanitized:
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZED)' test-c
 
-test-cli: all $(VENV)/ready
+test-cli: all $(VENV)/python-ready
 	DENDEX=$(abspath $(BUILD)/dendex) $(VENV)/bin/pytest -q -rs tests/cli $(wildcard tests/test_*.py)
+
+survive: all $(VENV)/ready
+	DENDEX=$(abspath $(BUILD)/dendex) DENDEX_THOROUGH=1 OMP_WAIT_POLICY=passive \
+	  $(VENV)/bin/pytest -q -s tests/cli/test_survival.py
+
+# Counters that threads share would slow them tenfold; one that misses a count still marks its line.
+coverage: $(VENV)/ready
+	@mkdir -p $(BUILD)/coverage
+	@find $(BUILD)/coverage -name '*.gcda' -delete
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/coverage VENV=$(VENV) CFLAGS='-O1 -g --coverage' \
+	  $(filter-out test-sanitized test-fuzz,$(TESTS))
+	gcovr --root . --exclude tests/ --gcov-ignore-parse-errors --fail-under-line 90 --print-summary \
+	  --html-details $(BUILD)/coverage/index.html --txt $(BUILD)/coverage/lines.txt $(BUILD)/coverage
 
 lint-format:
 	@clang-format --dry-run --Werror $(C_FILES)

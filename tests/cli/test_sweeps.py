@@ -65,3 +65,18 @@ def test_a_bad_level_is_found_before_any_cell_runs():
     config = write_config(SWEEP.replace("50]", "0]"))
     assert "config.yaml:7:" in dendex("run", config, "--out", "out", status=1).stderr
     assert not Path("out").exists()
+
+
+def test_an_axis_without_effect_is_named():
+    sets = ["sweep.search.tries=[1, 2]", "learn.gate=3"]
+    notices = dendex("run", write_config(SWEEP), sets=sets).stderr.splitlines()[:-1]
+    assert len(notices) == 2
+    assert "overrides the value given for learn.gate" in notices[0]
+    assert "axis search.tries had no effect" in notices[1]
+
+
+def test_every_condition_shows_its_gate():
+    config = write_config(SWEEP.replace("sweep:", "- test: {trials: 1}\nsweep:"))
+    header, *rows = dendex("run", config).stdout.splitlines()[1:20]
+    cells = [dict(zip(header.split(), row.split(), strict=True)) for row in rows]
+    assert len(cells) == 18 and all(cell["gate"] == cell["learn.gate"] for cell in cells)
