@@ -40,11 +40,12 @@ static void note_units(Activity *activity, Volley volley) {
 
 static void show(Activity *activity, FeatureMap view, size_t number) {
   Sample *sample = activity->listener;
-  activity_begin(activity, view, exposure_trial(activity->net, number));
-  while (activity_fixate(activity)) {
+  for (size_t copy = 0; copy < exposures_per_view(activity->net); copy++) {
+    activity_begin_exposure(activity, view, (Exposure){number, copy});
+    while (activity_fixate(activity)) {
+    }
   }
-  peaks_free(&sample->seen);
-  sample->seen = (Peaks){0};
+  peaks_clear(&sample->seen);
 }
 
 // Objects are numbered as they first appear, so one pass finds a view of every stride-th.
@@ -94,6 +95,7 @@ static bool forecast_matrix(const Net *net, const Scenes *scenes, double *bytes,
     *bytes += matrix_bytes(net, sample.units.at, count, (double)objects / (double)shown);
   }
   activity_free(activity);
+  peaks_free(&sample.seen);
   free(sample.units.at);
   return ok;
 }
