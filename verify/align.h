@@ -4,16 +4,7 @@
 
 #include "base/scenes.h"
 #include "base/signals.h"
-
-// Features about their mean, in units of the tolerance. LANES readable entries follow the last.
-typedef struct {
-  FeatureMap map;
-  int count;
-  Spread spread;  // in the features' own units
-  float *x, *y;
-  uint32_t *type;
-  size_t room;
-} Cloud;
+#include "verify/cloud.h"
 
 // Takes the model's cloud into the scene's: times the complex number (cos, sin), plus (x, y).
 typedef struct {
