@@ -10,7 +10,7 @@ static const Param params[] = {
     {PARAM(Vision, spacing), PARAM_REAL, "0.15",
      "`strokes`: the distance between features, as a share of the drawing's RMS radius.", 0.01, 2,
      .structural = true},
-    {PARAM(Vision, pen), PARAM_REAL, "0.8",
+    {PARAM(Vision, pen), PARAM_REAL, "1",
      "`strokes`: the widest line, as a share of the ink's RMS radius. Anything wider is a filled "
      "shape, and gives its outline.",
      0, INFINITY, .structural = true},

@@ -7,4 +7,4 @@ shifter: {frame: translate, standardize: true, capacity: 64, window: 2.5}
 dendrite:
   {sizes: [2], tile: 0.4, offsets: 4, orientations: 4, directed: false, place: 2.5, edges: hard}
 learn: {rule: sum, gain: 40, balance: 1}
-verify: {match: elastic}
+verify: {match: elastic, false_alarms: 0.1}

@@ -2,7 +2,8 @@
 // and again to whatever lies close to the last fit, so that neither lines nor a large silhouette
 // pull on it. Ink is on the side to which the residuals are skewed. With the image turned dark on
 // light, a pixel g has the darkness 1 - g / p, which the lighting does not change. Otsu's (1979)
-// threshold parts the darknesses, but never lies within the paper's own noise.
+// threshold parts the darknesses, but never lies within the paper's own noise or shadows. Ink must
+// also have a share CORE of the darkness beside it, which keeps apart lines that all but touch.
 #include "stimulus/ink.h"
 
 #include <math.h>
@@ -16,6 +17,7 @@ enum { GRID = 24, SAMPLES = GRID * GRID, TERMS = 6, REFITS = 5, LEVELS = 256, WH
 static const float FAINTEST = 6;  // grey levels
 // In median residuals, each of which is two thirds of a standard deviation.
 static const float INLIER = 4, ABOVE_NOISE = 6;
+static const float CORE = 0.75f, DEEPEST_SHADOW = 0.6f;
 
 typedef struct {
   double weights[TERMS];
@@ -23,7 +25,7 @@ typedef struct {
 } Paper;
 
 typedef struct {
-  float x, y, grey, residual;  // x and y run from -1 to 1
+  float x, y, grey, residual;  // x and y run from -1 to 1; before any fit, the residual is the grey
   bool on_rim;
 } Sample;
 
@@ -38,19 +40,19 @@ static void take_samples(const Image *image, Sample *samples) {
   for (int i = 0; i < SAMPLES; i++) {
     int column = i % GRID, row = i / GRID;
     int x = column * (image->width - 1) / (GRID - 1), y = row * (image->height - 1) / (GRID - 1);
-    samples[i] = (Sample){centred(x, image->width), centred(y, image->height),
-                          image->grey.at[y * image->width + x],
+    float grey = image->grey.at[y * image->width + x];
+    samples[i] = (Sample){centred(x, image->width), centred(y, image->height), grey, grey,
                           .on_rim = MIN(column, row) == 0 || MAX(column, row) == GRID - 1};
   }
 }
 
-static float median_residual(const Sample *samples, bool rim_only) {
+static float rim_quantile(const Sample *samples, double share) {
   uint64_t keys[SAMPLES], spare[SAMPLES];
   size_t count = 0;
   for (uint32_t i = 0; i < SAMPLES; i++)
-    if (samples[i].on_rim || !rim_only) keys[count++] = sort_key(samples[i].residual, i);
+    if (samples[i].on_rim) keys[count++] = sort_key(samples[i].residual, i);
   sort_keys(keys, count, spare);
-  return samples[(uint32_t)keys[count / 2]].residual;
+  return samples[(uint32_t)keys[(size_t)(share * (double)count)]].residual;
 }
 
 // A slight ridge keeps the surface flat wherever the samples do not say otherwise.
@@ -71,12 +73,11 @@ static void refit(Paper *paper, const Sample *samples, bool rim_only) {
 static Paper fit_paper(const Image *image) {
   Sample samples[SAMPLES];
   take_samples(image, samples);
-  for (int i = 0; i < SAMPLES; i++) samples[i].residual = samples[i].grey;
-  Paper paper = {{median_residual(samples, true)}};
+  Paper paper = {{rim_quantile(samples, 0.5)}};
   for (int round = 0; round <= REFITS; round++) {
     for (Sample *at = samples; at < samples + SAMPLES; at++)
       at->residual = fabsf(at->grey - paper_at(&paper, at->x, at->y));
-    paper.noise = median_residual(samples, true);
+    paper.noise = rim_quantile(samples, 0.5);
     if (round < REFITS) refit(&paper, samples, round < 2);
   }
   return paper;
@@ -143,11 +144,42 @@ static float otsu_threshold(const Image *image) {
   return (float)(first + last + 2) / (2 * LEVELS);
 }
 
+// Darkness along much of the rim is a shadow, if something else is far darker. 0 if there is none.
+static float shadow_threshold(const Image *image) {
+  Sample samples[SAMPLES];
+  take_samples(image, samples);
+  float shadow = rim_quantile(samples, 0.9), darkest = 0;
+  for (size_t i = 0; shadow > 0 && i < image->grey.count; i++)
+    darkest = MAX(darkest, image->grey.at[i]);
+  return shadow < DEEPEST_SHADOW * darkest ? shadow + (darkest - shadow) / 3 : 0;
+}
+
+static float darkest_around(const Image *image, int x, int y) {
+  float darkest = 0;
+  for (int row = MAX(y - 1, 0); row <= MIN(y + 1, image->height - 1); row++)
+    for (int column = MAX(x - 1, 0); column <= MIN(x + 1, image->width - 1); column++)
+      darkest = MAX(darkest, image->grey.at[row * image->width + column]);
+  return darkest;
+}
+
+static bool subtract_thresholds(Image *image) {
+  float least = fmaxf(otsu_threshold(image), shadow_threshold(image));
+  float *above = malloc(image->grey.count * sizeof *above);
+  if (!above) return false;
+  for (int y = 0; y < image->height; y++)
+    for (int x = 0, at = y * image->width; x < image->width; x++, at++) {
+      float darkness = image->grey.at[at];
+      float core = darkness > 0 ? CORE * darkest_around(image, x, y) : 0;
+      above[at] = darkness - MAX(least, core);
+    }
+  memcpy(image->grey.at, above, image->grey.count * sizeof *above);
+  free(above);
+  return true;
+}
+
 bool ink_separate(Image *image) {
   if (!smooth(image)) return false;
   Paper paper = fit_paper(image);
   measure_darkness(image, &paper);
-  float threshold = otsu_threshold(image);
-  for (size_t i = 0; i < image->grey.count; i++) image->grey.at[i] -= threshold;
-  return true;
+  return subtract_thresholds(image);
 }

@@ -9,10 +9,10 @@
 #include "stimulus/ink.h"
 #include "stimulus/mask.h"
 
-enum { LONGEST_PAGE = 1024, CANVAS = 96, PINHOLE = 6 };
+enum { LONGEST_PAGE = 1024, CANVAS = 160, PINHOLE = 12 };
 
 // In the canvas's pixels: how much of the skeleton a feature sums up.
-static const double NEIGHBOURHOOD = 4.5;
+static const double NEIGHBOURHOOD = 5.5;
 
 // The canvas's pixel (x, y) is centred on the page's (left + step x, top + step y).
 typedef struct {
@@ -48,6 +48,7 @@ static bool frame_canvas(const Mask *ink, Canvas *canvas) {
 
 // Interpolates between the four nearest pixels, one of which must be ink that was kept.
 static bool is_inked(const Image *page, const Mask *ink, double x, double y) {
+  if (x > page->width - 0.5 || y > page->height - 0.5) return false;
   x = CLAMP(x, 0, page->width - 1);
   y = CLAMP(y, 0, page->height - 1);
   int left = (int)x, top = (int)y;

@@ -55,8 +55,9 @@ static ALWAYS_INLINE void lay_bases(const Sketch *sketch, int point, float *base
   for (int k = 0; k < BEND_GRID * BEND_GRID; k++) {
     int column = k % BEND_GRID, row = k / BEND_GRID;
     float dx = x + GRID_REACH - step * (float)column, dy = y + GRID_REACH - step * (float)row;
-    bases[3 + k] = bell(sharpness * squared(dx, dy) / 2);
-    slopes[3 + k] = -sharpness * (dx * along_x + dy * along_y) * bases[3 + k];
+    float exponent = sharpness * squared(dx, dy) / 2;
+    bases[3 + k] = bell(exponent);
+    slopes[3 + k] = sharpness * (dx * along_x + dy * along_y) * bell_slope(exponent);
   }
 }
 
@@ -99,18 +100,21 @@ VECTORISED static void vote(Bender *restrict bender, const Sketch *sketch, const
   }
 }
 
+static ALWAYS_INLINE void add_scaled(float *restrict row, float factor, const float *bases) {
+#pragma omp simd
+  for (int k = 0; k < COLUMNS; k++) row[k] += factor * bases[k];
+}
+
 // The rows of the normal equations, and then their two sides.
 VECTORISED static void sum_equations(const Bender *bender, int count, const Pulls *pulls,
                                      float rows[restrict BEND_BASES + 2][COLUMNS]) {
-  for (int row = 0; row < BEND_BASES + 2; row++) {
-    float sums[COLUMNS] = {0};
-    const float *side = row == BEND_BASES ? pulls->x : pulls->y;
-    for (int i = 0; i < count; i++) {
-      float factor = row < BEND_BASES ? pulls->weight[i] * bender->bases[i][row] : side[i];
-#pragma omp simd
-      for (int k = 0; k < COLUMNS; k++) sums[k] += factor * bender->bases[i][k];
-    }
-    memcpy(rows[row], sums, sizeof sums);
+  memset(rows, 0, (BEND_BASES + 2) * sizeof *rows);
+  for (int i = 0; i < count; i++) {
+    const float *bases = bender->bases[i];
+    for (int row = 0; row < BEND_BASES; row++)
+      add_scaled(rows[row], pulls->weight[i] * bases[row], bases);
+    add_scaled(rows[BEND_BASES], pulls->x[i], bases);
+    add_scaled(rows[BEND_BASES + 1], pulls->y[i], bases);
   }
 }
 

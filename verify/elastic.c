@@ -10,7 +10,7 @@
 #include "base/sort.h"
 #include "verify/bend.h"
 
-static const double UNRELATED = 0.05, FREEDOM = 4.5;
+static const double UNRELATED = 0.075, FREEDOM = 3.5;
 static const double LEAST_MISFIT = 1e-6;
 static const float PAIRED_WITHIN = 0.25f;  // in the figure's RMS radius
 
@@ -21,7 +21,7 @@ static const Param params[] = {
     {PARAM(ElasticParams, candidates), PARAM_INTEGER, "5",
      "With that MATCH, a search makes a full pass, and ranks this many of its answers again.", 1,
      1e6},
-    {PARAM(ElasticParams, trust), PARAM_REAL, "3",
+    {PARAM(ElasticParams, trust), PARAM_REAL, "4",
      "It ranks them by this power of their output, over their false alarms.", 0, 1000},
     {0},
 };

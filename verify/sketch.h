@@ -16,17 +16,22 @@ typedef struct {
   uint16_t source[MOST_SKETCHED];  // places in the feature map
 } Sketch;
 
-// Takes `count` of a map's features or, of too many, an even sample. If `chosen` is NULL, it takes
-// those that have any strength.
+// Takes `count` of a map's features or, of too many, an even sample. `chosen` lists their places,
+// or is NULL for the first ones. Features with no strength are left out.
 void sketch_draw(Sketch *sketch, FeatureMap map, const uint16_t *chosen, int count);
 
 // Describes the figure around each point by its first and second moments, which tell an end from a
 // corner or a crossing, and one side of a loop from the other.
 void sketch_survey(Sketch *sketch);
 
-// Close to exp(-x), but quick, and the same on every processor. It never reaches 0.
+static ALWAYS_INLINE float bell_root(float x) { return MAX(1 - x * (1.0f / 16), 0.125f); }
+
+// (1 - x / 16)^16 is close to exp(-x), but quick, and the same on every processor. It stops short
+// of the numbers that are too small to be quick.
 static ALWAYS_INLINE float bell(float x) {
-  float power = MAX(1 - x * (1.0f / 16), 0.125f);
+  float power = bell_root(x);
   for (int doubling = 0; doubling < 4; doubling++) power *= power;
   return power;
 }
+
+static ALWAYS_INLINE float bell_slope(float x) { return -bell(x) / bell_root(x); }
