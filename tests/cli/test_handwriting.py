@@ -148,7 +148,7 @@ protocol:
   - lesion: {units: 1}
   - test: {trials: 24, rotation: 0}
 """
-    world = f"world: {{kind: images, file: {alphabet}}}"
+    world = f"world: {{kind: table, file: {alphabet}}}"
     config = write_config((CONFIGS / "handwriting.yaml").read_text() + world + protocol)
     assert [test["accuracy"] for test in run(config)["tests"]] == [1, 0]
 
