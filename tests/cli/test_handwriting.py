@@ -142,7 +142,7 @@ def test_it_survives_the_loss_of_most_units_but_not_of_all(alphabet):
     protocol = """
 protocol:
   - expose: {presentations: 1, rotation: 0}
-  - record: {probes: [features, attention]}
+  - record: {probes: [attention]}
   - lesion: {units: 0.8}
   - test: {trials: 24, rotation: 0}
   - lesion: {units: 1}
