@@ -86,7 +86,7 @@ static Paper fit_paper(const Image *image) {
 // The binomial filter (1 2 1) / 4, along x and then along y.
 static bool smooth(Image *image) {
   int width = image->width, height = image->height;
-  float *grey = image->grey.at, *across = malloc(image->grey.count * sizeof *across);
+  float *grey = image->grey.at, *across = calloc(image->grey.count, sizeof *across);
   if (!across) return false;
   for (int y = 0; y < height; y++)
     for (int x = 0, at = y * width; x < width; x++, at++)
