@@ -1,7 +1,7 @@
 # What `train` takes for images when it is given no config: upright line drawings and silhouettes,
 # anywhere and at any size, from one image of each. A branch is a pair of nearby oriented features,
 # and roughly where in the figure they are.
-vision: {detector: strokes}
+vision: {detector: strokes, spacing: 0.11}
 warp: {copies: 63}
 shifter: {frame: translate, standardize: true, capacity: 64, window: 2.5}
 dendrite:

@@ -21,7 +21,7 @@ static const Param params[] = {
     {PARAM(ElasticParams, candidates), PARAM_INTEGER, "5",
      "With that MATCH, a search makes a full pass, and ranks this many of its answers again.", 1,
      1e6},
-    {PARAM(ElasticParams, trust), PARAM_REAL, "4",
+    {PARAM(ElasticParams, trust), PARAM_REAL, "5",
      "It ranks them by this power of their output, over their false alarms.", 0, 1000},
     {0},
 };
