@@ -8,10 +8,10 @@ which --background draws runs like them. Choose settings on those, never on the 
 import argparse
 import csv
 import io
+import os
 import random
 import subprocess
 import tempfile
-import time
 import zipfile
 from collections import Counter
 from dataclasses import dataclass
@@ -63,17 +63,22 @@ def background_runs(data: Path, folder: Path, count: int, examples: int) -> list
     ]
 
 
+def processor_seconds() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
+
+
 def measure(dendex: str, runs: list[Run], options: list[str], net: Path) -> dict[str, float]:
-    """Shares of the test images, and seconds in all."""
+    """Shares of the test images, and seconds of CPU in all."""
     counts: Counter[str] = Counter()
     seconds: dict[str, float] = {}
 
     def call(task: str, *words: object) -> list[dict[str, str]]:
-        start = time.perf_counter()
+        start = processor_seconds()
         done = subprocess.run([dendex, *map(str, words), *options], capture_output=True, text=True)
         if done.returncode:
             raise RuntimeError(done.stderr)
-        seconds[f"{task}, s"] = seconds.get(f"{task}, s", 0) + time.perf_counter() - start
+        seconds[f"{task}, s"] = seconds.get(f"{task}, s", 0) + processor_seconds() - start
         return list(csv.DictReader(io.StringIO(done.stdout)))
 
     for number, run in enumerate(runs):

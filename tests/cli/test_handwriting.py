@@ -160,3 +160,5 @@ def test_omniglot_is_read_as_well_as_people_read_it(data, tmp_path):
     assert len(runs) == 20
     assert measured["full pass, error"] <= 0.12
     assert measured["search, error"] <= 0.045
+    assert measured["hits"] >= 0.7
+    assert measured["false alarms, same alphabet"] <= 0.1
