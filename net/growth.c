@@ -26,6 +26,28 @@ bool growth_name(Growth *growth, const char *name, uint32_t *object, Job *job) {
   return names_intern(&growth->names, name, object) || fail_memory(job);
 }
 
+// A merge looks at every source for each unit, so many sources are first merged in groups.
+static bool merge_in_groups(Matrix *merged, Merge merge, Job *job) {
+  enum { GROUPS = 12 };
+  if (merge.source_count <= 2 * GROUPS) return matrix_merge(merged, &merge, job);
+  Matrix parts[GROUPS];
+  Source sources[GROUPS];
+  size_t made = 0;
+  for (; made < GROUPS; made++) {
+    size_t first = merge.source_count * made / GROUPS,
+           end = merge.source_count * (made + 1) / GROUPS;
+    if (!merge_in_groups(&parts[made], (Merge){merge.shape, merge.sources + first, end - first},
+                         job))
+      break;
+    sources[made] = (Source){&parts[made], NULL};
+  }
+  merge.sources = sources;
+  merge.source_count = GROUPS;
+  bool ok = made == GROUPS && matrix_merge(merged, &merge, job);
+  while (made) matrix_free(&parts[--made]);
+  return ok;
+}
+
 bool growth_merge(Growth *growth, Merge merge, const Source *others, size_t count, Job *job) {
   LIST(Source) sources = {0};
   Matrix merged;
@@ -35,7 +57,7 @@ bool growth_merge(Growth *growth, Merge merge, const Source *others, size_t coun
   merge.shape = net_shape(growth->net, names_count(&growth->names));
   merge.sources = sources.at;
   merge.source_count = sources.count;
-  ok = ok && matrix_merge(&merged, &merge, job);
+  ok = ok && merge_in_groups(&merged, merge, job);
   free(sources.at);
   if (!ok) return training_advise(job);
   if (growth->merged) matrix_free(&growth->matrix);

@@ -104,7 +104,9 @@ static bool lay_out(Writer *writer) {
   scope_begin(&scope);
   hid_t access = scope_keep(&scope, H5Pcreate(H5P_FILE_ACCESS));
   scope_check(&scope, H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
-  scope_check(&scope, H5Pset_alignment(access, 1, CACHE_LINE));
+  // HDF5 searches every gap that alignment has left for each new dataset, and a streamed file,
+  // which is never mapped, may have tens of thousands.
+  if (!contents->fetch) scope_check(&scope, H5Pset_alignment(access, 1, CACHE_LINE));
   scope_check(&scope, H5Pset_file_locking(access, false, true));
   hid_t file = scope_keep(&scope, H5Fcreate(writer->draft->temporary, H5F_ACC_TRUNC,
                                             timeless(&scope, H5P_FILE_CREATE), access));

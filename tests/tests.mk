@@ -37,7 +37,7 @@ survive: all $(VENV)/ready
 	DENDEX=$(abspath $(BUILD)/dendex) DENDEX_THOROUGH=1 OMP_WAIT_POLICY=passive \
 	  $(VENV)/bin/pytest -q -s tests/cli/test_survival.py
 
-# Counters that threads share would slow them tenfold; one that misses a count still marks its line.
+# Threads that race for a counter can leave it negative, which gcovr is told to pass over.
 coverage: $(VENV)/ready
 	@mkdir -p $(BUILD)/coverage
 	@find $(BUILD)/coverage -name '*.gcda' -delete

@@ -120,3 +120,12 @@ def test_names_survive_in_any_script():
     assert [row["object"] for row in recognize("net.h5", "named.csv")] == names
     with h5py.File("net.h5") as file:
         assert list(file["objects"].asstr()) == names
+
+
+def test_many_networks_merge_as_if_trained_at_once(table1):
+    objects = dict(list(read_points(table1.train, "object").items())[:30])
+    for name, patterns in [("all", objects), *((n, {n: objects[n]}) for n in objects)]:
+        table = write_points("part.csv", "object", patterns)
+        dendex("train", table, "--out", f"{name}.h5", sets=["dendrite.tile=0.04"])
+    dendex("merge", *(f"{name}.h5" for name in objects), "--out", "merged.h5")
+    assert Path("merged.h5").read_bytes() == Path("all.h5").read_bytes()
