@@ -1,5 +1,6 @@
 #include "dendrite/wiring.h"
 
+#include "base/budget.h"
 #include "base/random.h"
 #include "dendrite/branches.h"
 
@@ -98,6 +99,12 @@ bool wiring_build(Dendrites *dendrites, uint64_t seed, Job *job) {
   bool random = dendrites->params.wiring == WIRING_RANDOM, drawing = !table->tiles.count;
   uint64_t units = dendrites_unit_count(dendrites);
   size_t numbers = random ? wiring_table_start(dendrites, units) : 0;
+  size_t count = random ? units * (size_t)dendrites->params.branches : 0;
+  // Sorting the wires takes a second copy of them.
+  size_t bytes = (drawing ? numbers * sizeof(int32_t) : 0) + 2 * count * sizeof(Wire);
+  if (!budget_admit((double)bytes, "random wiring", "lower dendrite.units or dendrite.branches",
+                    job))
+    return false;
   if (drawing) {
     array_free(&table->tiles);
     if (!array_new(&table->tiles, KIND_SIGNED, sizeof(int32_t), numbers)) return fail_memory(job);
@@ -106,7 +113,6 @@ bool wiring_build(Dendrites *dendrites, uint64_t seed, Job *job) {
     return fail(job, "the branch table does not fit the parameters");
   if (!random) return true;
   array_whole(&table->tiles);
-  size_t count = units * (size_t)dendrites->params.branches;
   Loom loom = {dendrites, seed, drawing, reallocarray(NULL, count, sizeof(Wire))};
   bool ok = (loom.wires || fail_memory(job)) &&
             job_spread(job, "wiring", units, wire_unit, &loom) &&

@@ -4,6 +4,7 @@
 
 #include "base/sort.h"
 #include "net/activity.h"
+#include "net/forecast.h"
 #include "net/growth.h"
 
 enum { EXPOSURES_PER_THREAD = 4096, NAMED_AT_MOST = 20 };
@@ -123,7 +124,9 @@ static bool expose_run(Lesson *lesson, size_t first, size_t end, Job *job) {
     count = MIN(2 * count, (size_t)lesson->crew.count * CLAMP(LONG_TALLY / 16 / (each + 1), 1,
                                                               (size_t)EXPOSURES_PER_THREAD));
     count = MIN(count, MIN(end - first, tally_room(&lesson->tally)));
-    if (!expose_chunk(lesson, first, count, job)) return false;
+    if (!training_admit((double)(count * each * sizeof(uint64_t)), job) ||
+        !expose_chunk(lesson, first, count, job))
+      return training_advise(job);
   }
   return true;
 }
@@ -241,8 +244,8 @@ static bool expose_drawn(Net *net, const Scenes *scenes, Job *job) {
   double tile = net->dendrites.params.tile;
   net_measure_tile(net, scenes);
   Lesson lesson = {.scenes = scenes};
-  bool ok = open_lesson(&lesson, net, job) && expose_passes(&lesson, job) &&
-            report_unseen(&lesson, job) &&
+  bool ok = forecast_training(net, scenes, job) && open_lesson(&lesson, net, job) &&
+            expose_passes(&lesson, job) && report_unseen(&lesson, job) &&
             growth_commit(&lesson.growth,
                           &(ViewSource){.scenes = scenes, .renumbered = lesson.renumbered}, 1, job);
   if (!ok) net->dendrites.params.tile = tile;

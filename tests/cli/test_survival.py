@@ -288,6 +288,11 @@ def test_a_limit_on_memory_gives_an_error_or_the_same_result(line):
         ("world: {objects: 1e8}\nprotocol: [test]", "lower world.objects"),
         ("protocol: [test, expose: {presentations: 1e5}]", "lower its presentations"),
         ("protocol: [repeat: {times: 1e5, steps: [expose, test]}]", "its repeats"),
+        ("world: {objects: 3e5}\nprotocol: [expose]", "training needs at least"),
+        (
+            "dendrite: {wiring: random, sizes: 3, units: 4e6, branches: 10}\nprotocol: [test]",
+            "random wiring needs at least",
+        ),
     ],
 )
 def test_a_protocol_that_cannot_fit_is_refused_before_it_starts(text, advice):
