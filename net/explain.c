@@ -53,6 +53,7 @@ static json_t *describe_finding(Activity *activity, const Finding *finding, cons
 
 json_t *inspect_answer(const Net *net, const Scenes *scenes, size_t scene, Query query, Job *job) {
   query.watch = &(Watch){{&fixation_probe}, 1};
+  query.learned_only = true;
   Activity *activity = recall_activity(net, &query);
 
   json_t *described = NULL;

@@ -16,7 +16,7 @@ static bool start_recording(Activity *activity, const Query *query) {
 }
 
 Activity *recall_activity(const Net *net, const Query *query) {
-  bool probed = query->watch && watch_is_on(query->watch);
+  bool probed = query->watch && watch_is_on(query->watch) && !query->learned_only;
   Activity *activity = activity_new(net, &net->memory.matrix.units, probed ? FIRE_ALL : FIRE_KNOWN,
                                     drive_objects, NULL);
   if (!activity) return NULL;

@@ -9,6 +9,7 @@ typedef struct {
   bool search;
   const float *priors;  // see Objects
   const Watch *watch;   // may be NULL
+  bool learned_only;    // the watch needs no unit that has not been learned
 } Query;
 
 // NULL if memory runs out.
