@@ -96,6 +96,22 @@ static bool is_same_file(const struct stat *file, const char *path) {
          other.st_ino == file->st_ino;
 }
 
+// A checkpoint may sit among a folder's inputs, which pass over it.
+static bool is_input_within(const char *path, const char *folder) {
+  char whole[PATH_MAX], top[PATH_MAX], signature[4] = "";
+  if (!realpath(path, whole) || !realpath(folder, top)) return false;
+  if (strncmp(whole, top, strlen(top)) != 0 || whole[strlen(top)] != '/') return false;
+  FILE *file = fopen(path, "re");
+  bool checkpoint = file && fread(signature, 4, 1, file) && memcmp(signature, "\x89HDF", 4) == 0;
+  if (file) fclose(file);
+  return !checkpoint;
+}
+
+static bool is_read_from(const struct stat *file, const char *path, const char *input) {
+  if (strcmp(input, "-") == 0) return is_same_file(file, "/dev/stdin");
+  return is_same_file(file, input) || (S_ISREG(file->st_mode) && is_input_within(path, input));
+}
+
 // Checked before the work, not after it. Even with --force, a checkpoint replaces no table or
 // config.
 static bool check_output(const char *command, const Options *options, int tables, DendexJob *job) {
@@ -109,7 +125,8 @@ static bool check_output(const char *command, const Options *options, int tables
   struct stat out;
   if (stat(options->out, &out) != 0) return true;
   bool is_input = is_same_file(&out, options->config);
-  for (int i = 0; i < tables; i++) is_input |= is_same_file(&out, options->operands[i]);
+  for (int i = 0; i < tables; i++)
+    is_input |= is_read_from(&out, options->out, options->operands[i]);
   if (is_input) return fail(job, "%s is an input; choose another name for --out", options->out);
   return options->force || fail(job, "%s exists; use --force to replace it", options->out);
 }

@@ -104,6 +104,18 @@ def test_force_never_replaces_an_input(table1):
     assert Path("table.csv").read_bytes() == table1.train.read_bytes()
 
 
+def test_nor_one_in_a_folder_or_on_standard_input():
+    Path("in").mkdir()
+    mesh = Path("in/hook.obj")
+    mesh.write_bytes((ROOT / "configs/solids/meshes/hook.obj").read_bytes())
+    assert "is an input" in dendex("train", "in", "--out", mesh, "--force", status=1).stderr
+    with mesh.open() as held:
+        done = dendex("train", "-", "--out", mesh, "--force", status=1, stdin=held)
+    assert "is an input" in done.stderr
+    for _ in range(2):
+        dendex("train", "in", "--out", "in/net.h5", "--force", sets=["views.count=3"])
+
+
 def test_a_run_is_replaced_only_with_force_which_spares_other_files():
     config = write_config(SMALL_RUN)
     dendex("run", config, "--out", "out")
