@@ -60,6 +60,7 @@ static bool values_agree(const Net *a, const Net *b, const Part *part, const Par
   bool same = strcmp(text_string(&first), text_string(&second)) == 0 ||
               fail(job, "%s is %s in one network and %s in the other", text_string(&key),
                    text_string(&first), text_string(&second));
+  if (key.failed || first.failed || second.failed) same = fail_memory(job);
   text_free(&key);
   text_free(&first);
   text_free(&second);

@@ -226,6 +226,7 @@ def test_truncated_and_foreign_files_are_told_apart(table1):
 ALLOCATORS = {
     "train": "train ../train.csv --out new.h5",
     "meshes": f"train {CONFIGS}/solids/meshes --out new.h5 --set views.count=3",
+    "merge": "merge net.h5 net.h5 --out new.h5",
     "recognize": "recognize net.h5 ../test.csv --top 2",
     "search": "recognize net.h5 ../test.csv --search",
     "network": "inspect net.h5 --json",
