@@ -61,10 +61,13 @@ bool design_open(Design *design, Run *run, const Step *step, Job *job) {
   design->trials = (size_t)trials;
   if (!name_labels(design, &source->objects)) return fail_memory(job);
   mention_strangers(design, &source->objects, job);
-  return net_check_scenes(run->net, source, job) && set_priors(design, job);
+  return net_check_scenes(run->net, source, job) && set_priors(design, job) &&
+         (!source->pictures.count ||
+          scenes_add_seen(&design->seen, source, &run->net->vision, job));
 }
 
 void design_free(Design *design) {
+  scenes_free(&design->seen);
   free(design->choices.at);
   free(design->label_of);
   free(design->priors);
@@ -86,7 +89,7 @@ static Display condition_display(const Design *design, size_t condition) {
 static bool file_stimulus(const Design *design, size_t trial, Stimulus *stimulus) {
   size_t scene = trial % scenes_count(design->file);
   Labels labels = scenes_labels(design->file, scene);
-  stimulus->scene = scenes_map(design->file, scene);
+  stimulus->scene = scenes_map(design->file->pictures.count ? &design->seen : design->file, scene);
   for (Factor factor = 0; factor < FACTORS; factor++) stimulus->factors[factor] = NAN;
   for (size_t i = 0; i < labels.count; i++)
     if (!list_push(&stimulus->truth, design->label_of[labels.at[i]])) return false;

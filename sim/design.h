@@ -8,6 +8,7 @@ typedef struct {
   const Run *run;
   const Step *step;
   const Scenes *file;  // NULL for the world
+  Scenes seen;         // the file as early vision leaves it, if it holds images
   Choices choices;
   uint32_t toward;
   size_t conditions, trials;

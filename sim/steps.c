@@ -11,7 +11,7 @@ static const Param expose_params[] = {
      0, 1e6},
     {PARAM(Step, zipf), PARAM_REAL, "0",
      "Another factor: the object's rank to the power of minus this.", 0, 10},
-    {PARAM(Step, file), PARAM_TEXT, "", "A feature table to show as it is, in place of the world."},
+    {PARAM(Step, file), PARAM_TEXT, "", "A table or images to show in place of the world."},
     {0},
 };
 

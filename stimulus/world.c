@@ -26,7 +26,7 @@ const Param world_params[] = {
      "Objects come as twins, o0 with o1 and so on, that share their first so many points.", 0,
      MOST_FEATURES},
     {PARAM(WorldParams, file), PARAM_TEXT, "",
-     "A table that shows each object once, alone; or a mesh, or a folder of meshes."},
+     "A table or a folder of images that shows each object once, alone; or a mesh or meshes."},
     {0},
 };
 

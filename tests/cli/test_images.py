@@ -145,3 +145,11 @@ def test_a_protocol_can_expose_a_folder_of_images(folder):
     step = f"expose: {{file: {folder}, presentations: 2}}"
     run(write_config(VISION + f"learn: {{rule: sum}}\nprotocol: [{step}]"))
     assert named(recognize("out/network.h5", folder)) == [(name, name) for name in STROKES]
+
+
+def test_a_protocol_can_test_on_a_folder_of_images(folder):
+    for name in STROKES:
+        write(f"moved/{name}/1.pgm", pgm_of(name, 5 + 3j))
+    steps = f"expose: {{file: {folder}}}, test: {{file: moved}}"
+    results = run(write_config(VISION + f"learn: {{rule: sum}}\nprotocol: [{steps}]"))
+    assert results["tests"][0]["accuracy"] == 1
