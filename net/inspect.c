@@ -68,7 +68,7 @@ json_t *inspect_net(const Net *net, Job *job) {
   settings_format(net, &config);
   json_t *described = json_pack(
       "{sI sI sI sI sI sI so so ss}", "objects", (json_int_t)net_object_count(net), "exposures",
-      (json_int_t)(views_count(&net->verifier.views) * exposures_per_view(net)), "units",
+      (json_int_t)views_count(&net->verifier.views) * (json_int_t)exposures_per_view(net), "units",
       (json_int_t)matrix_rows(&net->memory.matrix), "synapses",
       (json_int_t)net->memory.matrix.data.count, "bytes", bytes, "lesions",
       (json_int_t)net_lesion_count(net), "tile", json_measure(net->dendrites.params.tile), "pools",
@@ -237,10 +237,11 @@ json_t *inspect_object(const Net *net, const char *name, size_t most, Job *job) 
   json_int_t synapses = 0;
   json_t *configurations = describe_configurations(&replay, object, most, &synapses),
          *views = describe_views(net, object, configurations);
-  json_t *described = json_pack("{ss sI sI so so so}", "object", name, "exposures",
-                                (json_int_t)((own.end - own.first) * exposures_per_view(net)),
-                                "synapses", synapses, "configurations", configurations, "shares",
-                                describe_sharers(&replay, object, most), "views", views);
+  json_t *described =
+      json_pack("{ss sI sI so so so}", "object", name, "exposures",
+                (json_int_t)(own.end - own.first) * (json_int_t)exposures_per_view(net), "synapses",
+                synapses, "configurations", configurations, "shares",
+                describe_sharers(&replay, object, most), "views", views);
   return replay_close(&replay, net, described, job);
 }
 
