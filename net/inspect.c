@@ -54,6 +54,17 @@ static json_t *describe_pool(const Net *net, int pool) {
                    (double)census.dead / units);
 }
 
+static json_int_t exposures_of(const Net *net, size_t views) {
+  return (json_int_t)views * (json_int_t)exposures_per_view(net);
+}
+
+json_t *inspect_totals(const Net *net) {
+  const Matrix *matrix = &net->memory.matrix;
+  return json_pack("{sI sI sI sI}", "objects", (json_int_t)net_object_count(net), "exposures",
+                   exposures_of(net, views_count(&net->verifier.views)), "units",
+                   (json_int_t)matrix_rows(matrix), "synapses", (json_int_t)matrix->data.count);
+}
+
 json_t *inspect_net(const Net *net, Job *job) {
   json_t *pools = json_array();
   for (int pool = 0; pool < net->dendrites.pool_count; pool++)
@@ -66,15 +77,12 @@ json_t *inspect_net(const Net *net, Job *job) {
     }
   Text config = {0};
   settings_format(net, &config);
-  json_t *described = json_pack(
-      "{sI sI sI sI sI sI so so ss}", "objects", (json_int_t)net_object_count(net), "exposures",
-      (json_int_t)views_count(&net->verifier.views) * (json_int_t)exposures_per_view(net), "units",
-      (json_int_t)matrix_rows(&net->memory.matrix), "synapses",
-      (json_int_t)net->memory.matrix.data.count, "bytes", bytes, "lesions",
-      (json_int_t)net_lesion_count(net), "tile", json_measure(net->dendrites.params.tile), "pools",
-      pools, "config", config.failed ? NULL : text_string(&config));
+  json_t *rest =
+      json_pack("{sI sI so so ss}", "bytes", bytes, "lesions", (json_int_t)net_lesion_count(net),
+                "tile", json_measure(net->dendrites.params.tile), "pools", pools, "config",
+                config.failed ? NULL : text_string(&config));
   text_free(&config);
-  return description_checked(net, described, job);
+  return description_checked(net, json_join(inspect_totals(net), rest), job);
 }
 
 typedef struct {
@@ -239,9 +247,8 @@ json_t *inspect_object(const Net *net, const char *name, size_t most, Job *job) 
          *views = describe_views(net, object, configurations);
   json_t *described =
       json_pack("{ss sI sI so so so}", "object", name, "exposures",
-                (json_int_t)(own.end - own.first) * (json_int_t)exposures_per_view(net), "synapses",
-                synapses, "configurations", configurations, "shares",
-                describe_sharers(&replay, object, most), "views", views);
+                exposures_of(net, own.end - own.first), "synapses", synapses, "configurations",
+                configurations, "shares", describe_sharers(&replay, object, most), "views", views);
   return replay_close(&replay, net, described, job);
 }
 

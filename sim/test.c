@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/json.h"
+#include "net/inspect.h"
 #include "sim/trial.h"
 
 // A batch is short enough that Ctrl-C is prompt, and small enough that memory stays bounded.
@@ -138,13 +139,10 @@ static json_t *report(Test *test, Job *job) {
   }
   ok = ok && (!codes_each || codes_report(test->codes.at, test->codes.count, whole));
   json_t *rest =
-      json_pack("{sI sI sI sI sI so so}", "objects", (json_int_t)net_object_count(net), "exposures",
-                (json_int_t)views_count(&net->verifier.views), "units",
-                (json_int_t)matrix_rows(&net->memory.matrix), "synapses",
-                (json_int_t)net->memory.matrix.data.count, "gate",
-                (json_int_t)net->memory.params.gate, "conditions", conditions, "confusions",
-                confusions_report(&test->confusions, &test->design.labels));
-  if (json_object_update_new(whole, rest) == 0 && ok) return whole;
+      json_pack("{sI so so}", "gate", (json_int_t)net->memory.params.gate, "conditions", conditions,
+                "confusions", confusions_report(&test->confusions, &test->design.labels));
+  whole = json_join(whole, json_join(inspect_totals(net), rest));
+  if (whole && ok) return whole;
   json_decref(whole);
   return no_memory(job);
 }

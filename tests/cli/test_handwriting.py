@@ -150,7 +150,9 @@ protocol:
 """
     world = f"world: {{kind: table, file: {alphabet}}}"
     config = write_config((CONFIGS / "handwriting.yaml").read_text() + world + protocol)
-    assert [test["accuracy"] for test in run(config)["tests"]] == [1, 0]
+    tests = run(config)["tests"]
+    assert [test["accuracy"] for test in tests] == [1, 0]
+    assert tests[0]["exposures"] == 64 * CHARACTERS
 
 
 def test_omniglot_is_read_as_well_as_people_read_it(data, tmp_path):
