@@ -72,7 +72,29 @@ bool raster_add_row(Raster *raster, const void *samples, Job *job) {
   return channels % 2 || add_alpha(raster) || fail_memory(job);
 }
 
+// The white that the samples were meant for, if they use little of their type's range: a mask of 0
+// and 1, or a camera's 8, 10 or 12 bits in 16. Taken at their word, those would be black. Else 0.
+static float meant_white(const Image *image, float white) {
+  static const float whites[] = {1, 255, 1023, 4095};
+  size_t count = white == UINT16_MAX ? LENGTH(whites) : white == UINT8_MAX;
+  size_t fits = 0;
+  bool lit = false;
+  for (size_t i = 0; i < image->grey.count && fits < count; i++) {
+    float sample = image->grey.at[i] * (white / 255);
+    lit |= sample > 0.5f;
+    while (fits < count && sample > whites[fits] + 0.5f) fits++;
+  }
+  return lit && fits < count ? whites[fits] : 0;
+}
+
+static void fill_range(Image *image, float white) {
+  float meant = meant_white(image, white);
+  for (size_t i = 0; meant && i < image->grey.count; i++)
+    image->grey.at[i] = level_of(rintf(image->grey.at[i] * (white / 255)), meant);
+}
+
 bool raster_end(Raster *raster, bool whole, Job *job) {
+  if (whole) fill_range(raster->image, raster->format.white);
   if (whole && raster->alpha.count) backdrop_add(raster->image, raster->alpha.at);
   free(raster->levels.at);
   free(raster->alpha.at);

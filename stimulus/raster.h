@@ -27,8 +27,8 @@ typedef struct {
 // Refuses an image that is empty or over the limits. Memory is taken only as rows come.
 bool raster_begin(Raster *raster, RowFormat format, Job *job);
 bool raster_add_row(Raster *raster, const void *samples, Job *job);
-// If `whole`, puts a backdrop behind what is transparent, and turns the image upright. Frees the
-// raster either way.
+// If `whole`, brightens a mask or a few bits saved in many, puts a backdrop behind what is
+// transparent, and turns the image upright. Frees the raster either way.
 bool raster_end(Raster *raster, bool whole, Job *job);
 
 size_t row_bytes(RowFormat format);

@@ -102,6 +102,30 @@ Test(images, every_kind_of_netpbm_gives_the_same_levels) {
   }
 }
 
+static void check_saved_in_more_bits(int white, int saved_white) {
+  Sketch sketch = random_sketch(1, white);
+  sketch.at[0] = white;
+  for (int channels = 1; channels <= 3; channels += 2) {
+    Samples samples = samples_of(&sketch, channels, white);
+    samples.white = saved_white;
+    must_show(png_of(samples, (PngStyle){0}), &sketch, 1e-4);
+    must_show(netpbm_of(samples, channels == 1 ? 5 : 6), &sketch, 1e-4);
+  }
+}
+
+Test(images, a_mask_or_a_cameras_few_bits_reach_white) {
+  static const int whites[] = {1, 255, 1023, 4095};
+  check_saved_in_more_bits(1, 255);
+  for (size_t i = 0; i < LENGTH(whites); i++) check_saved_in_more_bits(whites[i], 65535);
+}
+
+Test(images, a_dim_image_stays_dim) {
+  const Sketch dim = {2, 1, 255, {0, 2}}, deep = {2, 1, 65535, {0, 4096}}, own = {2, 1, 15, {0, 1}};
+  must_show(png_of(samples_of(&dim, 1, 255), (PngStyle){0}), &dim, 0);
+  must_show(png_of(samples_of(&deep, 1, 65535), (PngStyle){0}), &deep, 1e-4);
+  must_show(netpbm_of(samples_of(&own, 1, 15), 5), &own, 0);
+}
+
 Test(images, a_pgm_header_ends_at_one_space_or_a_crlf) {
   const Sketch sketch = {2, 1, 255, {'\n', ' '}};
   const char *const files[] = {"P5 2 1 255\n\n ", "P5 2 1 255\r\n ", "P5\r\n2 1\r\n255\r\n\n "};

@@ -39,6 +39,7 @@ FORMS = {
     "bool": lambda grey: grey > 0,
     "mask": lambda grey: grey // 255,
     "uint16": lambda grey: grey.astype(np.uint16) * 257,
+    "10 bits": lambda grey: grey.astype(np.uint16) // 255 * 1023,
     "big-endian": lambda grey: (grey.astype(np.uint16) * 257).astype(">u2"),
     "int64": lambda grey: grey.astype(np.int64),
     "float to 1": lambda grey: grey / 255,
