@@ -1,5 +1,6 @@
 """Images on their way into and out of C."""
 
+import os
 from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
 
@@ -20,8 +21,28 @@ def _is_one_image(array: NDArray[Any]) -> bool:
     return array.ndim == 2 or (array.ndim == 3 and array.shape[2] <= _MOST_CHANNELS)
 
 
+def _is_path(image: Any) -> bool:
+    return isinstance(image, str | os.PathLike)
+
+
+def _is_pillows(image: Any) -> bool:
+    return hasattr(image, "getexif")
+
+
+def _as_shown(image: Any) -> Any:
+    """Pillow's own array holds places in a palette, or inks, and may lie on its side."""
+    from PIL import ImageOps
+
+    upright = ImageOps.exif_transpose(image)
+    deep = image.mode.startswith(("I", "F"))
+    plain = image.mode in ("1", "L", "LA", "RGB", "RGBA") and "transparency" not in image.info
+    return upright if deep or plain else upright.convert("RGBA")
+
+
 def list_images(images: Any) -> list[ArrayLike]:
     """One image, a stack, or any collection of them."""
+    if _is_pillows(images) or _is_path(images):
+        return [images]
     if isinstance(images, Iterable) and not hasattr(images, "__array__"):
         images = list(images)
         if not images or np.ndim(images[0]) != 1:
@@ -42,7 +63,9 @@ def _black_and_white(samples: NDArray[Any]) -> tuple[float, float]:
 
 
 def as_samples(image: ArrayLike) -> NDArray[Any]:
-    samples = np.asarray(image)
+    if _is_path(image):
+        raise ValueError("an image here is its pixels; give a path to dendex.Scenes(...) instead")
+    samples = np.asarray(_as_shown(image) if _is_pillows(image) else image)
     if samples.dtype.kind not in "buif" or not _is_one_image(samples) or not samples.size:
         raise ValueError(
             "an image is real numbers of shape (height, width), or (height, width, 3 or 4) in "

@@ -83,6 +83,25 @@ def test_a_photograph_stands_as_a_viewer_shows_it(drawings, tmp_path, orientatio
     with Image.open(tmp_path / "a.jpg") as saved:
         shown = np.asarray(ImageOps.exif_transpose(saved))
     np.testing.assert_allclose(Scenes(tmp_path / "a.jpg").image(), shown, atol=1)
+    with Image.open(tmp_path / "a.jpg") as saved:
+        np.testing.assert_array_equal(Scenes.from_images(saved).image(), shown)
+
+
+def test_pillows_palettes_and_inks_are_seen_as_their_colours(drawings):
+    paletted = Image.fromarray(drawings[0] // 255 * 7 + 2)
+    paletted.putpalette([90] * 6 + [0] * 21 + [255] * 3)
+    clear = Image.fromarray(drawings[0] // 255)
+    clear.putpalette([0] * 6)
+    clear.info["transparency"] = 1
+    scenes = Scenes.from_images([paletted, clear, Image.fromarray(drawings[0]).convert("CMYK")])
+    for which in range(3):
+        np.testing.assert_array_equal(scenes.image(which), drawings[0])
+
+
+def test_a_path_in_place_of_pixels_says_where_it_goes(folder):
+    for paths in (folder, str(folder), [folder / "a.png"]):
+        with pytest.raises(ValueError, match=r"give a path to dendex\.Scenes"):
+            Scenes.from_images(paths)
 
 
 def test_arrays_files_and_the_command_learn_alike(reader, drawings, folder, command, tmp_path):
