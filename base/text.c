@@ -1,6 +1,8 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <errno.h>
+#include <iconv.h>
 #include <locale.h>
 #include <math.h>
 #include <stdarg.h>
@@ -162,6 +164,28 @@ bool is_utf8(const char *string) {
 
 size_t byte_order_mark(const char *bytes, size_t size) {
   return size >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+}
+
+static bool is_utf16(const char *bytes, size_t size) {
+  return size >= 2 && (memcmp(bytes, "\xff\xfe", 2) == 0 || memcmp(bytes, "\xfe\xff", 2) == 0);
+}
+
+bool text_narrow(Text *text) {
+  char *from = text->bytes.at;
+  size_t left = text->bytes.count, room = left / 2 * 3;
+  if (!is_utf16(from, left)) return true;
+  iconv_t converter = iconv_open("UTF-8", "UTF-16");
+  if ((intptr_t)converter == -1) return errno != ENOMEM;
+  Text narrow = {0};
+  bool ok = list_reserve(&narrow.bytes, room);
+  char *to = narrow.bytes.at;
+  if (ok && iconv(converter, &from, &left, &to, &room) == 0) {
+    narrow.bytes.count = (size_t)(to - narrow.bytes.at);
+    SWAP(*text, narrow);
+  }
+  iconv_close(converter);
+  text_free(&narrow);
+  return ok;
 }
 
 size_t line_number(const char *start, const char *at) {

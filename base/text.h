@@ -39,6 +39,9 @@ bool number_parse(const char *string, double *value);
 bool is_utf8(const char *string);
 // The length of the UTF-8 byte-order mark that some programs start a file with, or 0.
 size_t byte_order_mark(const char *bytes, size_t size);
+// Rewrites whole UTF-16 that starts with a byte-order mark as UTF-8, and leaves anything else as it
+// is. Fails only for lack of memory.
+bool text_narrow(Text *text);
 // The number of the line on which `at` lies.
 size_t line_number(const char *start, const char *at);
 

@@ -46,9 +46,12 @@ static bool read_folder(Scenes *scenes, const char *path, Job *job) {
   if (ok && listing_count(&listing, is_mesh_name))
     ok = read_meshes(scenes, path, job);
   else if (ok && listing_count(&listing, is_image_name))
-    ok = listing_take(&listing, is_image_name, "images", add_image_file, scenes, job);
+    ok = listing_take(&listing, is_image_name, "PNG, JPEG or PGM images", add_image_file, scenes,
+                      job);
   else if (ok)
-    ok = fail(job, "%s: there is no OFF, OBJ, PLY or STL mesh here, and no PNG, JPEG or PGM image",
+    ok = fail(job,
+              "%s: there is no OFF, OBJ, PLY or STL mesh here, and no PNG, JPEG or PGM image; "
+              "tables must be named one by one",
               path);
   names_free(&listing.paths);
   return ok;
@@ -81,6 +84,7 @@ static bool read_whole(Scenes *scenes, const char *path, Job *job) {
   const char *shown = strcmp(path, "-") == 0 ? "stdin" : path;
   Text file = {0};
   bool ok = file_read(path, LARGEST_TABLE, &file, job) &&
+            (text_narrow(&file) || fail_memory(job)) &&
             (is_image(file.bytes.at, file.bytes.count)
                  ? hold_image(scenes, &file, shown, job)
                  : table_parse(scenes, file.bytes.at, file.bytes.count, shown, job));

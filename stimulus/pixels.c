@@ -30,9 +30,9 @@ static const char *foreign_format(const char *bytes, size_t size) {
     const char *name;
     size_t offset;
     char mark[4];
-  } formats[] = {{"GIF", 0, "GIF8"},    {"TIFF", 0, "II*\0"},        {"TIFF", 0, "MM\0*"},
-                 {"WebP", 8, "WEBP"},   {"HEIC or AVIF", 4, "ftyp"}, {"BMP", 14, "(\0\0\0"},
-                 {"BMP", 14, "|\0\0\0"}};
+  } formats[] = {{"GIF", 0, "GIF8"},     {"TIFF", 0, "II*\0"},        {"TIFF", 0, "MM\0*"},
+                 {"WebP", 8, "WEBP"},    {"HEIC or AVIF", 4, "ftyp"}, {"BMP", 14, "(\0\0\0"},
+                 {"BMP", 14, "|\0\0\0"}, {"PDF", 0, "%PDF"}};
   // No table has a zero byte.
   if (size < 18 || !memchr(bytes, 0, size)) return NULL;
   for (size_t i = 0; i < LENGTH(formats); i++)

@@ -218,6 +218,8 @@ static bool add_scenes(Table *table, Job *job) {
 
 bool table_parse(Scenes *scenes, const char *bytes, size_t size, const char *path, Job *job) {
   if (size == 0) return fail(job, "%s: the file is empty", path);
+  if (size > 1 && memcmp(bytes, "\x1f\x8b", 2) == 0)
+    return fail(job, "%s: the file is compressed; unpack it with gunzip", path);
   const char *zero = memchr(bytes, '\0', size);
   if (zero)
     return fail(job, "%s:%zu: this is not UTF-8 text; save the table as CSV in UTF-8", path,

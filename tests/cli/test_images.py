@@ -112,8 +112,10 @@ def test_a_blank_image_has_no_answer_and_teaches_nothing(net, folder):
         ("a.pgm", BLANK[:-1], "the image is cut short"),
         ("a.pgm", b"P5 50000 50000 255\n", "the image is 50000 by 50000 pixels, over the limit"),
         ("a.tif", b"II*\0" + bytes(30), "TIFF images are not read"),
+        ("a.pdf", b"%PDF-1.4" + bytes(30), "PDF images are not read"),
+        ("a.gz", b"\x1f\x8b" + bytes(30), "the file is compressed"),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_a_bad_image_gets_one_line_that_names_it(net, name, content, reason):
     done = dendex("recognize", net, write(name, content), status=1)

@@ -159,3 +159,16 @@ def test_the_progress_bar_shows_only_on_a_terminal():
     assert b"%" in os.read(screen, 4096)
     os.close(screen)
     os.close(terminal)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_a_spreadsheets_unicode_text_is_read_like_utf8(encoding):
+    rows = "".join(f"星 café 🐟\t{x}\t{x * x % 11}\r\n" for x in range(8))
+    table = f"\ufeffobject\tx\ty\r\n{rows}"
+    Path("narrow.txt").write_bytes(table.encode())
+    Path("wide.txt").write_bytes(table.encode(encoding))
+    Path("cut.txt").write_bytes(table.encode(encoding)[:-1])
+    dendex("train", "narrow.txt", "--out", "narrow.h5")
+    dendex("train", "wide.txt", "--out", "wide.h5")
+    assert Path("wide.h5").read_bytes() == Path("narrow.h5").read_bytes()
+    assert "not UTF-8" in dendex("train", "cut.txt", "--out", "cut.h5", status=1).stderr
