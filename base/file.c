@@ -5,6 +5,7 @@
 #include <libgen.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -45,6 +46,11 @@ bool file_is_folder(const char *path) {
 void file_stem(const char *path, char *stem, size_t size) {
   const char *file = strrchr(path, '/') ? strrchr(path, '/') + 1 : path, *dot = strrchr(file, '.');
   snprintf(stem, size, "%.*s", dot && dot > file ? (int)(dot - file) : (int)size - 1, file);
+}
+
+bool file_has_extension(const char *path, const char *extension) {
+  const char *dot = strrchr(path, '.');
+  return dot && strcasecmp(dot + 1, extension) == 0;
 }
 
 bool file_is(const char *path, const char *other) {

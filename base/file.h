@@ -11,6 +11,8 @@ bool file_exists(const char *path);
 bool file_is_folder(const char *path);
 // The file's name without its folder or its extension, cut to fit.
 void file_stem(const char *path, char *stem, size_t size);
+// In any letter case, and given without its dot.
+bool file_has_extension(const char *path, const char *extension);
 // Whether two paths lead to one file. The first may be NULL.
 bool file_is(const char *path, const char *other);
 // Whether two files can be read, and hold the same bytes.

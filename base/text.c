@@ -226,3 +226,8 @@ void nearest_offer(Nearest *nearest, const char *name) {
   nearest->best = name;
   nearest->distance = distance;
 }
+
+bool nearest_refuse(const Nearest *nearest, const char *kind, Job *job) {
+  if (!nearest->best) return fail(job, "there is no %s '%s', nor any other", kind, nearest->wanted);
+  return fail(job, "there is no %s '%s'; did you mean '%s'?", kind, nearest->wanted, nearest->best);
+}

@@ -52,3 +52,5 @@ typedef struct {
 } Nearest;
 
 void nearest_offer(Nearest *nearest, const char *name);
+// Says that there is no such `kind` of thing, and names the nearest, if any was offered. False.
+bool nearest_refuse(const Nearest *nearest, const char *kind, Job *job);

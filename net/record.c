@@ -17,7 +17,7 @@ static bool add_probe(Watch *watch, const char *name, Job *job) {
       }
       nearest_offer(&nearest, (*probe)->name);
     }
-  return fail(job, "there is no probe '%s'; did you mean '%s'?", name, nearest.best);
+  return nearest_refuse(&nearest, "probe", job);
 }
 
 static bool draw_population(Watch *watch, const Net *net, size_t count, Job *job) {

@@ -14,14 +14,11 @@ bool run_needs_world(Run *run, Job *job) {
 
 static bool find_object(const Names *names, const char *name, uint32_t *place, Job *job) {
   int64_t found = names_find(names, name);
-  if (found >= 0) {
-    *place = (uint32_t)found;
-    return true;
-  }
-  Nearest nearest = {.wanted = name, .best = NULL};
+  *place = (uint32_t)found;
+  if (found >= 0) return true;
+  Nearest nearest = {.wanted = name};
   for (size_t i = 0; i < names_count(names); i++) nearest_offer(&nearest, names_at(names, i));
-  return fail(job, "there is no object '%s'; did you mean '%s'?", name,
-              nearest.best ? nearest.best : "");
+  return nearest_refuse(&nearest, "object", job);
 }
 
 static bool find_range(const Names *names, const char *word, uint32_t *first, uint32_t *last,
@@ -125,6 +122,12 @@ static bool add_exposure(const Run *run, const Step *step, const Choices *choice
           scenes_set_viewpoint(scenes, (Viewpoint){(float)*azimuth, (float)*elevation}, job));
 }
 
+static bool admit_features(double count, Job *job) {
+  return count <= MOST_SCHEDULED_FEATURES ||
+         fail(job, "one step would show over %g features; show fewer presentations",
+              MOST_SCHEDULED_FEATURES);
+}
+
 static bool schedule_world(Run *run, const Step *step, Scenes *scenes, Job *job) {
   Choices choices = {0};
   Display display = {0};
@@ -132,9 +135,7 @@ static bool schedule_world(Run *run, const Step *step, Scenes *scenes, Job *job)
   double total = 0;
   for (size_t rank = 0; ok && rank < choices.count; rank++)
     total += (double)presentations_of(step, rank);
-  if (ok && total * most_features(run, &step->display) > MOST_SCHEDULED_FEATURES)
-    ok = fail(job, "one step would show over %g features; show fewer presentations",
-              MOST_SCHEDULED_FEATURES);
+  ok = ok && admit_features(total * most_features(run, &step->display), job);
   // The objects take turns, so that a pass has each at most once.
   for (int64_t pass = 0; ok && (double)scenes_count(scenes) < total; pass++)
     for (size_t rank = 0; ok && rank < choices.count; rank++) {
@@ -153,10 +154,8 @@ static bool schedule_file(const Net *net, const Scenes *file, int64_t presentati
                           Job *job) {
   Scenes flat = *file, seen = {0};
   flat.undrawn = (Undrawn){0};
-  bool ok = scenes_add_drawn(&seen, &flat, &net->vision, &net->viewing, 0, job);
-  if (ok && (double)presentations * (double)seen.features.count > MOST_SCHEDULED_FEATURES)
-    ok = fail(job, "one step would show over %g features; show fewer presentations",
-              MOST_SCHEDULED_FEATURES);
+  bool ok = scenes_add_drawn(&seen, &flat, &net->vision, &net->viewing, 0, job) &&
+            admit_features((double)presentations * (double)seen.features.count, job);
   Scenes shown = seen;
   shown.undrawn = file->undrawn;
   for (int64_t pass = 0; ok && pass < presentations; pass++)

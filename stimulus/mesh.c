@@ -2,9 +2,6 @@
 // truncated one from a smaller mesh.
 #include "stimulus/mesh.h"
 
-#include <string.h>
-#include <strings.h>
-
 #include "base/file.h"
 #include "stimulus/mesh_reader.h"
 
@@ -18,9 +15,8 @@ typedef struct {
 static const Format *format_of(const char *path) {
   static const Format formats[] = {
       {"OFF", off_read}, {"OBJ", obj_read}, {"PLY", ply_read}, {"STL", stl_read}};
-  const char *dot = strrchr(path, '.');
-  for (size_t i = 0; dot && i < LENGTH(formats); i++)
-    if (strcasecmp(dot + 1, formats[i].name) == 0) return &formats[i];
+  for (size_t i = 0; i < LENGTH(formats); i++)
+    if (file_has_extension(path, formats[i].name)) return &formats[i];
   return NULL;
 }
 

@@ -1,7 +1,6 @@
 #include "stimulus/pixels.h"
 
 #include <string.h>
-#include <strings.h>
 
 #include "base/file.h"
 #include "stimulus/codecs.h"
@@ -11,9 +10,8 @@ static const size_t LARGEST_IMAGE_FILE = (size_t)2 << 30;
 bool is_image_name(const char *path) {
   static const char *const extensions[] = {"png", "jpg", "jpeg", "jpe", "jfif",
                                            "pgm", "ppm", "pbm",  "pnm"};
-  const char *dot = strrchr(path, '.');
-  for (size_t i = 0; dot && i < LENGTH(extensions); i++)
-    if (strcasecmp(dot + 1, extensions[i]) == 0) return true;
+  for (size_t i = 0; i < LENGTH(extensions); i++)
+    if (file_has_extension(path, extensions[i])) return true;
   return false;
 }
 
