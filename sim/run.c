@@ -2,7 +2,6 @@
 
 #include <omp.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/file.h"
 #include "net/checkpoint.h"
@@ -188,10 +187,7 @@ static void identify(const Run *run, Text *identity) {
   plan_format(plan, identity);
   for (size_t at = 0; at <= plan->steps.count; at++) {
     const char *path = at < plan->steps.count ? plan->steps.at[at].file : plan->world.file;
-    struct stat file;
-    if (path && stat(path, &file) == 0)
-      text_format(identity, "# %lld %lld.%ld\n", (long long)file.st_size,
-                  (long long)file.st_mtim.tv_sec, file.st_mtim.tv_nsec);
+    if (path) input_stamp(path, identity);
   }
 }
 

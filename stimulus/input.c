@@ -105,3 +105,31 @@ bool input_read(Scenes *scenes, const char *path, Job *job) {
   if (!ok) scenes_rewind(scenes, before);
   return ok;
 }
+
+static void stamp_file(const char *path, Text *stamp) {
+  struct stat file;
+  if (stat(path, &file) == 0)
+    text_format(stamp, "# %lld %lld.%ld\n", (long long)file.st_size, (long long)file.st_mtim.tv_sec,
+                file.st_mtim.tv_nsec);
+}
+
+// A folder's own time stays the same when a file in it is edited. One that cannot be listed is
+// refused when it is read.
+static void stamp_folder(const char *folder, Text *stamp) {
+  Listing listing;
+  listing_read(&listing, folder, &(Job){0});
+  for (size_t i = 0; i < names_count(&listing.paths); i++) {
+    const char *path = names_at(&listing.paths, i);
+    if (!is_mesh_name(path) && !is_image_name(path)) continue;
+    text_format(stamp, "# %s\n", path);
+    stamp_file(path, stamp);
+  }
+  names_free(&listing.paths);
+}
+
+void input_stamp(const char *path, Text *stamp) {
+  if (file_is_folder(path))
+    stamp_folder(path, stamp);
+  else
+    stamp_file(path, stamp);
+}

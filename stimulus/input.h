@@ -2,7 +2,10 @@
 #pragma once
 
 #include "base/scenes.h"
+#include "base/text.h"
 
 // Adds a table's scenes, an image, a mesh, or a folder's images or meshes. The path "-" is standard
 // input. On failure it adds nothing.
 bool input_read(Scenes *scenes, const char *path, Job *job);
+// Adds comment lines that change when the file does, or any mesh or image within the folder.
+void input_stamp(const char *path, Text *stamp);

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import h5py
 import pytest
-from harness import command, dendex, files_in, read_rows, write_config
+from harness import CONFIGS, command, dendex, files_in, read_rows, write_config
 
 RUN = """
 world: {objects: 40}
@@ -75,3 +75,17 @@ def test_another_config_does_not_resume_it():
     before = files_in("out")
     assert "--force" in dendex("run", config, "--out", "out", sets=["seed=2"], status=1).stderr
     assert files_in("out") == before
+
+
+@pytest.mark.parametrize("changed", ["b/1.pbm", "b/2.pbm", "b/notes.txt"])
+def test_it_resumes_only_while_a_folders_images_are_the_same(changed):
+    for name, rows in (("a", "01000 01000 01110"), ("b", "01110 00100 00100")):
+        Path("set", name).mkdir(parents=True)
+        Path("set", name, "1.pbm").write_text(f"P1 5 5 00000 {rows} 00000")
+    protocol = "protocol: [expose: {file: set}, test: {file: set, trials: 1000}]"
+    config = write_config((CONFIGS / "handwriting.yaml").read_text() + protocol)
+    stop_at(1000, signal.SIGKILL, config)
+    Path("set", changed).write_text("P1 4 4 0000 0110 0100 0000")
+    same = changed.endswith(".txt")
+    said = dendex("run", config, "--out", "out", status=0 if same else 1).stderr
+    assert ("resuming" if same else "inputs that have changed") in said
