@@ -6,6 +6,7 @@
 #include "net/inspect.h"
 #include "net/settings.h"
 #include "sim/folder.h"
+#include "sim/run.h"
 #include "sim/sweep.h"
 
 const char *dendex_version(void) { return DENDEX_VERSION; }
@@ -75,22 +76,12 @@ static const char *order_dependence(const Net *net) {
   return net_lesion_count(net) ? "a lesion" : NULL;
 }
 
-// Images have no extent until they are looked at.
-static bool measure_tile(Net *net, const Scenes *scenes, Job *job) {
-  bool looking = scenes->pictures.count && isnan(net->dendrites.params.tile);
-  Scenes seen = {0};
-  bool ok = !looking || scenes_add_seen(&seen, scenes, &net->vision, job);
-  if (ok) net_measure_tile(net, looking ? &seen : scenes);
-  scenes_free(&seen);
-  return ok;
-}
-
 DendexNet *dendex_net_new_shard(const DendexNet *net, const DendexScenes *scenes, DendexJob *job) {
   const char *obstacle = order_dependence(net);
   if (obstacle)
     return fail_null(job, "with %s, training in shards would not equal training at once", obstacle);
   Net *shard = net_new_like(net, job);
-  if (shard && measure_tile(shard, scenes, job)) return shard;
+  if (shard && tile_follow(shard, scenes, job)) return shard;
   net_free(shard);
   return NULL;
 }

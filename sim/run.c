@@ -127,14 +127,24 @@ static bool snapshot_if_due(Runner *runner, Job *job) {
   return true;
 }
 
+bool tile_follow(Net *net, const Scenes *scenes, Job *job) {
+  bool looking = scenes->pictures.count && isnan(net->dendrites.params.tile);
+  Scenes seen = {0};
+  bool ok = !looking || scenes_add_seen(&seen, scenes, &net->vision, job);
+  if (ok) net_measure_tile(net, looking ? &seen : scenes);
+  scenes_free(&seen);
+  return ok;
+}
+
 // An automatic tile follows the first stimuli, whether or not their step has to be run again.
 static bool measure_tile(Run *run, const Step *step, Job *job) {
   if (!isnan(run->net->dendrites.params.tile) ||
       (step->kind != STEP_EXPOSE && step->kind != STEP_TEST))
     return true;
   if (!step->file && !run_needs_world(run, job)) return false;
-  net_measure_tile(run->net, step->file ? run_file(run, step) : &run->world.objects);
-  return true;
+  const Scenes *shown = step->file ? run_file(run, step) : &run->world.objects;
+  // Exposure measures images itself, and need not look at them twice.
+  return (step->kind == STEP_EXPOSE && shown->pictures.count) || tile_follow(run->net, shown, job);
 }
 
 static bool run_step(Runner *runner, const Step *step, Job *job) {

@@ -1,5 +1,6 @@
 """Images and folders of them, through the command."""
 
+import json
 import os
 import subprocess
 from pathlib import Path
@@ -155,3 +156,11 @@ def test_a_protocol_can_test_on_a_folder_of_images(folder):
     steps = f"expose: {{file: {folder}}}, test: {{file: moved}}"
     results = run(write_config(VISION + f"learn: {{rule: sum}}\nprotocol: [{steps}]"))
     assert results["tests"][0]["accuracy"] == 1
+
+
+def test_an_automatic_tile_follows_images_that_are_tested_before_any_exposure(folder):
+    tiles = []
+    for step in ("test", "expose"):
+        run(write_config(VISION + f"protocol: [{step}: {{file: {folder}}}]"), out=step)
+        tiles.append(json.loads(dendex("inspect", f"{step}/network.h5", "--json").stdout)["tile"])
+    assert tiles[0] == tiles[1] > 0
