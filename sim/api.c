@@ -5,9 +5,9 @@
 #include "net/expose.h"
 #include "net/inspect.h"
 #include "net/settings.h"
+#include "sim/experiment.h"
 #include "sim/folder.h"
 #include "sim/run.h"
-#include "sim/sweep.h"
 
 const char *dendex_version(void) { return DENDEX_VERSION; }
 void dendex_text_free(char *text) { free(text); }

@@ -122,6 +122,25 @@ bool folder_clear(const char *folder, const Plan *plan, Job *job) {
   return true;
 }
 
+Path cell_folder(const char *folder, size_t cell) { return path_of("%s/cells/%zu", folder, cell); }
+
+bool folder_clear_all(const char *folder, const Plan *plan, Job *job) {
+  for (size_t cell = 0; cell < MOST_CELLS && file_exists(path_of("%s/cells", folder).text);
+       cell++) {
+    Path path = cell_folder(folder, cell);
+    if (!file_exists(path.text)) continue;
+    if (!folder_clear(path.text, plan, job)) return false;
+    rmdir(path.text);
+    rmdir(path_of("%s/cells", folder).text);
+  }
+  return folder_clear(folder, plan, job);
+}
+
+bool folder_refuse(const char *folder, Job *job) {
+  return fail(job, "%s already holds %s; use --force to replace that run, or choose another folder",
+              folder, folder_output(folder));
+}
+
 bool config_save(const Plan *plan, const char *folder, Job *job) {
   Text text = {0};
   plan_format(plan, &text);

@@ -6,6 +6,8 @@
 #include "base/json.h"
 #include "sim/plan.h"
 
+enum { MOST_CELLS = 100000 };
+
 typedef struct {
   char text[PATH_MAX];
 } Path;
@@ -19,6 +21,11 @@ bool folder_make(const char *folder, Job *job);
 const char *folder_output(const char *folder);
 // Removes dendex's outputs and nothing else. It refuses if the plan reads one of them.
 bool folder_clear(const char *folder, const Plan *plan, Job *job);
+// The same, with a sweep's cells.
+bool folder_clear_all(const char *folder, const Plan *plan, Job *job);
+// Says that the folder is in use, and is false.
+bool folder_refuse(const char *folder, Job *job);
+Path cell_folder(const char *folder, size_t cell);
 
 // Moves dendex's outputs, and a sweep's cells, to another folder.
 bool folder_move(const char *from, const char *to, Job *job);

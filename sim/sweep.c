@@ -4,16 +4,13 @@
 #include "sim/sweep.h"
 
 #include <string.h>
-#include <unistd.h>
 
 #include "base/file.h"
 #include "sim/folder.h"
 #include "sim/run.h"
 #include "sim/tidy.h"
 
-static const double MOST_CELLS = 1e5;
-
-static bool count_cells(const Plan *plan, size_t *cells, Job *job) {
+bool sweep_count(const Plan *plan, size_t *cells, Job *job) {
   double product = 1;
   for (size_t axis = 0; axis < plan->sweep.count; axis++) {
     const Node *levels = plan->sweep.at[axis].value;
@@ -22,7 +19,7 @@ static bool count_cells(const Plan *plan, size_t *cells, Job *job) {
     product *= (double)levels->items.count;
   }
   *cells = product <= MOST_CELLS ? (size_t)product : 0;
-  return *cells || fail(job, "the sweep is over the limit of %g cells", MOST_CELLS);
+  return *cells || fail(job, "the sweep is over the limit of %d cells", MOST_CELLS);
 }
 
 static const Node *level_of(const Plan *plan, size_t cell, size_t axis) {
@@ -85,10 +82,6 @@ static bool collect(const Plan *whole, size_t cell, json_t *own, json_t *results
   return status == 0;
 }
 
-static Path cell_folder(const char *folder, size_t cell) {
-  return path_of("%s/cells/%zu", folder, cell);
-}
-
 static bool run_cell(const Plan *whole, const char *folder, size_t cell, bool force, Job *job) {
   Path path = cell_folder(folder, cell);
   if (!force && file_exists(path_of("%s/results.json", path.text).text)) {
@@ -113,23 +106,6 @@ static bool is_same_sweep(const Plan *plan, const char *folder) {
   text_free(&own);
   text_free(&saved);
   return same;
-}
-
-static bool clear_all(const Plan *plan, const char *folder, Job *job) {
-  for (size_t cell = 0; cell < (size_t)MOST_CELLS && file_exists(path_of("%s/cells", folder).text);
-       cell++) {
-    Path path = cell_folder(folder, cell);
-    if (!file_exists(path.text)) continue;
-    if (!folder_clear(path.text, plan, job)) return false;
-    rmdir(path.text);
-    rmdir(path_of("%s/cells", folder).text);
-  }
-  return folder_clear(folder, plan, job);
-}
-
-static bool refuse_folder(const char *folder, Job *job) {
-  return fail(job, "%s already holds %s; use --force to replace that run, or choose another folder",
-              folder, folder_output(folder));
 }
 
 static bool cells_match(const char *folder, size_t cell, size_t other, const char *name) {
@@ -189,9 +165,9 @@ static json_t *gather(const Plan *plan, const char *folder, size_t cells, int64_
   return wanted;
 }
 
-static json_t *run_sweep(const Plan *plan, const char *folder, bool force, int64_t only, Job *job) {
-  size_t cells;
-  if (!count_cells(plan, &cells, job)) return NULL;
+json_t *sweep_run(const Plan *plan, const char *folder, bool force, int64_t only, Job *job) {
+  size_t cells = 0;
+  if (!sweep_count(plan, &cells, job)) return NULL;
   if (only >= (int64_t)cells)
     return fail_null(job, "the sweep's cells are numbered from 0 to %zu", cells - 1);
   size_t first = only < 0 ? 0 : (size_t)only, end = only < 0 ? cells : first + 1;
@@ -206,70 +182,14 @@ static json_t *run_sweep(const Plan *plan, const char *folder, bool force, int64
   // Another job of the same sweep may have just written its config, so that is looked at last.
   bool used = folder_output(folder), same = is_same_sweep(plan, folder);
   if (used && !same && !force) {
-    refuse_folder(folder, job);
+    folder_refuse(folder, job);
     return NULL;
   }
   if (used && force && (!same || only < 0)) {
-    ok = clear_all(plan, folder, job);
+    ok = folder_clear_all(folder, plan, job);
     same = false;
   }
   ok = ok && (same || config_save(plan, folder, job));
   for (size_t cell = first; ok && cell < end; cell++) ok = run_cell(plan, folder, cell, force, job);
   return ok ? gather(plan, folder, cells, only, job) : NULL;
-}
-
-static json_t *run_once(Plan *plan, const char *folder, bool force, Job *job) {
-  if (!plan->steps.count)
-    return fail_null(job, "%s has no protocol to run", plan->config->root->origin);
-  if (!folder_make(folder, job)) return NULL;
-  bool unfinished = file_exists(path_of("%s/journal", folder).text);
-  if (!force && !unfinished && folder_output(folder)) {
-    refuse_folder(folder, job);
-    return NULL;
-  }
-  return !force || clear_all(plan, folder, job) ? run_plan(plan, folder, true, job) : NULL;
-}
-
-// A finished run that is being replaced waits in `replaced`, until the new one has finished too.
-static bool set_aside(const Plan *plan, const char *folder, const char *replaced, Job *job) {
-  if (!file_exists(path_of("%s/results.json", folder).text)) return true;
-  return folder_spares_inputs(folder, plan, job) && clear_all(plan, replaced, job) &&
-         folder_move(folder, replaced, job);
-}
-
-static json_t *run_over(Plan *plan, const char *folder, bool force, int64_t cell, Job *job) {
-  Path replaced = path_of("%s/replaced", folder);
-  if (!folder_finish_move(folder, replaced.text, job) ||
-      !folder_finish_move(replaced.text, folder, job) ||
-      (force && cell < 0 && !set_aside(plan, folder, replaced.text, job)))
-    return NULL;
-  json_t *results = plan->sweep.count ? run_sweep(plan, folder, force, cell, job)
-                                      : run_once(plan, folder, force, job);
-  if (!file_exists(path_of("%s/config.yaml", replaced.text).text)) return results;
-  if (results)
-    clear_all(plan, replaced.text, &(Job){0});
-  else if (folder_output(folder) || !folder_move(replaced.text, folder, &(Job){0}))
-    job_notice(job, "the run that was to be replaced is kept in %s", replaced.text);
-  rmdir(replaced.text);
-  return results;
-}
-
-json_t *experiment_run(const Config *config, const char *folder, bool force, int64_t cell,
-                       Job *job) {
-  Plan plan;
-  bool ok =
-      plan_read(&plan, config, NULL, 0, job) &&
-      (plan.sweep.count || cell < 0 || fail(job, "the config has no sweep, so it has no cells"));
-  json_t *results = ok ? run_over(&plan, folder, force, cell, job) : NULL;
-  plan_free(&plan);
-  return results;
-}
-
-int64_t experiment_cells(const Config *config, Job *job) {
-  Plan plan;
-  size_t cells = 0;
-  bool ok = plan_read(&plan, config, NULL, 0, job) &&
-            (!plan.sweep.count || count_cells(&plan, &cells, job));
-  plan_free(&plan);
-  return ok ? (int64_t)cells : -1;
 }
