@@ -79,9 +79,10 @@ VECTORISED static void prepare(Bender *restrict bender, const Sketch *sketch,
 
 VECTORISED static void vote(Bender *restrict bender, const Sketch *sketch, const Sketch *bent,
                             const Sketch *target, float sigma, Pulls *restrict pulls) {
-  float sharpness = 1 / (2 * sigma * sigma), theirs[MOST_SKETCHED] = {0}, real[MOST_SKETCHED];
+  float sharpness = 1 / (2 * sigma * sigma), theirs[MOST_SKETCHED] = {0};
+  float real[MOST_SKETCHED] = {0};
   int padded = target->padded;
-  for (int j = 0; j < padded; j++) real[j] = j < target->count;
+  for (int j = 0; j < target->count; j++) real[j] = 1;
   for (int i = 0; i < bent->count; i++)
 #pragma omp simd
     for (int j = 0; j < padded; j++) {
