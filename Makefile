@@ -15,7 +15,7 @@ CFLAGS ?= -O3 -g -flto=auto
 VERSION := $(shell sed -n 's/.*DENDEX_VERSION "\(.*\)"/\1/p' include/dendex.h)
 
 PACKAGES := build-essential pkg-config libhdf5-dev libyaml-dev libcsv-dev libjansson-dev \
-  librandom123-dev libxxhash-dev libpng-dev libjpeg-dev libvlfeat-dev liblapacke-dev \
+  librandom123-dev libxxhash-dev libpng-dev libjpeg-dev liblapacke-dev \
   libcriterion-dev clang-format clang-tidy libomp-dev python3-venv time
 FOLDERS := base stimulus shifter dendrite learn verify store net sim
 LIBRARIES := hdf5 yaml-0.1 jansson libxxhash libpng libjpeg
@@ -37,7 +37,7 @@ SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 # Goals run in the order given, as in `make setup test`, and each one builds in parallel.
 PARALLEL = $(MAKE) --no-print-directory -j$(shell nproc)
 
-.PHONY: all setup demo test lint format bench bench-scale bench-growth install clean
+.PHONY: all setup demo test lint format bench bench-scale bench-photographs bench-growth install clean
 
 all:
 	@$(PARALLEL) $(BUILD)/dendex $(BUILD)/libdendex.so
@@ -87,6 +87,9 @@ bench-scale: all $(VENV)/ready
 
 bench-growth: all $(VENV)/python-ready
 	$(PYTHON) bench/growth.py $(BUILD)/dendex $(BENCH)
+
+bench-photographs: all $(VENV)/python-ready
+	$(PYTHON) bench/photographs.py $(BUILD)/dendex "$(DENDEX_DATA)"
 
 bench: all $(VENV)/ready
 	$(VENV)/bin/python bench/race.py $(BUILD)/dendex $(BENCH)

@@ -40,6 +40,11 @@ bool array_copy(Array *array, Kind kind, size_t width, const void *data, size_t 
 bool array_of_names(Array *array, const Names *names);
 void array_free(Array *array);
 
+// Whether it has just so many elements, and of that width if it has any.
+static inline bool array_holds(const Array *array, size_t width, size_t count) {
+  return array->count == count && (!count || array->width == width);
+}
+
 size_t array_block_count(const Array *array);
 uint64_t array_checksum(const Array *array, size_t block);
 void array_check_block(const Array *array, size_t block);

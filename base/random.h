@@ -19,6 +19,7 @@ typedef enum {
   FOR_VALIDATION,
   FOR_VIEWS,
   FOR_WARPS,
+  FOR_CLUTTER,
 } Purpose;
 
 typedef struct {

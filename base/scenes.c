@@ -82,6 +82,7 @@ bool scenes_look(const Scenes *scenes, size_t scene, const Vision *vision, Perce
 void percept_free(Percept *percept) {
   free(percept->image.grey.at);
   free(percept->features.at);
+  edges_free(&percept->edges);
 }
 
 static bool add_copy(Scenes *scenes, const Scenes *from, size_t scene, FeatureMap map, Job *job) {
@@ -202,6 +203,7 @@ void scenes_free(Scenes *scenes) {
   truncate_pictures(scenes, 0);
   free(scenes->pictures.at);
   free(scenes->viewpoints.at);
+  free(scenes->places.at);
   free(scenes->features.at);
   free(scenes->feature_ends.at);
   free(scenes->labels.at);

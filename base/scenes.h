@@ -1,7 +1,7 @@
 // A sequence of named scenes, each with its features and its list of labels.
 #pragma once
 
-#include "base/geometry.h"
+#include "base/edges.h"
 #include "base/image.h"
 #include "base/job.h"
 #include "base/names.h"
@@ -9,6 +9,7 @@
 #include "base/vision.h"
 
 typedef LIST(Feature) Features;
+typedef LIST(Vector) Places;
 
 // Solids are read before a network says how to view them, so they wait among the scenes.
 typedef struct {
@@ -28,6 +29,7 @@ typedef struct {
 typedef struct {
   Image image;  // scratch space for a file's pixels
   Features features;
+  EdgeMap edges;  // behind the features, if they are segments
 } Percept;
 
 typedef bool Look(const Picture *picture, const Vision *vision, Percept *percept, Job *job);
@@ -44,6 +46,8 @@ typedef struct DendexScenes {
   Names columns, cells;
   LIST(size_t) cell_ends;
   LIST(Viewpoint) viewpoints;  // as far as the last scene that is a view of a solid
+  Places places;               // by feature, if all are ends of placed views
+  DendexCamera camera;         // zeros if it is not known
   Undrawn undrawn;
   LIST(Picture) pictures;  // as far as the last scene that is an image
   Look *look;              // set with the first of them

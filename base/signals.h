@@ -18,6 +18,16 @@ typedef struct {
   uint16_t anchors[2];
 } Fixation;
 
+enum { LONGEST_CHAIN = 4 };
+
+// Segments that follow one another, corner to corner. As a fixation, its first anchor is its
+// number.
+typedef struct {
+  int size;
+  uint16_t ends[LONGEST_CHAIN];        // the end at which it enters each segment
+  uint32_t points[LONGEST_CHAIN + 1];  // its first end, its corners, and its last end
+} Chain;
+
 // The features of a scene that can be told apart, from left to right.
 typedef struct {
   FeatureMap scene;

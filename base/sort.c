@@ -55,3 +55,9 @@ void sort_keys(uint64_t *keys, size_t count, uint64_t *spare) {
   else
     radix_sort(keys, count, spare);
 }
+
+bool keys_sort(Keys *keys) {
+  if (!list_reserve(keys, 2 * keys->count + 1)) return false;
+  sort_keys(keys->at, keys->count, keys->at + keys->count);
+  return true;
+}

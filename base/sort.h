@@ -5,8 +5,15 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "base/memory.h"
+
 // `spare` has room for `count` keys.
 void sort_keys(uint64_t *keys, size_t count, uint64_t *spare);
+
+typedef LIST(uint64_t) Keys;
+
+// The same, with the list's own spare room. Fails only for lack of memory.
+bool keys_sort(Keys *keys);
 
 // Floats that are not negative are in the same order as their bits.
 static inline uint32_t float_bits(float value) {

@@ -11,6 +11,7 @@ typedef struct {
   Kind kind;
   const char *meaning;
   size_t columns;  // more than 0 makes it a table
+  bool optional;   // left out when it is empty
 } Saved;
 
 typedef enum {

@@ -20,6 +20,13 @@ const Param viewing_params[] = {
     {0},
 };
 
+Axes viewpoint_axes(Viewpoint viewpoint) {
+  double azimuth = radians(viewpoint.azimuth), elevation = radians(viewpoint.elevation);
+  Vector x = {cos(azimuth), 0, sin(azimuth)};
+  Vector z = {-sin(azimuth) * cos(elevation), sin(elevation), cos(azimuth) * cos(elevation)};
+  return (Axes){x, vector_cross(z, x), z};
+}
+
 double viewpoints_cosine(Viewpoint a, Viewpoint b) {
   double first = radians(a.elevation), second = radians(b.elevation);
   return sin(first) * sin(second) + cos(first) * cos(second) * cos(radians(a.azimuth - b.azimuth));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/params.h"
+#include "base/space.h"
 
 // In degrees. The camera goes round the y axis from -z towards +x, and then rises towards -y.
 typedef struct {
@@ -17,9 +18,13 @@ typedef struct {
   Numbers azimuths, elevations;
   Lines lines;
   double noise;
+  bool placed;  // derived: views say which edge each segment is, and where on the mesh
 } Viewing;
 
 extern const Param viewing_params[];
+
+// The camera's axes, in the mesh's coordinates.
+Axes viewpoint_axes(Viewpoint viewpoint);
 
 // The cosine of the angle between two lines of sight.
 double viewpoints_cosine(Viewpoint a, Viewpoint b);

@@ -3,11 +3,12 @@
 
 #include "base/stage.h"
 
-typedef enum { DETECTOR_NONE, DETECTOR_STROKES } Detector;
+typedef enum { DETECTOR_NONE, DETECTOR_STROKES, DETECTOR_SEGMENTS } Detector;
 
 typedef struct {
   Detector detector;
   double spacing, pen, speck;
+  double contrast, bridge;
 } Vision;
 
 extern const Stage vision_stage;

@@ -50,12 +50,13 @@ static DendexNet *load_and_set(const char *path, const Options *options, DendexJ
 
 static DendexScenes *read_inputs(const Options *options, int first, DendexJob *job) {
   DendexScenes *scenes = dendex_scenes_new(job);
-  for (int i = first; scenes && i < options->operand_count; i++)
-    if (!dendex_scenes_read(scenes, options->operands[i], job)) {
-      dendex_scenes_free(scenes);
-      return NULL;
-    }
-  return scenes;
+  bool ok =
+      scenes && (!options->has_camera || dendex_scenes_set_camera(scenes, options->camera, job));
+  for (int i = first; ok && i < options->operand_count; i++)
+    ok = dendex_scenes_read(scenes, options->operands[i], job);
+  if (ok) return scenes;
+  dendex_scenes_free(scenes);
+  return NULL;
 }
 
 // Makes runs/NAME-1, or the next that is free.

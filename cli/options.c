@@ -18,6 +18,7 @@ static const Option OPTIONS[] = {
     {'F', "from", "OLD.h5", "go on from this network, with its parameters"},
     {'k', "top", "K", "how many answers, or entries of a list"},
     {'S', "search", NULL, "stop at verified objects, rather than make a full pass"},
+    {'C', "camera", "FX,FY,CX,CY", "the photographs' focal lengths and centre, in pixels"},
     {'O', "object", "NAME", "an object's most telling configurations, and who shares its units"},
     {'u', "unit", "ID", "a unit's branches, and the objects that it votes for"},
     {'n', "scene", "NAME", "explain this scene of the input (default: the first)"},
@@ -63,6 +64,18 @@ static int64_t whole_number(const Command *command, const char *name, int64_t le
   return value;
 }
 
+static void take_camera(const Command *command, Options *options) {
+  double *numbers[] = {&options->camera.fx, &options->camera.fy, &options->camera.cx,
+                       &options->camera.cy};
+  char *at = optarg, *end;
+  for (int i = 0; i < 4; i++, at = end + 1) {
+    *numbers[i] = strtod(at, &end);
+    if (end == at || *end != (i < 3 ? ',' : '\0'))
+      usage_error(command->name, "--camera takes four numbers, FX,FY,CX,CY, not '%s'", optarg);
+  }
+  options->has_camera = true;
+}
+
 static void take_option(const Command *command, int letter, const char *word, Options *options) {
   switch (letter) {
     case 'o': options->out = optarg; break;
@@ -74,6 +87,7 @@ static void take_option(const Command *command, int letter, const char *word, Op
     case 'u': options->unit = whole_number(command, "unit", 0, INT64_MAX); break;
     case 'J': options->job = whole_number(command, "job", 0, INT32_MAX); break;
     case 't': options->threads = whole_number(command, "threads", 1, 1024); break;
+    case 'C': take_camera(command, options); break;
     case 'S': options->search = true; break;
     case 'j': options->json = true; break;
     case 'f': options->force = true; break;

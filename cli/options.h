@@ -13,6 +13,8 @@ typedef struct {
   const char *out, *config, *from, *object, *scene;
   int64_t threads, top, job, unit;  // -1 if not given
   bool json, force, search;
+  bool has_camera;
+  DendexCamera camera;
 } Options;
 
 typedef struct {

@@ -2,10 +2,12 @@
 
 #include "dendrite/wiring.h"
 
-Branches *branches_new(const Dendrites *dendrites, const Index *grown, FiringMode mode) {
+Branches *branches_new(const Dendrites *dendrites, const Array *coefficients, const Index *grown,
+                       FiringMode mode) {
   Branches *branches = calloc(1, sizeof *branches);
   if (!branches) return NULL;
   branches->dendrites = dendrites;
+  branches->coefficients = coefficients;
   branches->grown = grown;
   branches->mode = mode;
   branches->useful_size = dendrites->smallest;
@@ -18,7 +20,9 @@ Branches *branches_new(const Dendrites *dendrites, const Index *grown, FiringMod
 }
 
 void branches_free(Branches *branches) {
-  if (branches) free(branches->fired.at);
+  if (!branches) return;
+  lookup_free(&branches->lookup);
+  free(branches->fired.at);
   free(branches);
 }
 
@@ -226,9 +230,45 @@ static void fire_roots(Branches *branches) {
     fire_wired(branches, &branches->kept[i], branches_unit(branches, &branches->kept[i]));
 }
 
+// A view's chain fires its own units, one for each way along it. A scene's fires those that it
+// stirs.
+static void fire_chain(Branches *branches) {
+  const Dendrites *dendrites = branches->dendrites;
+  const ShiftedMap *shifted = branches->shifted;
+  Branch chain = {.members = ((uint64_t)1 << shifted->count) - 1};
+  for (int i = 0; i < shifted->count; i++) chain.log_activation += shifted->log_strength[i];
+  if (isinf(chain.log_activation)) return;
+  if (branches->mode == FIRE_LEARNING) {
+    for (int backwards = 0; backwards < 2; backwards++)
+      fire_with_care(branches, &chain, chain_unit(dendrites, shifted, backwards));
+    return;
+  }
+  Lookup *lookup = &branches->lookup;
+  float faintest = (float)dendrites->params.improbable / expf(chain.log_activation);
+  if (faintest >= 1) return;
+  branches->failed |= !centres_respond(dendrites, branches->coefficients, shifted, lookup);
+  for (size_t i = 0; i < lookup->stirred.count; i++) {
+    Stirring unit = lookup->stirred.at[i];
+    if (!(unit.activation > faintest)) continue;
+    Branch branch = {{(uint64_t)unit.centre << 11, 1},
+                     chain.members,
+                     chain.log_activation + logf(unit.activation)};
+    fire_with_care(branches, &branch, unit.unit);
+  }
+}
+
+static bool extend_chain(Branches *branches, Volley *volley) {
+  if (++branches->tiling > 0) return false;
+  branches->size = branches->shifted->count - 1;
+  fire_chain(branches);
+  *volley = (Volley){branches->fired.at, branches->fired.count, current_pool(branches)};
+  return true;
+}
+
 bool dendrite_extend(Branches *branches, Volley *volley) {
   const Dendrites *dendrites = branches->dendrites;
   branches->fired.count = 0;
+  if (RARELY(dendrites->params.wiring == WIRING_KD_TREE)) return extend_chain(branches, volley);
   do {
     if (branches->kept_count && branches->size < dendrites->largest) {
       run_round(branches);

@@ -4,6 +4,7 @@
 // that the last round kept, so a configuration is made once, from its features in order.
 #pragma once
 
+#include "dendrite/centres.h"
 #include "dendrite/tiles.h"
 
 typedef struct {
@@ -43,7 +44,8 @@ typedef enum {
 // One thread's state as it walks the dendrites.
 typedef struct {
   const Dendrites *dendrites;
-  const Index *grown;  // the units that have fired in training
+  const Index *grown;         // the units that have fired in training
+  const Array *coefficients;  // of the kd-tree's centres
   FiringMode mode;
   Trial trial;
   Trace *tile_trace, *branch_trace;
@@ -57,6 +59,7 @@ typedef struct {
   Responses responses;
   Branch *kept, *children;
   size_t kept_count, child_count;
+  Lookup lookup;
   LIST(Firing) fired;
   bool failed;  // memory ran out
 
@@ -68,7 +71,8 @@ typedef struct {
 } Branches;
 
 // NULL if memory runs out.
-Branches *branches_new(const Dendrites *dendrites, const Index *grown, FiringMode mode);
+Branches *branches_new(const Dendrites *dendrites, const Array *coefficients, const Index *grown,
+                       FiringMode mode);
 void branches_free(Branches *branches);
 
 // Starts on a fixation.

@@ -8,6 +8,7 @@
 // units that fired in the pool below it.
 #include "dendrite/dendrite.h"
 
+#include "base/kdtree.h"
 #include "dendrite/tiles.h"
 
 #define DENDRITE(member) #member, offsetof(Dendrites, params.member)
@@ -51,7 +52,7 @@ static const Param params[] = {
     {DENDRITE(reach), PARAM_REAL, "0.25",
      "How far beyond its edge a Gaussian tile responds, in tiles.", 0, (MOST_TAPS - 1) / 2.0},
     {DENDRITE(wiring), PARAM_CHOICE, "complete", "Which branches exist.",
-     .choices = CHOICES("complete", "random"), .structural = true},
+     .choices = CHOICES("complete", "random", "kd-tree"), .structural = true},
     {DENDRITE(units), PARAM_INTEGER, "281474976710656", "Units in each pool.", 1, 0x1p48,
      .structural = true},
     {DENDRITE(branches), PARAM_INTEGER, "1", "Random wiring: branches on each unit.", 1, 1e6,
@@ -67,6 +68,14 @@ static const Param params[] = {
      .structural = true},
     {DENDRITE(oriented), PARAM_FLAG, "false",
      "Random wiring: whether tiles are tuned to orientation.", .structural = true},
+    {DENDRITE(widths), PARAM_REALS, "8 0.15 0.25",
+     "`kd-tree`: the Gaussians' widths along a turn, in degrees, and along the logarithms of a "
+     "ratio of inner segments, and of an outer to an inner.",
+     1e-3, 360, .structural = true},
+    {DENDRITE(neighbours), PARAM_INTEGER, "1000",
+     "`kd-tree`: the most centres that respond to one chain.", 1, 1e5},
+    {DENDRITE(improbable), PARAM_REAL, "0.0005",
+     "`kd-tree`: a unit that is less active than this does not fire.", 0, 1},
     {DENDRITE(noise), PARAM_REAL, "0",
      "The standard deviation of noise in the logarithm of a tile's response.", 0, 10},
     {0},
@@ -74,7 +83,18 @@ static const Param params[] = {
 
 static const Saved saved[] = {
     {"wiring/tiles", offsetof(Dendrites, table.tiles), KIND_SIGNED,
-     "Random wiring's branch-to-tile table; empty under complete wiring.", 4},
+     "Random wiring's branch-to-tile table; empty under any other.", 4},
+    {"wiring/centres", offsetof(Dendrites, centres.vectors), KIND_REAL,
+     "Only under `kd-tree` wiring, like the next three: the index vectors, each pool's in the "
+     "order of its tree.",
+     KD_AXES, true},
+    {"wiring/centre_units", offsetof(Dendrites, centres.units), KIND_UNSIGNED,
+     "Each centre's unit.", .optional = true},
+    {"wiring/centre_origins", offsetof(Dendrites, centres.origins), KIND_SIGNED,
+     "Its view, and the features at which its chain enters and leaves each segment.",
+     1 + 2 * LONGEST_CHAIN, true},
+    {"wiring/pool_starts", offsetof(Dendrites, centres.pool_starts), KIND_SIGNED,
+     "Where each pool's centres start.", .optional = true},
     {0},
 };
 

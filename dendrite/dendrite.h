@@ -9,7 +9,7 @@
 
 typedef enum { TILING_SQUARE, TILING_POLAR, TILING_LOG_POLAR, TILING_ANGULAR } TilingKind;
 typedef enum { EDGES_HARD, EDGES_GAUSSIAN } Edges;
-typedef enum { WIRING_COMPLETE, WIRING_RANDOM } Wiring;
+typedef enum { WIRING_COMPLETE, WIRING_RANDOM, WIRING_KD_TREE } Wiring;
 
 typedef struct {
   Numbers sizes, scales;
@@ -24,6 +24,9 @@ typedef struct {
   int64_t units, branches, types;
   double field, spread;
   bool oriented;
+  Numbers widths;
+  int64_t neighbours;
+  double improbable;
   double noise;
 } DendriteParams;
 
@@ -36,6 +39,12 @@ typedef struct {
   Array units;
 } BranchTable;
 
+// The kd-tree wiring's Gaussians, pool by pool, in the order of each pool's tree. See centres.h.
+typedef struct {
+  Array vectors, units, origins;
+  Array pool_starts;
+} Centres;
+
 // Pool p holds the units from p * units up, with one pool for each scale, offset and size, in that
 // order.
 typedef struct {
@@ -44,6 +53,7 @@ typedef struct {
   int pool_count, smallest, largest;
   int size_rank[LARGEST_CONFIGURATION + 1];  // -1 for a size that has no pool
   BranchTable table;
+  Centres centres;
   Damage tiles, branches, pools, units;
 } Dendrites;
 

@@ -126,6 +126,7 @@ Span wiring_lookup(const BranchTable *table, uint64_t id) {
 }
 
 void wiring_free(Dendrites *dendrites) {
+  centres_free(&dendrites->centres);
   array_free(&dendrites->table.tiles);
   index_free(&dendrites->table.keys);
   array_free(&dendrites->table.units);

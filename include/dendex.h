@@ -80,6 +80,11 @@ typedef struct DendexImage {
 DendexImage *dendex_image_read(const char *path, DendexJob *job);
 void dendex_image_free(DendexImage *image);
 
+// A pinhole camera's focal lengths and centre, in pixels. The top left pixel's middle is (0, 0).
+typedef struct DendexCamera {
+  double fx, fy, cx, cy;
+} DendexCamera;
+
 typedef struct DendexScenes DendexScenes;
 
 // Scenes in the caller's memory. Scene i has features starts[i] to starts[i + 1], and labels
@@ -103,6 +108,8 @@ bool dendex_scenes_add_images(DendexScenes *scenes, const DendexBatch *batch,
 // Adds a feature table, an image, a mesh, or a folder of images or meshes. The path "-" is standard
 // input.
 bool dendex_scenes_read(DendexScenes *scenes, const char *path, DendexJob *job);
+// Says which camera took the photographs, or saw the segments.
+bool dendex_scenes_set_camera(DendexScenes *scenes, DendexCamera camera, DendexJob *job);
 size_t dendex_scenes_count(const DendexScenes *scenes);
 const char *dendex_scenes_name(const DendexScenes *scenes, size_t scene);
 const DendexFeature *dendex_scenes_features(const DendexScenes *scenes, size_t scene,
@@ -160,6 +167,12 @@ typedef struct DendexPose {
   double scale;
 } DendexPose;
 
+// Takes a mesh file's coordinates to the camera's: turn by the rotation vector, in radians, and
+// then move, in the mesh's units.
+typedef struct DendexStance {
+  double tx, ty, tz, rx, ry, rz;
+} DendexStance;
+
 // A feature of the scene and the feature of the view that it matches, each counted from 0.
 typedef struct DendexPair {
   int32_t scene, view;
@@ -184,6 +197,8 @@ typedef struct DendexAnswers {
   size_t count;
   DendexPair *pairs;
   size_t pair_count;
+  // One for each answer, of NaNs if it has no pairs. NULL unless the network sees photographs.
+  DendexStance *stances;
 } DendexAnswers;
 
 typedef struct DendexQuery {

@@ -12,13 +12,14 @@ typedef struct {
   Rule rule;
   int64_t gate;
   bool chance;
-  double pseudocount, gain, smoothing, balance, release;
+  double pseudocount, gain, smoothing, balance, release, clutter;
   int64_t growth, prune, prune_every;
 } LearnParams;
 
 typedef struct {
   LearnParams params;
   Matrix matrix;
+  Array coefficients;  // of the kd-tree's centres
   Damage synapses, objects;
 } Memory;
 

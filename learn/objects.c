@@ -65,6 +65,14 @@ static bool transmits(const Objects *objects, uint64_t unit, uint32_t object) {
          bits_to_unit(scramble_pair(objects->release_seed, synapse)) < memory->params.release;
 }
 
+bool objects_hear(const Objects *objects, uint64_t unit, uint32_t object) {
+  const Matrix *matrix = &objects->memory->matrix;
+  size_t row = index_find(&matrix->units, unit);
+  return row != NOT_FOUND &&
+         array_get(&matrix->counts, row) >= (uint64_t)objects->memory->params.gate &&
+         transmits(objects, unit, object);
+}
+
 static ALWAYS_INLINE Hypothesis *hypothesis_of(Objects *objects, uint32_t object) {
   if (objects->slots[object]) return objects_find(objects, object);
   Hypothesis *added = &objects->active.at[objects->active.count++];

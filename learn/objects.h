@@ -58,6 +58,9 @@ void learn_drive(Objects *objects, Volley volley);
 // Reads the synapses of the loudest pool that is waiting. False if none is.
 bool learn_read(Objects *objects);
 
+// Whether a unit's firing reaches an object, past the gate and any lesion.
+bool objects_hear(const Objects *objects, uint64_t unit, uint32_t object);
+
 // The least activation, as a logarithm, with which a unit of a pool could still reach the top.
 static inline float objects_faintest(const Objects *objects, int pool) {
   return objects->log_floor + (objects->memory->params.chance ? objects->log_chance[pool] : 0);

@@ -13,7 +13,8 @@ Activity *activity_new(const Net *net, const Index *grown, FiringMode mode, List
   for (int pool = 0; pool < net->dendrites.pool_count; pool++)
     activity->objects.fineness[pool] =
         (float)(pool_scale(&net->dendrites, 0) / pool_scale(&net->dendrites, pool));
-  if ((activity->branches = branches_new(&net->dendrites, grown, mode))) return activity;
+  if ((activity->branches = branches_new(&net->dendrites, &net->memory.coefficients, grown, mode)))
+    return activity;
   free(activity);
   return NULL;
 }
@@ -23,6 +24,8 @@ void activity_free(Activity *activity) {
   recorder_free(activity->recorder);
   percept_free(&activity->percept);
   drawing_free(&activity->drawing);
+  chains_free(&activity->chains);
+  proposals_free(&activity->proposals);
   attention_free(&activity->attention);
   branches_free(activity->branches);
   objects_free(&activity->objects);
@@ -74,11 +77,38 @@ static FeatureMap as_vertices(Activity *activity, FeatureMap scene) {
   return !activity->failed && drawing_has_vertex(drawing) ? drawing_map(drawing) : (FeatureMap){0};
 }
 
+// A view is exact, and is taken to be as large as a solid usually is in a photograph. One whose
+// ends have no types repeats another.
+static FeatureMap as_chains(Activity *activity, FeatureMap scene) {
+  enum { PIXELS_IN_A_RADIUS = 60, LEARNED_IN_A_VIEW = 256 };
+  const double rounding = 0.01;
+  const Net *net = activity->net;
+  Percept *percept = &activity->percept;
+  Chaining how;
+  if (activity->branches->mode == FIRE_LEARNING) {
+    how = (Chaining){spread_radius(spread_of(scene)) / PIXELS_IN_A_RADIUS, rounding,
+                     LEARNED_IN_A_VIEW, true};
+    if (scene.count && !scene.at->type) scene.count = 0;
+  } else {
+    // Segments that early vision did not find have no edgels yet.
+    if (!scene.count || scene.at != percept->features.at)
+      activity->failed |= !edges_draw(&percept->edges, scene);
+    how = (Chaining){percept->edges.pixel, net->shifter.params.corner,
+                     (size_t)net->shifter.params.chains};
+  }
+  for (int pool = 0; pool < net->dendrites.pool_count; pool++)
+    how.sizes |= 1u << pool_size(&net->dendrites, pool);
+  activity->attention.chains = &activity->chains;
+  activity->failed |= !chains_find(&activity->chains, scene, how);
+  return chains_map(&activity->chains);
+}
+
 void activity_begin(Activity *activity, FeatureMap scene, Trial trial) {
   const Net *net = activity->net;
   activity->given = scene;
-  activity->known = shifter_sees_drawings(&net->shifter)
-                        ? as_vertices(activity, scene)
+  activity->known = shifter_sees_drawings(&net->shifter) ? as_vertices(activity, scene)
+                    : shifter_sees_chains(&net->shifter)
+                        ? as_chains(activity, scene)
                         : without_unlearned_traits(activity, scene);
   activity->scene =
       net->shifter.params.standardize ? standardized(activity, activity->known) : activity->known;

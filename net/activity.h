@@ -3,6 +3,7 @@
 
 #include "dendrite/branches.h"
 #include "learn/objects.h"
+#include "net/proposals.h"
 #include "net/record.h"
 #include "shifter/relay.h"
 
@@ -35,18 +36,21 @@ struct Activity {
   Recorder *recorder;  // may be NULL
   Trial trial;
   Percept percept;
+  Camera camera;  // zeros if it is not known
   // The features as they came, with only the traits that the network has learned, and as attention
   // takes them.
   FeatureMap given, known, scene;
   Features warped, plain, standard;  // copies, where those differ
 
   Drawing drawing;
+  Chains chains;
   Attention attention;
   ShiftedMap shifted;
   Branches *branches;
   Objects objects;
   Matcher matcher;
   Elastic *elastic;  // NULL unless MATCH is of that kind
+  Proposals proposals;
 
   LIST(Finding) findings, misses;
   Priming priming;

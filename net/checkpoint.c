@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "dendrite/centres.h"
 #include "dendrite/wiring.h"
 #include "net/lesion.h"
 #include "net/settings.h"
@@ -56,9 +57,10 @@ bool net_save(const Net *net, const char *path, Job *job) {
   Extras extras = {0};
   Slot slots[MOST_DATASETS];
   Dataset datasets[MOST_DATASETS];
-  size_t count = list_slots(net, &extras, slots);
-  for (size_t i = 0; i < count; i++)
-    datasets[i] = (Dataset){slots[i].saved->name, slots[i].array, slots[i].saved->columns};
+  size_t count = 0;
+  for (size_t i = 0, listed = list_slots(net, &extras, slots); i < listed; i++)
+    if (!slots[i].saved->optional || slots[i].array->count)
+      datasets[count++] = (Dataset){slots[i].saved->name, slots[i].array, slots[i].saved->columns};
   // The weights are laid out as anndata lays out a sparse matrix.
   int64_t rows = (int64_t)matrix_rows(&net->memory.matrix),
           objects = (int64_t)net_object_count(net);
@@ -81,7 +83,8 @@ static bool map_arrays(Net *net, Extras *extras, const char *path, Job *job) {
             fail(job, "%s has format %lld, and this dendex reads format %d; upgrade dendex", path,
                  (long long)version, FORMAT_VERSION);
   for (size_t i = 0; ok && i < count; i++)
-    ok = store_map(net->store, slots[i].saved->name, slots[i].saved->kind, slots[i].array, job);
+    if (!slots[i].saved->optional || !store_lacks(net->store, slots[i].saved->name))
+      ok = store_map(net->store, slots[i].saved->name, slots[i].saved->kind, slots[i].array, job);
   store_finish_mapping(net->store);
   return ok;
 }
@@ -94,7 +97,9 @@ static bool restore(Net *net, const Extras *extras, Job *job) {
   size_t objects = net_object_count(net);
   if (net->traits.count != TRAITS || objects > INT32_MAX ||
       !matrix_restore(&net->memory.matrix, net_shape(net, objects)) ||
-      !views_are_whole(&net->verifier.views, objects))
+      !views_are_whole(&net->verifier.views, objects, net->viewing.placed) ||
+      !centres_are_whole(&net->dendrites.centres, &net->memory.coefficients,
+                         net->viewing.placed && matrix_rows(&net->memory.matrix)))
     return fail(job, "its arrays do not fit together");
   return lesions_unpack(net, &extras->lesions, job) &&
          wiring_build(&net->dendrites, (uint64_t)net->seed, job);

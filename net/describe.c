@@ -1,5 +1,7 @@
 #include "net/describe.h"
 
+#include <xxhash.h>
+
 #include "dendrite/anatomy.h"
 
 json_t *description_checked(const Net *net, json_t *description, Job *job) {
@@ -58,25 +60,56 @@ json_t *describe_tiles(const Net *net, int pool, const Tile *tiles) {
   return described;
 }
 
+// A corner goes by the end at which the chain goes on from it.
+static int chain_feature(const Activity *activity, Fixation fixation, uint16_t point) {
+  const Chain *chain = attention_chain(&activity->attention, fixation);
+  for (int i = 0; i < chain->size; i++)
+    if (chain->points[i] == point) return activity->chains.corners.copied.at[chain->ends[i]];
+  return activity->chains.corners.copied.at[point];
+}
+
+// A chain's branch is a Gaussian, which has no tiles. It goes by its index vector.
+static json_t *describe_chain(const Activity *activity, const ShiftedMap *shifted,
+                              const Firing *firing) {
+  const Dendrites *dendrites = &activity->net->dendrites;
+  bool backwards = activity->branches->mode == FIRE_LEARNING &&
+                   firing->unit != chain_unit(dendrites, shifted, false);
+  KdPoint vector = chain_vector(dendrites, shifted, backwards);
+  return json_pack("{sI s[] s[ffff]}", "branch",
+                   (json_int_t)(XXH3_64bits(&vector, sizeof vector) >> 11), "tiles", "vector",
+                   vector.at[0], vector.at[1], vector.at[2], vector.at[3]);
+}
+
+static json_t *describe_branch(const Activity *activity, const ShiftedMap *shifted,
+                               const Firing *firing) {
+  const Net *net = activity->net;
+  if (activity->attention.chains) return describe_chain(activity, shifted, firing);
+  Tile tiles[LARGEST_CONFIGURATION] = {0};
+  uint64_t branch = 0;
+  if (!firing_tiles(&net->dendrites, shifted, firing, activity->branches->mode == FIRE_LEARNING,
+                    tiles, &branch))
+    return NULL;
+  return json_pack("{sI so}", "branch", (json_int_t)branch, "tiles",
+                   describe_tiles(net, pool_of(&net->dendrites, firing->unit), tiles));
+}
+
 json_t *describe_firing(Activity *activity, const Firing *firing) {
   const Net *net = activity->net;
   ShiftedMap shifted = {0};
   shifter_route(&net->shifter, &activity->attention, firing->fixation, activity->trial, &shifted,
                 NULL);
-  Tile tiles[LARGEST_CONFIGURATION] = {0};
-  uint64_t branch = 0;
-  if (!firing_tiles(&net->dendrites, &shifted, firing, activity->branches->mode == FIRE_LEARNING,
-                    tiles, &branch))
-    return NULL;
   json_t *features = json_array(), *places = json_array();
   for (uint64_t members = firing->members; members; members &= members - 1) {
     int i = __builtin_ctzll(members);
-    json_push(&features, json_integer(shifted.source[i]));
+    json_push(&features,
+              json_integer(activity->attention.chains
+                               ? chain_feature(activity, firing->fixation, shifted.source[i])
+                               : shifted.source[i]));
     json_push(&places, json_pack("[ff]", shifted.x[i] * net->shifter.tile,
                                  shifted.y[i] * net->shifter.tile));
   }
-  return json_pack("{sI sf si so so so}", "branch", (json_int_t)branch, "activation",
-                   fmin(exp((double)firing->log_activation), 1e300), "anchors", shifted.anchors,
-                   "features", features, "shifted", places, "tiles",
-                   describe_tiles(net, pool_of(&net->dendrites, firing->unit), tiles));
+  return json_join(
+      describe_branch(activity, &shifted, firing),
+      json_pack("{sf si so so}", "activation", fmin(exp((double)firing->log_activation), 1e300),
+                "anchors", shifted.anchors, "features", features, "shifted", places));
 }

@@ -168,7 +168,10 @@ static bool report_unseen(const Lesson *lesson, Job *job) {
       text_format(&names, "%s%.32s", unseen > 1 ? ", " : "", names_at(objects, i));
   if (unseen > NAMED_AT_MOST) text_format(&names, " and %zu more", unseen - NAMED_AT_MOST);
   const Net *net = lesson->growth.net;
-  if (unseen && shifter_sees_drawings(&net->shifter))
+  if (unseen && shifter_sees_chains(&net->shifter))
+    job_set_error(job, "no chain to learn: %s. A solid needs %d edges in a row that turn sharply",
+                  text_string(&names), net->dendrites.smallest);
+  else if (unseen && shifter_sees_drawings(&net->shifter))
     job_set_error(job,
                   "no vertex, or too few, to learn: %s. Segments make a vertex where their ends "
                   "meet, not where they cross; shifter.gap says how near ends must be",
@@ -197,7 +200,7 @@ static void mention_doubts(const Net *net, const Scenes *scenes, Job *job) {
     job_notice(job,
                "every scene holds every object, so the network cannot tell them apart; rows with "
                "the same `scene` are shown together");
-  if (scenes->features.count && !shifter_sees_drawings(&net->shifter) &&
+  if (scenes->features.count && net->shifter.params.features == ATTEND_POINTS &&
       features_are_segments(scenes->features.at, scenes->features.count))
     job_notice(job,
                "these are line drawings, but the network is one for points; take its parameters "
@@ -259,6 +262,9 @@ static bool expose_drawn(Net *net, const Scenes *scenes, Job *job) {
 }
 
 bool net_expose(Net *net, const Scenes *scenes, Job *job) {
+  if (shifter_sees_chains(&net->shifter) && scenes_count(scenes))
+    return fail(job, "a network for photographs learns from mesh files alone, and '%s' is not one",
+                names_at(&scenes->names, 0));
   if (!scenes->undrawn.solids && !scenes->pictures.count) return expose_drawn(net, scenes, job);
   Scenes drawn = {0};
   bool ok =

@@ -1,5 +1,7 @@
 #include "net/growth.h"
 
+#include "dendrite/centres.h"
+#include "net/centres.h"
 #include "net/expose.h"
 #include "net/forecast.h"
 #include "net/lesion.h"
@@ -76,6 +78,9 @@ bool growth_commit(Growth *growth, const ViewSource *views, size_t count, Job *j
   LIST(ViewSource) sources = {0};
   Array names = {0}, traits = {0};
   Views joined = {0};
+  Centres centres = {0};
+  Array coefficients = {0};
+  bool chained = shifter_sees_chains(&net->shifter);
   bool ok = (list_push(&sources, (ViewSource){.views = &net->verifier.views}) &&
              list_append(&sources, views, count) && array_of_names(&names, &growth->names) &&
              array_copy(&traits, KIND_UNSIGNED, 1, growth->traits, TRAITS)) ||
@@ -83,7 +88,12 @@ bool growth_commit(Growth *growth, const ViewSource *views, size_t count, Job *j
   ok = ok && views_join(&joined, sources.at, sources.count, names.count, job) &&
        (!shifter_sees_drawings(&net->shifter) ||
         views_find_gists(&joined, &net->verifier.views, net->shifter.params.gap, job)) &&
+       (!chained || net_find_centres(net, &joined, &centres, &coefficients, job)) &&
        sources_are_sound(net, views, count, job);
+  if (ok && chained) {
+    SWAP(net->dendrites.centres, centres);
+    SWAP(net->memory.coefficients, coefficients);
+  }
   if (ok) {
     SWAP(net->names, names);
     SWAP(net->traits, traits);
@@ -94,6 +104,8 @@ bool growth_commit(Growth *growth, const ViewSource *views, size_t count, Job *j
   array_free(&names);
   array_free(&traits);
   views_free(&joined);
+  centres_free(&centres);
+  array_free(&coefficients);
   return ok || training_advise(job);
 }
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/drawing.h"
+
 #include "dendrite/wiring.h"
 #include "learn/merge.h"
 #include "net/lesion.h"
@@ -36,6 +37,7 @@ const Part net_parts[PART_COUNT] = {
     {&learn_stage, offsetof(Net, memory)},
     {&verify_stage, offsetof(Net, verifier)},
     {&elastic_stage, offsetof(Net, elastic)},
+    {&projection_stage, offsetof(Net, projection)},
     {&search_stage, offsetof(Net, search)},
 };
 
@@ -56,6 +58,7 @@ void net_configure(Net *net) {
     dendrite->tile = dendrite->tile_share;
   shifter_build(&net->shifter, isnan(dendrite->tile) ? 1 : dendrite->tile);
   dendrites_build(&net->dendrites, net->shifter.params.frame);
+  net->viewing.placed = shifter_sees_chains(&net->shifter);
 }
 
 bool net_build(Net *net, Job *job) {
@@ -86,6 +89,7 @@ void net_free(Net *net) {
   net_heal(net);
   wiring_free(&net->dendrites);
   matrix_free(&net->memory.matrix);
+  array_free(&net->memory.coefficients);
   views_free(&net->verifier.views);
   array_free(&net->names);
   array_free(&net->traits);
@@ -154,11 +158,12 @@ bool net_check_scenes(const Net *net, const Scenes *scenes, Job *job) {
   if (scenes->undrawn.solids)
     return fail(job, "meshes can only be learned; to recognise a view, give it as a segment table");
   if (!count) return true;
-  if (shifter_sees_drawings(&net->shifter))
+  bool chained = shifter_sees_chains(&net->shifter);
+  if (net->shifter.params.features != ATTEND_POINTS)
     return features_are_segments(features, count) ||
            fail(job,
-                "this network sees line drawings, so it needs a table with the columns x1, y1, x2 "
-                "and y2");
+                "this network sees %s, so it needs %sa table with the columns x1, y1, x2 and y2",
+                chained ? "photographs" : "line drawings", chained ? "images, or " : "");
   if ((oriented || net_has_trait(net, TRAIT_ANGLE)) &&
       !features_have_trait(features, count, TRAIT_ANGLE))
     return fail(job, "these features have no angles, but %s",

@@ -12,6 +12,7 @@
 #include "shifter/shifter.h"
 #include "store/store.h"
 #include "verify/elastic.h"
+#include "verify/projection.h"
 
 typedef enum { STOP_MATCH, STOP_THRESHOLD } Stop;
 
@@ -33,6 +34,7 @@ typedef struct DendexNet {
   Memory memory;
   Verifier verifier;
   ElasticParams elastic;
+  ProjectionParams projection;
   SearchParams search;
   Array names;   // the objects'
   Array traits;  // for each Trait, whether the features learned so far have it
@@ -45,7 +47,7 @@ typedef struct {
   size_t offset;
 } Part;
 
-enum { PART_COUNT = 10 };
+enum { PART_COUNT = 11 };
 extern const Part net_parts[PART_COUNT];
 extern const Stage search_stage;
 

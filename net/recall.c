@@ -1,10 +1,16 @@
 #include "net/recall.h"
 
+#include "net/ranking.h"
 #include "net/rerank.h"
 
 static void drive_objects(Activity *activity, Volley volley) {
   learn_drive(&activity->objects, volley);
   if (activity->recorder) recorder_hear(activity->recorder, volley);
+}
+
+static void drive_and_propose(Activity *activity, Volley volley) {
+  drive_objects(activity, volley);
+  ranking_hear(activity, volley);
 }
 
 static bool start_recording(Activity *activity, const Query *query) {
@@ -17,8 +23,9 @@ static bool start_recording(Activity *activity, const Query *query) {
 
 Activity *recall_activity(const Net *net, const Query *query) {
   bool probed = query->watch && watch_is_on(query->watch) && !query->learned_only;
-  Activity *activity = activity_new(net, &net->memory.matrix.units, probed ? FIRE_ALL : FIRE_KNOWN,
-                                    drive_objects, NULL);
+  Activity *activity =
+      activity_new(net, &net->memory.matrix.units, probed ? FIRE_ALL : FIRE_KNOWN,
+                   shifter_sees_chains(&net->shifter) ? drive_and_propose : drive_objects, NULL);
   if (!activity) return NULL;
   activity->objects.priors = query->priors;
   bool ok = net->verifier.params.match != MATCH_ELASTIC ||
@@ -139,24 +146,28 @@ void recall_full_pass(Activity *activity, const Query *query) {
   decide(activity, query);
 }
 
+static bool begin_matching(Activity *activity) {
+  const Net *net = activity->net;
+  matcher_begin(&activity->matcher, &net->verifier, net->shifter.params.frame,
+                retina_sight(&activity->attention.retina));
+  if (activity->attention.drawing && !activity->matcher.failed)
+    matcher_see_drawing(&activity->matcher, &activity->drawing, net->shifter.params.gap);
+  if (activity->elastic)
+    elastic_see(activity->elastic, activity->known, retina_sight(&activity->attention.retina));
+  return !activity->matcher.failed;
+}
+
 void net_recall(Activity *activity, FeatureMap scene, const Query *query, Trial trial) {
   const Net *net = activity->net;
   if (activity->recorder) recorder_see_features(activity->recorder, scene);
   activity_begin(activity, scene, trial);
   if (activity->failed) return;
-  matcher_begin(&activity->matcher, &net->verifier, net->shifter.params.frame,
-                retina_sight(&activity->attention.retina));
-  if (activity->matcher.failed) return;
-  if (activity->attention.drawing)
-    matcher_see_drawing(&activity->matcher, &activity->drawing, net->shifter.params.gap);
-  if (activity->elastic)
-    elastic_see(activity->elastic, activity->known, retina_sight(&activity->attention.retina));
-  if (!query->search)
-    recall_full_pass(activity, query);
-  else if (activity->elastic)
-    net_rerank(activity, query);
-  else
-    net_search(activity, query->top);
+  if (activity->attention.chains)
+    ranking_recall(activity, query);
+  else if (begin_matching(activity))
+    (!query->search      ? recall_full_pass
+     : activity->elastic ? net_rerank
+                         : net_search)(activity, query);
   if (activity->recorder) recorder_end_trial(activity->recorder, &net->dendrites);
 }
 
@@ -165,6 +176,7 @@ bool net_recall_scene(Activity *activity, const Scenes *scenes, size_t scene, co
   const Net *net = activity->net;
   FeatureMap map;
   if (!scenes_look(scenes, scene, &net->vision, &activity->percept, &map, job)) return false;
+  activity->camera = scenes->camera;
   net_recall(activity, map, query, (Trial){(uint64_t)net->seed, scene});
   return true;
 }

@@ -38,4 +38,4 @@ Finding recall_finding(Activity *activity, const Hypothesis *hypothesis);
 void recall_verify(Activity *activity, Finding *finding, Links links, double false_alarms);
 
 void recall_full_pass(Activity *activity, const Query *query);
-void net_search(Activity *activity, size_t top);
+void net_search(Activity *activity, const Query *query);

@@ -237,7 +237,7 @@ static void find_objects(Activity *activity, size_t top) {
       activity->failed |= !list_push(&activity->findings, activity->misses.at[i]);
 }
 
-void net_search(Activity *activity, size_t top) {
-  find_objects(activity, top);
+void net_search(Activity *activity, const Query *query) {
+  find_objects(activity, query->top);
   prime(activity);
 }

@@ -132,6 +132,41 @@ static bool check_figures(const Net *net, Job *job) {
          fail(job, "verify.match: `elastic` matches points, not vertices");
 }
 
+static bool check_chains(const Net *net, Job *job) {
+  enum { MOST_VIEWS = 2000 };
+  const DendriteParams *dendrite = &net->dendrites.params;
+  const LearnParams *learn = &net->memory.params;
+  int parts = shifter_sees_chains(&net->shifter) + (dendrite->wiring == WIRING_KD_TREE) +
+              (net->verifier.params.match == MATCH_PROJECTION) +
+              (net->vision.detector == DETECTOR_SEGMENTS);
+  if (parts == (net->vision.detector == DETECTOR_SEGMENTS)) return true;
+  if (parts < 4 || net->shifter.params.frame != FRAME_PAIR_SCALE)
+    return fail(
+        job,
+        "shifter.features: `chains` go together with the frame `pair-scale`, the wiring `kd-tree`, "
+        "the match `projection` and the detector `segments`; start from photographs.yaml");
+  if (dendrite->sizes.at[0] < 3 || dendrite->sizes.at[dendrite->sizes.count - 1] > LONGEST_CHAIN)
+    return fail(job, "dendrite.sizes: a chain has 3 or 4 segments");
+  if (dendrite->widths.count != 3) return fail(job, "dendrite.widths: list three");
+  if (net->viewing.count > MOST_VIEWS)
+    return fail(job, "views.count: chains are learned from at most %d views", MOST_VIEWS);
+  const struct {
+    const char *key;
+    bool changed;
+  } unused[] = {{"dendrite.scales", dendrite->scales.count > 1},
+                {"dendrite.offsets", dendrite->offsets > 1},
+                {"dendrite.units", dendrite->units < INT32_MAX},
+                {"dendrite.noise", dendrite->noise > 0},
+                {"views.noise", net->viewing.noise > 0},
+                {"warp.copies", net->warping.copies},
+                {"learn.growth", learn->growth},
+                {"search.links", net->search.links > 0},
+                {"search.stop", net->search.stop != STOP_MATCH}};
+  for (size_t i = 0; i < LENGTH(unused); i++)
+    if (unused[i].changed) return fail(job, "%s: it does not apply to chains", unused[i].key);
+  return true;
+}
+
 bool settings_check(const Net *net, Job *job) {
   const DendriteParams *dendrite = &net->dendrites.params;
   int anchors = frame_anchors(net->shifter.params.frame);
@@ -157,7 +192,7 @@ bool settings_check(const Net *net, Job *job) {
       (net->shifter.params.frame == FRAME_ORIENT || dendrite->wiring == WIRING_RANDOM))
     return fail(job,
                 "shifter.features: vertices need complete wiring, and a frame other than `orient`");
-  return check_figures(net, job) &&
+  return check_figures(net, job) && check_chains(net, job) &&
          (dendrite->wiring != WIRING_RANDOM || check_random_wiring(net, job));
 }
 

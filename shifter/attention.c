@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 #include "base/sort.h"
+#include "shifter/lens.h"
 
 enum {
   NEIGHBOURS_PER_ROUTED = 3,  // a lens covers about a third of the disc around one of its ends
@@ -9,23 +10,6 @@ enum {
   DELAY_PER_LOG_STRENGTH = 32,
   LONGEST_DELAY = UINT8_MAX,
 };
-
-static const float SHORTEST_PAIR = 1;  // in grains; a shorter pair has no reliable direction
-
-// A lens's radius is `stretch` times its pair's length, plus `margin`.
-typedef struct {
-  float stretch, margin;
-} Slack;
-
-static Slack slack_of(const Shifter *shifter) {
-  float slack = (float)shifter->params.slack;
-  if (shifter->params.frame == FRAME_PAIR) return (Slack){1, slack};
-  return (Slack){1 + slack * (float)shifter->tile, 0};
-}
-
-static ALWAYS_INLINE float lens_radius(Slack slack, float dx, float dy) {
-  return sqrtf(squared(dx, dy)) * slack.stretch + slack.margin;
-}
 
 static float strongest(const Retina *retina) {
   float most = -INFINITY;
@@ -133,6 +117,19 @@ static bool sort_by_delay(Attention *attention) {
   return true;
 }
 
+// Chains come in order already. One that has lost a point is passed over.
+static bool offer_chains(Attention *attention) {
+  for (size_t i = 0; i < attention->chains->found.count; i++) {
+    const Chain *chain = &attention->chains->found.at[i];
+    bool whole = true;
+    for (int at = 0; at <= chain->size; at++) whole &= !attention->retina.aside[chain->points[at]];
+    if (whole &&
+        !list_push(&attention->queue, (Glance){{{(uint16_t)i}}, 0, (uint8_t)(chain->size + 1)}))
+      return false;
+  }
+  return true;
+}
+
 static bool plan(Attention *attention) {
   Retina *retina = &attention->retina;
   int count = retina->points.count;
@@ -141,6 +138,7 @@ static bool plan(Attention *attention) {
   attention->unsorted.count = attention->queue.count = attention->next = 0;
   attention->pending.steered = false;
   peaks_clear(&attention->steered);
+  if (attention->chains) return offer_chains(attention);
   if (count < attention->fewest || attention->most < attention->fewest) return true;
   int neighbours = NEIGHBOURS_PER_ROUTED * MIN(attention->fullest, MOST_ROUTED);
   retina_measure_reach(retina, MAX(neighbours, MOST_ROUTED));
@@ -177,11 +175,6 @@ bool attention_begin(Attention *attention, const Shifter *shifter, FeatureMap sc
   return retina_open(&attention->retina, shifter, scene) && plan(attention);
 }
 
-// What has been looked at top-down is not looked at again.
-static bool was_steered_to(const Attention *attention, Fixation fixation) {
-  return attention->steered.seen.count && peaks_value(&attention->steered, fixation_code(fixation));
-}
-
 const Glance *attention_next(Attention *attention) {
   const Glance *queue = attention->queue.at;
   while (attention->next < attention->queue.count &&
@@ -201,120 +194,10 @@ bool attention_set_aside(Attention *attention, const DendexPair *pairs, size_t c
   return plan(attention);
 }
 
-VECTORISED static int gather_lens(const Attention *attention, Fixation fixation, uint16_t *source) {
-  const Retina *retina = &attention->retina;
-  const float *xs = retina->points.x, *ys = retina->points.y;
-  int a = retina->point_of[fixation.anchors[0]], b = retina->point_of[fixation.anchors[1]];
-  float ax = xs[a], ay = ys[a], bx = xs[b], by = ys[b];
-  float radius = lens_radius(slack_of(attention->shifter), bx - ax, by - ay);
-  Span strip = retina_strip(retina, a, bx - radius, ax + radius);
-  int count = 2, end = (int)strip.end;
-  for (int first = (int)strip.first; first < end; first += LANES) {
-    uint32_t inside = 0;
-#pragma omp simd reduction(| : inside)
-    for (int lane = 0; lane < LANES; lane++) {
-      int i = first + lane;
-      float from_a = squared(xs[i] - ax, ys[i] - ay), from_b = squared(xs[i] - bx, ys[i] - by);
-      uint32_t in = (MAX(from_a, from_b) <= radius * radius) & (i != a) & (i != b) & (i < end);
-      inside |= in << lane;
-    }
-    for (; inside && count < attention->most; inside &= inside - 1)
-      source[count++] = retina->points.source[first + __builtin_ctz(inside)];
-  }
-  return count;
-}
-
-// The nearest features to the anchor or, without one, to the scene's origin.
-static int gather_nearest(Attention *attention, Fixation fixation, int anchors, uint16_t *source) {
-  Retina *retina = &attention->retina;
-  int point = retina->point_of[fixation.anchors[0]];
-  float x = anchors ? retina->points.x[point] : retina->origin_x;
-  float y = anchors ? retina->points.y[point] : retina->origin_y;
-  const Points *near =
-      retina_around(retina, point, anchors ? retina->points.reach[point] : INFINITY);
-  size_t count = 0;
-  float window = (float)attention->shifter->params.window;
-  for (int i = 0; i < near->count; i++) {
-    float apart = squared(near->x[i] - x, near->y[i] - y);
-    retina->keys[count] = sort_key(apart, near->source[i]);
-    count += (apart <= window * window) & (!anchors || near->source[i] != fixation.anchors[0]);
-  }
-  sort_keys(retina->keys, count, retina->spare_keys);
-  int routed = MIN(anchors + (int)count, attention->most);
-  for (int i = anchors; i < routed; i++) source[i] = (uint16_t)retina->keys[i - anchors];
-  return routed;
-}
-
-int attention_gather(Attention *attention, Fixation fixation, uint16_t source[MOST_ROUTED + 1]) {
-  int anchors = frame_anchors(attention->shifter->params.frame);
-  source[0] = fixation.anchors[0];
-  source[1] = fixation.anchors[1];
-  return anchors == 2 ? gather_lens(attention, fixation, source)
-                      : gather_nearest(attention, fixation, anchors, source);
-}
-
-// No more features can have been learned together than the capacity, so the nearest are kept.
-static size_t nearest_expected(Attention *attention, const DendexPair *pairs, size_t count,
-                               Fixation from) {
-  Retina *retina = &attention->retina;
-  const Points *points = &retina->points;
-  int centre = retina->point_of[from.anchors[0]];
-  size_t kept = 0;
-  for (size_t i = 0; i < count; i++) {
-    uint16_t point = retina->point_of[pairs[i].scene];
-    if (!retina->aside[pairs[i].scene])
-      retina->keys[kept++] = sort_key(
-          squared(points->x[point] - points->x[centre], points->y[point] - points->y[centre]),
-          point);
-  }
-  if (kept <= (size_t)attention->shifter->params.capacity) return kept;
-  sort_keys(retina->keys, kept, retina->spare_keys);
-  return (size_t)attention->shifter->params.capacity;
-}
-
-static bool is_fresh(const Attention *attention, Fixation fixation, Fixation latest) {
-  return fixation_code(fixation) != fixation_code(latest) && !was_steered_to(attention, fixation);
-}
-
-bool attention_steer(Attention *attention, const DendexPair *pairs, size_t count) {
-  const Points *points = &attention->retina.points;
-  Glance *latest = &attention->latest, best = {.steered = true};
-  size_t expected = nearest_expected(attention, pairs, count, latest->fixation);
-  bool paired = frame_anchors(attention->shifter->params.frame) == 2;
-  float widest = SHORTEST_PAIR;
-  for (size_t i = 0; i < expected; i++)
-    for (size_t j = 0; j < i; j++) {
-      uint16_t a = (uint16_t)attention->retina.keys[i], b = (uint16_t)attention->retina.keys[j];
-      float width = squared(points->x[a] - points->x[b], points->y[a] - points->y[b]);
-      Fixation fixation = {
-          {points->source[MIN(a, b)], points->source[paired ? MAX(a, b) : MIN(a, b)]}};
-      if (width > widest && is_fresh(attention, fixation, latest->fixation)) {
-        widest = width;
-        best.fixation = fixation;
-      }
-    }
-  if (widest == SHORTEST_PAIR || attention->shifter->params.frame == FRAME_NONE) return true;
-  if (!peaks_reserve(&attention->steered, 1)) return false;
-  uint16_t source[MOST_ROUTED + 1];
-  best.routed = (uint8_t)attention_gather(attention, best.fixation, source);
-  peaks_raise(&attention->steered, fixation_code(best.fixation), 1);
-  attention->pending = best;
-  return true;
-}
-
-Configuration attention_configuration(Attention *attention, const Firing *firing) {
-  uint16_t source[MOST_ROUTED + 1];
-  attention_gather(attention, firing->fixation, source);
-  Configuration configuration = {0};
-  for (uint64_t members = firing->members; members; members &= members - 1)
-    configuration.features[configuration.count++] = source[__builtin_ctzll(members)];
-  return configuration;
-}
-
 void attention_probe(const Attention *attention, FeatureMap scene, const ShiftedMap *shifted,
                      Trace *trace) {
   Glance glance = attention->latest;
-  int first = glance.fixation.anchors[0], second = glance.fixation.anchors[1];
+  int first = shifted->source[0], second = shifted->source[shifted->anchors > 1];
   const Feature *a = &scene.at[first], *b = &scene.at[second];
   double half = shifted->anchors ? 0.5 : 0;
   trace_row(trace, shifted->anchors > 0 ? first : -1, shifted->anchors > 1 ? second : -1,

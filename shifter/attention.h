@@ -10,6 +10,7 @@
 
 #include "base/drawing.h"
 #include "base/peaks.h"
+#include "shifter/chains.h"
 #include "shifter/retina.h"
 
 typedef struct {
@@ -25,6 +26,7 @@ typedef struct {
   int fewest, most;        // features that a fixation routes
   int fullest;             // a pair with more in its lens is no fixation
   const Drawing *drawing;  // where the scene's vertices came from, or NULL
+  const Chains *chains;    // likewise for its corners
   bool learning;
   LIST(Glance) queue, unsorted;
   size_t next;
@@ -49,8 +51,17 @@ const Glance *attention_next(Attention *attention);
 // routes the most of them. Fails only for lack of memory.
 bool attention_steer(Attention *attention, const DendexPair *pairs, size_t count);
 
+// What has been looked at top-down is not looked at again.
+static inline bool was_steered_to(const Attention *attention, Fixation fixation) {
+  return attention->steered.seen.count && peaks_value(&attention->steered, fixation_code(fixation));
+}
+
 // Lists the features that a fixation routes, anchors first, and returns their number.
 int attention_gather(Attention *attention, Fixation fixation, uint16_t source[MOST_ROUTED + 1]);
+
+static inline const Chain *attention_chain(const Attention *attention, Fixation fixation) {
+  return &attention->chains->found.at[fixation.anchors[0]];
+}
 
 // The features behind a firing.
 Configuration attention_configuration(Attention *attention, const Firing *firing);

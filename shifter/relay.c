@@ -17,19 +17,19 @@ static ALWAYS_INLINE int64_t quantise(double steps, double most) {
 }
 
 static ALWAYS_INLINE Control control_of(const Shifter *shifter, const Retina *retina,
-                                        Fixation fixation, Trial trial) {
+                                        const ShiftedMap *shifted, Trial trial) {
   const ShifterParams *params = &shifter->params;
   if (params->frame == FRAME_NONE) return (Control){0};
-  const Feature *a = &retina->scene.at[fixation.anchors[0]];
-  const Feature *b = &retina->scene.at[fixation.anchors[1]];
+  const Feature *a = &retina->scene.at[shifted->source[0]];
+  const Feature *b = &retina->scene.at[shifted->source[shifted->anchors - 1]];
   double steps = SHIFT_STEPS_PER_GRAIN / retina->grain, dx = b->x - a->x, dy = b->y - a->y;
   double x = (a->x + b->x) / 2 * steps, y = (a->y + b->y) / 2 * steps, turns = 0, octaves = 0;
   if (params->frame == FRAME_ORIENT) turns = remainder(a->angle / 360.0, 1);
   if (params->frame >= FRAME_PAIR) turns = direction_of((float)(dx * steps), (float)(dy * steps));
   if (params->frame == FRAME_PAIR_SCALE) octaves = log2(dx * dx + dy * dy) / 2;
   if (RARELY(params->noise > 0 || params->turn_noise > 0)) {
-    Random random =
-        random_stream(trial.seed, FOR_SHIFTER_NOISE, trial.number, fixation_code(fixation));
+    Random random = random_stream(trial.seed, FOR_SHIFTER_NOISE, trial.number,
+                                  fixation_code(shifted->fixation));
     x += params->noise * SHIFT_STEPS_PER_GRAIN * random_normal(&random);
     y += params->noise * SHIFT_STEPS_PER_GRAIN * random_normal(&random);
     if (params->frame != FRAME_TRANSLATE)
@@ -116,7 +116,7 @@ static void step_through_stages(const Shifter *shifter, const Retina *retina, Co
 
 VECTORISED static Control route_directly(const Shifter *shifter, const Retina *retina, Trial trial,
                                          ShiftedMap *shifted) {
-  Control control = control_of(shifter, retina, shifted->fixation, trial);
+  Control control = control_of(shifter, retina, shifted, trial);
   Transform whole = transform_of(shifter, retina->grain, control);
   double per_tile = 1 / shifter->tile;
   float turns = (float)control.turn / (1 << TURN_DIGITS);

@@ -1,14 +1,16 @@
 #include "shifter/shifter.h"
 
+#include "shifter/chains.h"
+
 #define SHIFTER(member) #member, offsetof(Shifter, params.member)
 
 static const Param params[] = {
     {SHIFTER(frame), PARAM_CHOICE, "pair", "What a fixation is, and so what the shifter removes.",
      .choices = CHOICES("none", "translate", "orient", "pair", "pair-scale"), .structural = true},
     {SHIFTER(features), PARAM_CHOICE, "points",
-     "What is attended: features as they are, or the vertices where segments meet. A vertex's type "
-     "is the tiles that its edges reach.",
-     .choices = CHOICES("points", "vertices"), .structural = true},
+     "What is attended: features as they are, the vertices where segments meet, or chains of "
+     "segments. A vertex's type is the tiles that its edges reach.",
+     .choices = CHOICES("points", "vertices", "chains"), .structural = true},
     {SHIFTER(gap), PARAM_REAL, "0.08",
      "Segments meet if their ends are within this share of the drawing's RMS radius.", 0, 1},
     {SHIFTER(standardize), PARAM_FLAG, "false",
@@ -18,6 +20,13 @@ static const Param params[] = {
     {SHIFTER(squaring), PARAM_REAL, "0.5",
      "How much of the difference between its width and its height goes too.", 0, 1,
      .structural = true},
+    {SHIFTER(corner), PARAM_REAL, "10",
+     "`chains`: segments make a corner if their lines cross within this many pixels of an end of "
+     "each.",
+     0.1, 100},
+    {SHIFTER(chains), PARAM_INTEGER, "1500",
+     "`chains`: the most that are attended in a scene, the longest and neatest first.", 1,
+     MOST_CHAINS},
     {SHIFTER(capacity), PARAM_INTEGER, "10",
      "The most features, anchors included, in a fixation that is learned. With 2, every pair is a "
      "fixation, and routes nothing else.",

@@ -6,12 +6,13 @@
 #include "base/stage.h"
 #include "base/trace.h"
 
-typedef enum { ATTEND_POINTS, ATTEND_VERTICES } Attend;
+typedef enum { ATTEND_POINTS, ATTEND_VERTICES, ATTEND_CHAINS } Attend;
 
 typedef struct {
   Frame frame;
   Attend features;
-  double gap;
+  double gap, corner;
+  int64_t chains;
   bool standardize;
   double squaring;
   int64_t capacity, focus;
@@ -38,6 +39,10 @@ extern const Probe fixation_probe, relay_probe;
 
 static inline bool shifter_sees_drawings(const Shifter *shifter) {
   return shifter->params.features == ATTEND_VERTICES;
+}
+
+static inline bool shifter_sees_chains(const Shifter *shifter) {
+  return shifter->params.features == ATTEND_CHAINS;
 }
 
 // Prepares a shifter whose parameters are set.

@@ -7,6 +7,7 @@
 typedef struct {
   LIST(DendexAnswer) answers;
   LIST(DendexPair) pairs;
+  LIST(DendexStance) stances;
   size_t blanks, first_blank;  // drawings with no vertex
 } Group;
 
@@ -46,6 +47,16 @@ static bool add_answers(Group *group, const Activity *activity, size_t scene) {
   return activity->findings.count || list_push(&group->answers, none);
 }
 
+static bool add_stances(Group *group, const Activity *activity) {
+  bool ok = true;
+  for (size_t i = 0; ok && i < activity->findings.count; i++)
+    ok = list_push(&group->stances,
+                   activity->findings.at[i].match.pair_count
+                       ? stance_report(&activity->proposals.projections.at[i].overlay.stance)
+                       : NO_STANCE);
+  return ok && (activity->findings.count || list_push(&group->stances, NO_STANCE));
+}
+
 static bool answer_group(void *context, size_t item, int thread, Job *job) {
   const Batch *batch = context;
   Activity **activity = &batch->crew.at[thread];
@@ -56,7 +67,9 @@ static bool answer_group(void *context, size_t item, int thread, Job *job) {
          end = MIN(first + batch->group_size, scenes_count(batch->scenes));
   for (size_t scene = first; ok && scene < end; scene++) {
     ok = net_recall_scene(*activity, batch->scenes, scene, &batch->query, job) &&
-         (add_answers(&group, *activity, scene) || fail_memory(job));
+         ((add_answers(&group, *activity, scene) &&
+           (!shifter_sees_chains(&batch->net->shifter) || add_stances(&group, *activity))) ||
+          fail_memory(job));
     bool blank = (*activity)->attention.drawing && !(*activity)->scene.count;
     if (blank && !group.blanks++) group.first_blank = scene;
   }
@@ -65,21 +78,24 @@ static bool answer_group(void *context, size_t item, int thread, Job *job) {
 }
 
 static DendexAnswers *join_groups(const Group *groups, size_t count) {
-  size_t answers = 0, pairs = 0;
+  size_t answers = 0, pairs = 0, stances = 0, placed = 0;
   for (size_t i = 0; i < count; i++) {
     answers += groups[i].answers.count;
     pairs += groups[i].pairs.count;
+    stances += groups[i].stances.count;
   }
-  DendexAnswers *all =
-      malloc(sizeof *all + answers * sizeof(DendexAnswer) + pairs * sizeof(DendexPair));
+  DendexAnswers *all = malloc(sizeof *all + answers * sizeof(DendexAnswer) +
+                              pairs * sizeof(DendexPair) + stances * sizeof(DendexStance));
   if (!all) return NULL;
   *all = (DendexAnswers){.answers = (DendexAnswer *)(all + 1)};
   all->pairs = (DendexPair *)(all->answers + answers);
+  all->stances = stances ? (DendexStance *)(all->pairs + pairs) : NULL;
   for (const Group *group = groups; group < groups + count; group++) {
     for (size_t i = 0; i < group->answers.count; i++) {
       all->answers[all->count] = group->answers.at[i];
       all->answers[all->count++].first_pair += (int64_t)all->pair_count;
     }
+    list_copy(all->stances, &placed, group->stances.at, group->stances.count, sizeof(DendexStance));
     list_copy(all->pairs, &all->pair_count, group->pairs.at, group->pairs.count,
               sizeof(DendexPair));
   }
@@ -87,13 +103,26 @@ static DendexAnswers *join_groups(const Group *groups, size_t count) {
 }
 
 static void mention_closed_gate(const Net *net, Job *job) {
-  size_t exposures = net->verifier.views.labels.items.count, gate = (size_t)net->memory.params.gate;
+  size_t exposures = net->verifier.views.labels.items.count * exposures_per_view(net),
+         gate = (size_t)net->memory.params.gate;
   if (exposures < gate * net_object_count(net))
     job_notice(job,
                "learn.gate is %zu, but an object has had only %.3g exposures on average, so most "
                "synapses are silent; "
                "set learn.gate=1, or train further",
                gate, (double)exposures / (double)net_object_count(net));
+}
+
+static void mention_camera(const Net *net, const Scenes *scenes, Job *job) {
+  bool needed = shifter_sees_chains(&net->shifter);
+  if (needed && !scenes->camera.fx)
+    job_notice(job,
+               "no camera was given, so each image's longer side is taken for its focal length; "
+               "for true poses, give the camera's FX,FY,CX,CY");
+  if (!needed && scenes->camera.fx)
+    job_notice(job,
+               "the camera is of no use to this network; one for photographs is trained on meshes "
+               "with configs/photographs.yaml");
 }
 
 static void report_blanks(const Batch *batch, size_t groups, Job *job) {
@@ -124,6 +153,7 @@ DendexAnswers *dendex_recognize(const DendexNet *net, const DendexScenes *scenes
                                 DendexJob *job) {
   if (query.top < 1) return fail_null(job, "top must be 1 or more");
   mention_closed_gate(net, job);
+  mention_camera(net, scenes, job);
   size_t count = scenes_count(scenes), size = group_size(net, scenes, query);
   size_t groups = (count + size - 1) / size, top = (size_t)query.top;
   Batch batch = {net,
@@ -140,6 +170,7 @@ DendexAnswers *dendex_recognize(const DendexNet *net, const DendexScenes *scenes
   for (size_t i = 0; batch.groups && i < groups; i++) {
     free(batch.groups[i].answers.at);
     free(batch.groups[i].pairs.at);
+    free(batch.groups[i].stances.at);
   }
   free(batch.groups);
   crew_free(&batch.crew);
@@ -147,97 +178,3 @@ DendexAnswers *dendex_recognize(const DendexNet *net, const DendexScenes *scenes
 }
 
 void dendex_answers_free(DendexAnswers *answers) { free(answers); }
-
-enum { ROWS_IN_A_PAGE = 1024 };
-
-typedef struct {
-  const DendexAnswers *answers;
-  const Net *net;
-  const Scenes *scenes;
-  Text *pages;
-} Printer;
-
-static void add_integer_cell(Text *csv, int64_t value) {
-  text_add_char(csv, ',');
-  text_add_integer(csv, value);
-}
-
-static void add_match_cells(const Printer *printer, const DendexAnswer *answer, Text *csv) {
-  DendexPose pose = answer->pose;
-  // A place is given to a small share of a tile, however far out it lies.
-  double tiles = fmax(fabs(pose.x), fabs(pose.y)) / printer->net->shifter.tile;
-  int place_digits = tiles < 1e3 ? 6 : 15;
-  const double values[] = {pose.x, pose.y, pose.rotation, pose.scale};
-  const double negligible[] = {1e-5 * printer->net->shifter.tile, 1e-5 * printer->net->shifter.tile,
-                               1e-5, 0};
-  for (size_t i = 0; i < LENGTH(values); i++) {
-    text_add_char(csv, ',');
-    if (answer->pair_count)
-      text_add_number(csv, fabs(values[i]) < negligible[i] ? 0 : values[i],
-                      i < 2 ? place_digits : 6);
-  }
-  text_add_char(csv, ',');
-  if (answer->pair_count) text_add_integer(csv, answer->view);
-  text_add_char(csv, ',');
-  for (int i = 0; i < answer->pair_count; i++) {
-    DendexPair pair = printer->answers->pairs[answer->first_pair + i];
-    if (i) text_add_char(csv, ' ');
-    text_add_integer(csv, pair.scene);
-    text_add_char(csv, '>');
-    text_add_integer(csv, pair.view);
-  }
-}
-
-static void add_viewpoint_cells(const Views *views, const DendexAnswer *answer, Text *csv) {
-  Viewpoint viewpoint = views_viewpoint(views, (size_t)answer->view);
-  text_add_char(csv, ',');
-  text_add_number(csv, viewpoint.azimuth, 5);
-  text_add_char(csv, ',');
-  text_add_number(csv, viewpoint.elevation, 5);
-}
-
-static bool print_page(void *context, size_t item, int thread, Job *job) {
-  (void)thread;
-  const Printer *printer = context;
-  Text csv = {0};
-  for (size_t i = item * ROWS_IN_A_PAGE;
-       i < MIN((item + 1) * ROWS_IN_A_PAGE, printer->answers->count); i++) {
-    const DendexAnswer *answer = &printer->answers->answers[i];
-    text_add_cell(&csv, names_at(&printer->scenes->names, (size_t)answer->scene));
-    add_integer_cell(&csv, answer->rank);
-    text_add_char(&csv, ',');
-    if (answer->object >= 0)
-      text_add_cell(&csv, net_object_name(printer->net, (size_t)answer->object));
-    text_add_char(&csv, ',');
-    text_add_number(&csv, answer->score, 6);
-    add_integer_cell(&csv, answer->detected);
-    add_match_cells(printer, answer, &csv);
-    add_integer_cell(&csv, answer->fixations);
-    add_integer_cell(&csv, answer->match_calls);
-    if (printer->net->verifier.views.viewpoints.count)
-      add_viewpoint_cells(&printer->net->verifier.views, answer, &csv);
-    text_add_char(&csv, '\n');
-  }
-  printer->pages[item] = csv;
-  return !csv.failed || fail_memory(job);
-}
-
-char *dendex_answers_csv(const DendexAnswers *answers, const DendexNet *net,
-                         const DendexScenes *scenes, DendexJob *job) {
-  size_t pages = (answers->count + ROWS_IN_A_PAGE - 1) / ROWS_IN_A_PAGE;
-  Printer printer = {answers, net, scenes, calloc(pages + 1, sizeof(Text))};
-  bool ok = (printer.pages || fail_memory(job)) &&
-            job_spread(job, NULL, pages, print_page, &printer) && store_check(net->store, job);
-  Text csv = {0};
-  text_add(&csv,
-           "scene,rank,object,score,detected,x,y,rotation,scale,view,pairs,fixations,match_calls");
-  text_add(&csv, net->verifier.views.viewpoints.count ? ",azimuth,elevation\n" : "\n");
-  for (size_t i = 0; printer.pages && i < pages; i++) {
-    text_add_bytes(&csv, printer.pages[i].bytes.at, printer.pages[i].bytes.count);
-    text_free(&printer.pages[i]);
-  }
-  free(printer.pages);
-  if (ok) return text_release(&csv, job);
-  text_free(&csv);
-  return NULL;
-}

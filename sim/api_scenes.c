@@ -68,6 +68,14 @@ bool dendex_scenes_add(DendexScenes *scenes, const DendexBatch *batch, DendexJob
 bool dendex_scenes_read(DendexScenes *scenes, const char *path, DendexJob *job) {
   return input_read(scenes, path, job);
 }
+bool dendex_scenes_set_camera(DendexScenes *scenes, DendexCamera camera, DendexJob *job) {
+  if (!(camera.fx > 0 && camera.fy > 0 &&
+        camera.fx + camera.fy + fabs(camera.cx) + fabs(camera.cy) <= LARGEST_COORDINATE))
+    return fail(job, "a camera is four finite numbers, fx, fy, cx and cy, the first two above 0");
+  scenes->camera = camera;
+  return true;
+}
+
 size_t dendex_scenes_count(const DendexScenes *scenes) { return scenes_count(scenes); }
 const char *dendex_scenes_name(const DendexScenes *scenes, size_t scene) {
   return names_at(&scenes->names, scene);

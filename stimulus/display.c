@@ -149,7 +149,8 @@ static bool add_view(const World *world, const Display *display, int place, Rand
     at.elevation = (float)display->factors[FACTOR_ELEVATION];
   drawn[FACTOR_AZIMUTH] = at.azimuth;
   drawn[FACTOR_ELEVATION] = at.elevation;
-  return solid_draw(&world->gallery.solids.at[display->objects[place]], at, world->lines, features);
+  return solid_draw(&world->gallery.solids.at[display->objects[place]], at, world->lines, features,
+                    NULL);
 }
 
 // Takes away some of the features from `first` on or, for an absent object, puts strays instead.

@@ -8,6 +8,7 @@
 #include "stimulus/listing.h"
 #include "stimulus/mesh.h"
 #include "stimulus/render.h"
+#include "stimulus/symmetry.h"
 
 static const double MOST_DRAWN_FEATURES = 2e9;
 
@@ -94,22 +95,45 @@ static void shake_and_scale(Feature *ends, size_t count, double noise, double ra
   }
 }
 
+// A type names one end of one edge of one solid. It is 0 in a view that repeats another.
+static void name_edges(Feature *ends, size_t count, uint64_t solid, bool principal) {
+  for (size_t i = 0; i < count; i++)
+    ends[i].type = principal ? (uint32_t)scramble_pair(solid, ends[i].type) | 1 : 0;
+}
+
 // Views are keyed by the solid's name, so that training in parts equals training at once.
-static bool draw_solid(const Solid *solid, const char *name, const Viewing *viewing, uint64_t seed,
-                       Scenes *scenes, Job *job) {
+static bool draw_views(const Solid *solid, const Symmetries *symmetries, const char *name,
+                       const Viewing *viewing, uint64_t seed, Scenes *scenes, Job *job) {
+  uint64_t key = XXH3_64bits(name, strlen(name));
   for (size_t view = 0, count = views_of_each(viewing); view < count; view++) {
-    Random random = random_stream(seed, FOR_VIEWS, XXH3_64bits(name, strlen(name)), view);
+    Random random = random_stream(seed, FOR_VIEWS, key, view);
     Viewpoint viewpoint = viewpoint_of(viewing, view, count, &random);
     Features *features = &scenes->features;
     size_t first = features->count;
-    if (!solid_draw(solid, viewpoint, viewing->lines, features)) return fail_memory(job);
+    if (!solid_draw(solid, viewpoint, viewing->lines, features,
+                    viewing->placed ? &scenes->places : NULL))
+      return fail_memory(job);
     shake_and_scale(features->at + first, features->count - first, viewing->noise, solid->radius,
                     &random);
+    if (viewing->placed)
+      name_edges(features->at + first, features->count - first, key,
+                 is_principal_sight(symmetries, viewpoint_axes(viewpoint).z));
     if (!scenes_label(scenes, name, job) || !scenes_finish(scenes, name, job) ||
         !scenes_set_viewpoint(scenes, viewpoint, job))
       return false;
   }
   return true;
+}
+
+// Only views that cover the sphere are sure to hold the principal ones.
+static bool draw_solid(const Solid *solid, const char *name, const Viewing *viewing, uint64_t seed,
+                       Scenes *scenes, Job *job) {
+  Symmetries symmetries = {0};
+  bool ok = (!viewing->placed || viewing->layout == LAYOUT_LISTED ||
+             solid_symmetries(solid, &symmetries) || fail_memory(job)) &&
+            draw_views(solid, &symmetries, name, viewing, seed, scenes, job);
+  free(symmetries.at);
+  return ok;
 }
 
 static bool draw_gallery(const void *own, const Viewing *viewing, uint64_t seed, Scenes *scenes,

@@ -20,26 +20,13 @@ typedef struct {
 
 typedef struct {
   const Solid *solid;
+  Features *features;
+  Places *places;
   LIST(Vector) points;
   LIST(Screen) screens;
   LIST(double) crossings;
   LIST(Stretch) hidden;
 } View;
-
-typedef struct {
-  Vector x, y, z;
-} Camera;
-
-static Camera camera_at(Viewpoint viewpoint) {
-  double azimuth = radians(viewpoint.azimuth), elevation = radians(viewpoint.elevation);
-  Vector x = {cos(azimuth), 0, sin(azimuth)};
-  Vector z = {-sin(azimuth) * cos(elevation), sin(elevation), cos(azimuth) * cos(elevation)};
-  return (Camera){x, vector_cross(z, x), z};
-}
-
-static Vector seen_by(Camera camera, Vector at) {
-  return (Vector){vector_dot(camera.x, at), vector_dot(camera.y, at), vector_dot(camera.z, at)};
-}
 
 static Vector corner_of(const View *view, const Face *face, uint32_t corner) {
   return view->points.at[view->solid->corners.at[face->first + corner]];
@@ -111,7 +98,25 @@ static bool find_hidden(View *view, Vector a, Vector b) {
   return true;
 }
 
-static bool draw_edge(View *view, Edge edge, Features *features) {
+static bool draw_stretch(View *view, size_t number, Stretch stretch) {
+  const Solid *solid = view->solid;
+  Edge edge = solid->edges.at[number];
+  Vector a = vector_between(view->points.at[edge.from], view->points.at[edge.to], stretch.from),
+         b = vector_between(view->points.at[edge.from], view->points.at[edge.to], stretch.to);
+  size_t first = view->features->count;
+  if (!segment_add(view->features, a.x, a.y, b.x, b.y)) return false;
+  for (size_t end = 0; view->places && first + end < view->features->count; end++) {
+    Vector at = vector_between(solid->points.at[edge.from], solid->points.at[edge.to],
+                               end ? stretch.to : stretch.from);
+    view->features->at[first + end].type = (uint32_t)(2 * number + end);
+    if (!list_push(view->places, vector_plus(solid->centre, vector_times(at, solid->radius))))
+      return false;
+  }
+  return true;
+}
+
+static bool draw_edge(View *view, size_t number) {
+  Edge edge = view->solid->edges.at[number];
   Vector a = view->points.at[edge.from], b = view->points.at[edge.to];
   double dx = b.x - a.x, dy = b.y - a.y, least = SLIVER / sqrt(dx * dx + dy * dy), from = 0;
   if (!find_hidden(view, a, b)) return false;
@@ -119,26 +124,25 @@ static bool draw_edge(View *view, Edge edge, Features *features) {
     bool last = i == view->hidden.count;
     Stretch hidden = last ? (Stretch){1, 1} : view->hidden.at[i];
     if (!last && hidden.to - hidden.from < least / 100) continue;
-    if (hidden.from - from > least && !segment_add(features, a.x + from * dx, a.y + from * dy,
-                                                   a.x + hidden.from * dx, a.y + hidden.from * dy))
+    if (hidden.from - from > least && !draw_stretch(view, number, (Stretch){from, hidden.from}))
       return false;
     from = MAX(from, hidden.to);
   }
   return true;
 }
 
-bool solid_draw(const Solid *solid, Viewpoint viewpoint, Lines lines, Features *features) {
-  View view = {solid};
-  Camera camera = camera_at(viewpoint);
+bool solid_draw(const Solid *solid, Viewpoint viewpoint, Lines lines, Features *features,
+                Places *places) {
+  View view = {solid, features, places};
+  Axes camera = viewpoint_axes(viewpoint);
   bool ok = list_resize(&view.points, solid->points.count) &&
             list_reserve(&view.screens, solid->faces.count) &&
             list_reserve(&view.crossings, solid->corners.count);
   for (size_t i = 0; ok && i < solid->points.count; i++)
-    view.points.at[i] = seen_by(camera, solid->points.at[i]);
+    view.points.at[i] = axes_into(camera, solid->points.at[i]);
   for (size_t i = 0; ok && lines == LINES_VISIBLE && i < solid->faces.count; i++)
-    add_screen(&view, &solid->faces.at[i], seen_by(camera, solid->faces.at[i].normal));
-  for (size_t i = 0; ok && i < solid->edges.count; i++)
-    ok = draw_edge(&view, solid->edges.at[i], features);
+    add_screen(&view, &solid->faces.at[i], axes_into(camera, solid->faces.at[i].normal));
+  for (size_t i = 0; ok && i < solid->edges.count; i++) ok = draw_edge(&view, i);
   free(view.points.at);
   free(view.screens.at);
   free(view.crossings.at);

@@ -4,5 +4,8 @@
 #include "base/scenes.h"
 #include "stimulus/solid.h"
 
-// Adds the edges as segments, within the unit disc. Fails only for lack of memory.
-bool solid_draw(const Solid *solid, Viewpoint viewpoint, Lines lines, Features *features);
+// Adds the edges as segments, within the unit disc. Unless `places` is NULL, it takes each end's
+// place on the mesh, and the ends of edge i get the types 2i and 2i + 1. Fails only for lack of
+// memory.
+bool solid_draw(const Solid *solid, Viewpoint viewpoint, Lines lines, Features *features,
+                Places *places);

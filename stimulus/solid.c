@@ -19,8 +19,6 @@ bool solid_close_face(Solid *solid) {
   return list_push(&solid->faces, (Face){first, (uint32_t)solid->corners.count - first});
 }
 
-static double length_of(Vector vector) { return sqrt(vector_dot(vector, vector)); }
-
 static Vector corner_at(const Solid *solid, size_t corner) {
   return solid->points.at[solid->corners.at[corner]];
 }
@@ -34,7 +32,7 @@ static bool check_mesh(const Solid *solid, Job *job) {
     if (solid->corners.at[i] >= solid->points.count)
       return fail(job, "a face names vertex %u, but the mesh has only %zu", solid->corners.at[i],
                   solid->points.count);
-    if (!(length_of(corner_at(solid, i)) <= LARGEST_COORDINATE))
+    if (!(vector_length(corner_at(solid, i)) <= LARGEST_COORDINATE))
       return fail(job, "the mesh's coordinates must be numbers within %g of zero",
                   LARGEST_COORDINATE);
   }
@@ -49,9 +47,9 @@ static bool fit_to_ball(Solid *solid, Job *job) {
     low = (Vector){MIN(low.x, at.x), MIN(low.y, at.y), MIN(low.z, at.z)};
     high = (Vector){MAX(high.x, at.x), MAX(high.y, at.y), MAX(high.z, at.z)};
   }
-  Vector centre = vector_times(vector_plus(low, high), 0.5);
+  Vector centre = solid->centre = vector_times(vector_plus(low, high), 0.5);
   for (size_t i = 0; i < solid->corners.count; i++)
-    solid->radius = fmax(solid->radius, length_of(vector_minus(corner_at(solid, i), centre)));
+    solid->radius = fmax(solid->radius, vector_length(vector_minus(corner_at(solid, i), centre)));
   if (solid->radius < 1 / LARGEST_COORDINATE)
     return fail(job, "the mesh is degenerate: all its vertices are in one place");
   for (Vector *at = solid->points.at; at < solid->points.at + solid->points.count; at++)
@@ -84,7 +82,7 @@ static bool weld(Solid *solid) {
     Vector at = corner_at(solid, order[i]);
     size_t same = kept;
     for (size_t j = kept; j > 0 && skew_of(at) - skew_of(points[j - 1]) <= SAME_PLACE; j--)
-      if (length_of(vector_minus(at, points[j - 1])) <= SAME_PLACE) same = j - 1;
+      if (vector_length(vector_minus(at, points[j - 1])) <= SAME_PLACE) same = j - 1;
     if (same == kept) points[kept++] = at;
     solid->corners.at[order[i]] = (uint32_t)same;
   }
@@ -104,8 +102,8 @@ static void measure_face(const Solid *solid, Face *face) {
         vector_plus(area, vector_cross(vector_minus(corner_at(solid, face->first + i - 1), origin),
                                        vector_minus(corner_at(solid, face->first + i), origin)));
   }
-  if (length_of(area) < NO_AREA) return;
-  face->normal = vector_times(area, 1 / length_of(area));
+  if (vector_length(area) < NO_AREA) return;
+  face->normal = vector_times(area, 1 / vector_length(area));
   for (uint32_t i = 1; i < face->count; i++) {
     Vector along = vector_minus(corner_at(solid, face->first + i), corner_at(solid, face->first));
     face->thickness = fmax(face->thickness, fabs(vector_dot(along, face->normal)));
@@ -122,7 +120,7 @@ static size_t list_sides(const Solid *solid, Side *sides) {
   size_t count = 0;
   for (uint32_t at = 0; at < solid->faces.count; at++) {
     const Face *face = &solid->faces.at[at];
-    if (face->count != 2 && length_of(face->normal) == 0) continue;
+    if (face->count != 2 && vector_length(face->normal) == 0) continue;
     for (uint32_t i = 0; i < face->count; i++) {
       uint32_t a = solid->corners.at[face->first + i];
       uint32_t b = solid->corners.at[face->first + (i + 1) % face->count];
@@ -169,7 +167,7 @@ static void straighten_at(Solid *solid, Meeting *meetings, uint32_t point) {
   Edge whole = {far_end(edges[kept], point), far_end(edges[dropped], point)};
   Vector in = vector_minus(solid->points.at[point], solid->points.at[whole.from]);
   Vector out = vector_minus(solid->points.at[whole.to], solid->points.at[point]);
-  if (vector_dot(in, out) <= STRAIGHT_COSINE * length_of(in) * length_of(out)) return;
+  if (vector_dot(in, out) <= STRAIGHT_COSINE * vector_length(in) * vector_length(out)) return;
   edges[kept] = whole;
   edges[dropped] = (Edge){0};
   for (int i = 0; i < 2; i++)

@@ -5,27 +5,10 @@
 
 #include "base/job.h"
 #include "base/memory.h"
+#include "base/space.h"
 
 // Drawing a view tests every edge against every face.
 enum { MOST_FACES = 20000, MOST_EDGES = 2000 };
-
-typedef struct {
-  double x, y, z;
-} Vector;
-
-static inline Vector vector_minus(Vector a, Vector b) {
-  return (Vector){a.x - b.x, a.y - b.y, a.z - b.z};
-}
-static inline Vector vector_plus(Vector a, Vector b) {
-  return (Vector){a.x + b.x, a.y + b.y, a.z + b.z};
-}
-static inline Vector vector_times(Vector a, double by) {
-  return (Vector){a.x * by, a.y * by, a.z * by};
-}
-static inline double vector_dot(Vector a, Vector b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
-static inline Vector vector_cross(Vector a, Vector b) {
-  return (Vector){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
-}
 
 // A polygon, which need not be convex. One of two corners is a bare wire.
 typedef struct {
@@ -44,7 +27,9 @@ typedef struct {
   LIST(uint32_t) corners;
   LIST(Face) faces;
   LIST(Edge) edges;
-  double radius;  // in the mesh's own units
+  // In the mesh's own coordinates.
+  Vector centre;
+  double radius;
 } Solid;
 
 // Makes a face of the corners added since the last. Fails only for lack of memory.

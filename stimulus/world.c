@@ -135,7 +135,7 @@ static bool draw_samples(World *world, Job *job) {
     if (names_find(&world->objects.objects, name) >= 0)
       return fail(job, "two of the world's meshes are named '%s'", name);
     if (!solid_draw(&world->gallery.solids.at[i], (Viewpoint){31, 19}, LINES_ALL,
-                    &world->objects.features))
+                    &world->objects.features, NULL))
       return fail_memory(job);
     if (!scenes_label(&world->objects, name, job) || !scenes_finish(&world->objects, name, job))
       return false;

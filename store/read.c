@@ -98,6 +98,10 @@ static bool locate(const Store *store, const char *name, Kind kind, Array *array
   return scope_end(&scope) && fits;
 }
 
+bool store_lacks(const Store *store, const char *name) {
+  return H5Lexists(store->file, name, H5P_DEFAULT) == 0;
+}
+
 bool store_map(Store *store, const char *name, Kind kind, Array *array, Job *job) {
   char sums_name[LONGEST_PATH];
   snprintf(sums_name, sizeof sums_name, CHECKSUMS "%s", name);

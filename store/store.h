@@ -39,6 +39,8 @@ typedef struct {
 bool store_write(const char *path, const Contents *contents, Job *job);
 
 Store *store_open(const char *path, int64_t *format_version, Job *job);
+// Whether the file surely has no such array, in a group that it has.
+bool store_lacks(const Store *store, const char *name);
 // Small arrays are checked at once, and large ones block by block as they are touched.
 bool store_map(Store *store, const char *name, Kind kind, Array *array, Job *job);
 const char *store_path(const Store *store);

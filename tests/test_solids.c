@@ -31,7 +31,7 @@ static int degrees_of(const Features *segments) {
 static int degrees_seen(const char *name, Viewpoint viewpoint, Lines lines) {
   Solid solid = shape_named(name);
   Features segments = {0};
-  cr_assert(solid_draw(&solid, viewpoint, lines, &segments));
+  cr_assert(solid_draw(&solid, viewpoint, lines, &segments, NULL));
   int digits = degrees_of(&segments);
   free(segments.at);
   solid_free(&solid);

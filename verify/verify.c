@@ -8,8 +8,9 @@ enum { NEIGHBOURS_ALIGNED = 4 };
 
 static const Param params[] = {
     {VERIFY(match), PARAM_CHOICE, "rigid",
-     "How MATCH lays a view over the scene. `elastic` bends it onto the whole scene, upright.",
-     .choices = CHOICES("rigid", "elastic")},
+     "How MATCH lays a view over the scene. `elastic` bends it onto the whole scene, upright. "
+     "`projection` solves for a solid's pose before a camera.",
+     .choices = CHOICES("rigid", "elastic", "projection")},
     {VERIFY(tolerance), PARAM_REAL, "0.9", "How far apart matching features may lie, in tiles.",
      0.01, 100},
     {VERIFY(false_alarms), PARAM_REAL, "0.01",
@@ -36,6 +37,9 @@ static const Saved saved[] = {
     {"views/label_starts", VIEWS(labels.starts), KIND_SIGNED, "Where each view's labels start."},
     {"views/viewpoints", VIEWS(viewpoints), KIND_REAL,
      "Each view's azimuth and elevation; empty if none is of a solid.", 2},
+    {"views/places", VIEWS(places), KIND_REAL,
+     "Only if the network sees chains: where each feature is, in its mesh's own coordinates.", 3,
+     true},
     {"index/gists", VIEWS(gists), KIND_UNSIGNED,
      "Each drawing's histogram of corners; empty for points.", sizeof(Gist)},
     {"index/views", VIEWS(by_object.items), KIND_SIGNED, "Views, listed by object."},

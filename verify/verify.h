@@ -5,7 +5,7 @@
 #include "verify/align.h"
 #include "verify/views.h"
 
-typedef enum { MATCH_RIGID, MATCH_ELASTIC } MatchKind;
+typedef enum { MATCH_RIGID, MATCH_ELASTIC, MATCH_PROJECTION } MatchKind;
 
 typedef struct {
   MatchKind match;

@@ -1,15 +1,15 @@
 #include "verify/views.h"
 
 typedef struct {
-  size_t views, features, labels;
+  size_t views, features, labels, places;
 } Totals;
 
 static Totals totals_of(ViewSource source) {
   if (source.scenes)
     return (Totals){scenes_count(source.scenes), source.scenes->features.count,
-                    source.scenes->labels.count};
+                    source.scenes->labels.count, source.scenes->places.count};
   return (Totals){views_count(source.views), source.views->features.items.count,
-                  source.views->labels.items.count};
+                  source.views->labels.items.count, source.views->places.count / 3};
 }
 
 static void append(Views *joined, ViewSource source, Totals *done, size_t objects) {
@@ -32,6 +32,8 @@ static void append(Views *joined, ViewSource source, Totals *done, size_t object
     label = source.renumbered ? source.renumbered[label] : label;
     array_set(&joined->labels.items, done->labels++, MIN(label, objects - 1));
   }
+  list_copy(joined->places.data, &done->places,
+            scenes ? scenes->places.at : array_whole(&views->places), added.places, sizeof(Vector));
   list_copy(joined->features.items.data, &done->features,
             scenes ? scenes->features.at : array_whole(&views->features.items), added.features,
             sizeof(Feature));
@@ -63,11 +65,12 @@ bool views_join(Views *joined, const ViewSource *sources, size_t count, size_t o
     solid |= sources[i].scenes ? sources[i].scenes->viewpoints.count
                                : sources[i].views->viewpoints.count;
     Totals added = totals_of(sources[i]);
-    all =
-        (Totals){all.views + added.views, all.features + added.features, all.labels + added.labels};
+    all = (Totals){all.views + added.views, all.features + added.features,
+                   all.labels + added.labels, all.places + added.places};
   }
   *joined = (Views){0};
   if (!array_new(&joined->viewpoints, KIND_REAL, sizeof(float), solid ? 2 * all.views : 0) ||
+      !array_new(&joined->places, KIND_REAL, sizeof(double), 3 * all.places) ||
       !array_new(&joined->gists, KIND_UNSIGNED, 1, 0) ||
       !array_new_integers(&joined->features.starts, KIND_SIGNED, all.features, all.views + 1) ||
       !array_new(&joined->features.items, KIND_FEATURE, sizeof(Feature), all.features) ||
@@ -116,15 +119,18 @@ bool views_find_gists(Views *views, const Views *known, double gap, Job *job) {
   return ok;
 }
 
-bool views_are_whole(const Views *views, size_t objects) {
+bool views_are_whole(const Views *views, size_t objects, bool placed) {
   return views->features.starts.count > 0 && views->viewpoints.width == sizeof(float) &&
          views->gists.width == 1 && views->labels.starts.count == views->features.starts.count &&
          views->by_object.starts.count == objects + 1 &&
+         array_holds(&views->places, sizeof(double),
+                     placed ? 3 * views->features.items.count : 0) &&
          (objects > 0 || !views->labels.items.count);
 }
 
 void views_free(Views *views) {
   array_free(&views->viewpoints);
+  array_free(&views->places);
   array_free(&views->gists);
   Ragged *all[] = {&views->features, &views->labels, &views->by_object};
   for (size_t i = 0; i < LENGTH(all); i++) {

@@ -18,6 +18,7 @@ typedef struct {
   Ragged features, labels;  // by view
   Ragged by_object;         // each object's views
   Array viewpoints;         // two floats for each view; empty if none is of a solid
+  Array places;             // a Vector for each feature; empty unless the views are placed
   Array gists;              // empty unless the views are drawings
 } Views;
 
@@ -33,6 +34,19 @@ static inline FeatureMap views_map(const Views *views, size_t view) {
 static inline Viewpoint views_viewpoint(const Views *views, size_t view) {
   if (view >= views->viewpoints.count / 2) return (Viewpoint){NAN, NAN};
   return *(const Viewpoint *)array_span(&views->viewpoints, 2 * view, 2);
+}
+
+// For a view that has features, among views that are placed.
+static inline const Vector *views_places(const Views *views, size_t view) {
+  Span span = ragged_row(&views->features, view);
+  return array_span(&views->places, 3 * span.first, 3 * (span.end - span.first));
+}
+
+// The first of a view's labels. Whatever a file holds, it is one of the objects.
+static inline uint32_t views_object(const Views *views, size_t view) {
+  Span labels = view < views_count(views) ? ragged_row(&views->labels, view) : (Span){0, 0};
+  uint64_t object = labels.end > labels.first ? array_get(&views->labels.items, labels.first) : 0;
+  return object + 1 < views->by_object.starts.count ? (uint32_t)object : 0;
 }
 
 static inline const Gist *views_gist(const Views *views, size_t view) {
@@ -69,5 +83,5 @@ bool views_join(Views *joined, const ViewSource *sources, size_t count, size_t o
 bool views_find_gists(Views *views, const Views *known, double gap, Job *job);
 
 // Whether arrays that came from a file fit together.
-bool views_are_whole(const Views *views, size_t objects);
+bool views_are_whole(const Views *views, size_t objects, bool placed);
 void views_free(Views *views);

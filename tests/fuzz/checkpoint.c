@@ -17,6 +17,7 @@ static const char POINTS[] =
 static const char SEGMENTS[] =
     "object,x1,y1,x2,y2\na,0,0,4,0\na,4,0,5,3\na,5,3,1,4\na,1,4,0,0\na,0,0,5,3\n"
     "b,0,0,6,1\nb,6,1,2,5\nb,2,5,0,0\n";
+static const char PHOTOGRAPH[] = "x1,y1,x2,y2\n0,0,0,90\n0,90,30,120\n30,120,60,90\n60,90,75,55\n";
 static const char MESH[] = "v 0 0 0\nv 0 3 0\nv 1 4 0\nv 2 3 1\nv 2 2 0\nl 1 2 3 4 5\n";
 
 static const struct {
@@ -26,6 +27,10 @@ static const struct {
     {"dendrite: {sizes: [3], units: 50}", POINTS, NULL, "lesion: {objects: [a], map: 0.1}"},
     {"dendrite: {wiring: random, sizes: [3], units: 200, branches: 4, tile: 3}", POINTS},
     {DRAWING_NET, SEGMENTS, MESH},
+    {"vision: {detector: segments}\nviews: {count: 12}\nverify: {match: projection}\nshifter: "
+     "{frame: pair-scale, features: chains}\ndendrite: {wiring: kd-tree, sizes: [3, 4], widths: "
+     "[40, 1, 1]}\nlearn: {clutter: 0}",
+     PHOTOGRAPH, MESH},
 };
 
 // A trained network's checkpoint, mapped, and what it was shown.
@@ -60,7 +65,7 @@ static void make_original(Original *original, size_t recipe, Job *job) {
   original->scenes = scenes_of("table.csv", RECIPES[recipe].table, job);
   Scenes *mesh = RECIPES[recipe].mesh ? scenes_of("c.obj", RECIPES[recipe].mesh, job) : NULL;
   int64_t version;
-  require(dendex_net_expose(net, original->scenes, job) &&
+  require((net->viewing.placed || dendex_net_expose(net, original->scenes, job)) &&
               (!mesh || dendex_net_expose(net, mesh, job)) &&
               (!RECIPES[recipe].step || dendex_net_step(net, RECIPES[recipe].step, job)) &&
               net_save(net, "original.h5", job) &&

@@ -156,7 +156,7 @@ def test_early_vision_finds_features_on_the_ink(reader, drawings):
     assert (seen.labels, seen.image()) == ([["b"]], None)
     assert len(at) > 10
     assert np.linalg.norm(at[:, None] - ink, axis=2).min(axis=1).max() < 2
-    np.testing.assert_allclose(reader.record(scenes, "features")["features"][["x", "y"]], at, 1e-6)
+    np.testing.assert_allclose(reader.record(scenes, "vision")["vision"][["x", "y"]], at, 1e-6)
 
 
 def test_an_image_is_not_taken_for_points(reader, drawings):

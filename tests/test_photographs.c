@@ -1,0 +1,248 @@
+#include "base/drawing.h"
+#include "base/sort.h"
+#include "learn/coefficients.h"
+#include "shifter/chains.h"
+#include "stimulus/segments.h"
+#include "stimulus/shapes.h"
+#include "stimulus/symmetry.h"
+#include "tests/support.h"
+#include "verify/evidence.h"
+
+SUITE(photographs);
+
+static const Vision VISION = {DETECTOR_SEGMENTS, .contrast = 0.004, .bridge = 15};
+static const Camera CAMERA = {500, 520, 300, 250};
+
+static Random stream(uint64_t seed) { return random_stream(seed, FOR_TRIAL, 0, 0); }
+
+// Coarse points tie, along an axis and in distance.
+static KdPoint random_point(Random *random, bool coarse) {
+  KdPoint point;
+  for (int i = 0; i < KD_AXES; i++) {
+    double at = 3 * random_normal(random);
+    point.at[i] = (float)(coarse ? rint(at) : at);
+  }
+  return point;
+}
+
+Test(photographs, the_tree_finds_what_a_scan_of_every_point_does) {
+  enum { MOST = 3000 };
+  static KdPoint points[MOST], tree[MOST];
+  static uint32_t order[MOST];
+  static uint64_t wanted[MOST], spare[MOST];
+  Neighbours found = {0};
+  for (uint64_t seed = 0; seed < 60; seed++) {
+    Random random = stream(seed);
+    size_t count = seed < 4 ? seed : random_below(&random, MOST), within = 0;
+    size_t most = 1 + random_below(&random, seed % 3 ? 30 : MOST);
+    for (size_t i = 0; i < count; i++) points[i] = random_point(&random, seed % 2);
+    cr_assert(kdtree_order(points, count, order));
+    for (size_t i = 0; i < count; i++) tree[i] = points[order[i]];
+    KdPoint centre = random_point(&random, seed % 2);
+    for (size_t i = 0; i < count; i++) {
+      float distance = kd_squared_distance(&tree[i], &centre);
+      if (distance <= 16) wanted[within++] = (uint64_t)float_bits(distance) << 32 | i;
+    }
+    sort_keys(wanted, within, spare);
+    cr_assert(kdtree_search(tree, count, centre, 4, most, &found));
+    cr_assert(found.keys.count == MIN(within, most), "seed %d", (int)seed);
+    sort_keys(found.keys.at, found.keys.count, spare);
+    cr_assert(memcmp(found.keys.at, wanted, found.keys.count * sizeof *wanted) == 0);
+  }
+  neighbours_free(&found);
+}
+
+// Two units lie on one line, and the second runs on alone. Clutter meets the middle of that
+// stretch.
+Test(photographs, fitted_gaussians_give_the_posterior) {
+  enum { SHARED = 20, COUNT = 5 * SHARED };
+  KdPoint vectors[COUNT] = {0}, strays[SHARED] = {0};
+  uint64_t units[COUNT];
+  float weights[COUNT], heavy[SHARED], coefficients[COUNT];
+  for (int i = 0; i < COUNT; i++) {
+    units[i] = i < SHARED ? 7 : 9;
+    vectors[i].at[0] = (float)(i < SHARED ? i : i - SHARED);
+    weights[i] = 1;
+    strays[i % SHARED].at[0] = (float)(40 + i % SHARED);
+    heavy[i % SHARED] = 3;
+  }
+  must(coefficients_fit((Examples){vectors, units, weights, COUNT},
+                        (Examples){strays, NULL, heavy, SHARED}, coefficients, JOB));
+  const struct {
+    uint64_t unit;
+    float at, posterior;
+  } cases[] = {{7, 10.5f, 0.5f}, {9, 10.5f, 0.5f}, {9, 30, 1}, {7, 30, 0}, {9, 50, 0.25f}};
+  for (size_t each = 0; each < LENGTH(cases); each++) {
+    float sum = 0;
+    for (int i = 0; i < COUNT; i++)
+      if (units[i] == cases[each].unit)
+        sum += coefficients[i] * kd_gaussian(&vectors[i], &(KdPoint){{cases[each].at}});
+    must_be_near(sum, cases[each].posterior, 0.06);
+  }
+}
+
+// A rectangle of half-sides 80 and 50, turned about (150.25, 120.5) and enlarged.
+static Image rectangle(double turn, int zoom, float ink, float paper) {
+  Image image = {300 * zoom, 240 * zoom};
+  cr_assert(list_resize(&image.grey, (size_t)image.width * (size_t)image.height));
+  for (size_t i = 0; i < image.grey.count; i++) {
+    size_t row = i / (size_t)image.width;
+    double x = (double)(i % (size_t)image.width) / zoom - 150.25, y = (double)row / zoom - 120.5;
+    double outside =
+        fmax(fabs(x * cos(turn) + y * sin(turn)) - 80, fabs(y * cos(turn) - x * sin(turn)) - 50);
+    image.grey.at[i] = ink + (paper - ink) * (float)CLAMP(outside * zoom + 0.5, 0, 1);
+  }
+  return image;
+}
+
+Test(photographs, a_rectangle_gives_its_four_sides_at_any_turn_size_and_contrast) {
+  Percept percept = {0};
+  for (int i = 0; i < 12; i++) {
+    double turn = 0.13 * i;
+    int zoom = i % 4 ? 1 : 5;
+    Image image = rectangle(turn, zoom, i % 2 ? 100 : 230, i % 3 ? 20 : 103);
+    percept.features.count = 0;
+    must(segments_find(&image, &VISION, &percept.features, &percept.edges, JOB));
+    cr_assert(percept.features.count == 8, "%zu ends at turn %d", percept.features.count, i);
+    for (size_t end = 0; end < 8; end++) {
+      double x = percept.features.at[end].x / zoom - 150.25,
+             y = percept.features.at[end].y / zoom - 120.5;
+      double along = fabs(x * cos(turn) + y * sin(turn)),
+             across = fabs(y * cos(turn) - x * sin(turn));
+      must_be_near(end < 4 ? across : along, end < 4 ? 50 : 80, 0.15);
+      must_be_near(end < 4 ? along : across, end < 4 ? 80 : 50, 3.5);
+    }
+    free(image.grey.at);
+  }
+  percept_free(&percept);
+}
+
+Test(photographs, a_blank_or_tiny_image_has_no_segment) {
+  static float greys[2000];
+  Percept percept = {0};
+  const int sizes[][2] = {{1, 1}, {2000, 1}, {1, 2000}, {4, 500}, {5, 5}, {40, 50}};
+  for (size_t i = 0; i < LENGTH(greys); i++) greys[i] = 77.7f;
+  for (size_t i = 0; i < LENGTH(sizes); i++) {
+    Image image = {sizes[i][0], sizes[i][1], {greys, (size_t)sizes[i][0] * (size_t)sizes[i][1]}};
+    must(segments_find(&image, &VISION, &percept.features, &percept.edges, JOB));
+    cr_assert(percept.features.count == 0);
+  }
+  percept_free(&percept);
+}
+
+static size_t count_chains(const double (*lines)[4], size_t count, Chaining how, Chains *chains) {
+  Features segments = {0};
+  for (size_t i = 0; i < count; i++)
+    cr_assert(segment_add(&segments, lines[i][0], lines[i][1], lines[i][2], lines[i][3]));
+  cr_assert(chains_find(chains, (FeatureMap){segments.at, (int)segments.count}, how));
+  free(segments.at);
+  return chains->found.count;
+}
+
+Test(photographs, segments_chain_where_they_end_together_and_turn) {
+  const double zigzag[][4] = {
+      {0, 0, 96, 0}, {100, 80, 100, 3}, {104, 80, 200, 80}, {200, 80, 200, 0}};
+  const double crossing[][4] = {{0, 0, 130, 0}, {100, -30, 100, 80}, {100, 80, 200, 80}};
+  const double straight[][4] = {
+      {0, 0, 100, 0}, {100, 0, 200, 10}, {200, 10, 200, 90}, {200, 90, 120, 90}};
+  Chains chains = {0};
+  cr_assert(count_chains(zigzag, 4, (Chaining){1, 10, 99, .sizes = 1 << 3}, &chains) == 2);
+  cr_assert(count_chains(zigzag, 4, (Chaining){1, 2, 99, .sizes = 1 << 3}, &chains) == 0);
+  cr_assert(count_chains(crossing, 3, (Chaining){1, 10, 99, .sizes = 1 << 3}, &chains) == 0);
+  cr_assert(count_chains(straight, 4, (Chaining){1, 10, 99, .sizes = 3 << 3}, &chains) == 1);
+  cr_assert(count_chains(straight, 4, (Chaining){1, 10, 99, true, 3 << 3}, &chains) == 2);
+  cr_assert(count_chains(zigzag, 4, (Chaining){1, 10, 99, .sizes = 1 << 4}, &chains) == 1);
+  const double points[][2] = {{0, 0}, {100, 0}, {100, 80}, {200, 80}, {200, 0}};
+  for (size_t i = 0; i < LENGTH(points); i++) {
+    must_be_near(chains.corners.points.at[chains.found.at->points[i]].x, points[i][0], 1e-3);
+    must_be_near(chains.corners.points.at[chains.found.at->points[i]].y, points[i][1], 1e-3);
+  }
+  chains_free(&chains);
+}
+
+Test(photographs, each_shape_has_its_symmetries_and_one_principal_sight_among_them) {
+  const size_t orders[SHAPES] = {12, 4, 24, 1, 24, 2, 1, 2, 2, 2};
+  for (int shape = 0; shape < SHAPES; shape++) {
+    Solid solid = {0};
+    Symmetries symmetries = {0};
+    must(shape_make(&solid, shape) && solid_finish(&solid, JOB) &&
+         solid_symmetries(&solid, &symmetries));
+    cr_assert(symmetries.count == orders[shape], "%s has %zu", shape_name(shape), symmetries.count);
+    size_t principal = 0;
+    for (size_t i = 0; i < symmetries.count; i++)
+      principal += is_principal_sight(
+          &symmetries, axes_into(symmetries.at[i], vector_unit((Vector){3, -1, 0.4})));
+    cr_assert(principal == 1);
+    free(symmetries.at);
+    solid_free(&solid);
+  }
+}
+
+static Vector random_vector(Random *random) {
+  double x = random_normal(random), y = random_normal(random);
+  return (Vector){x, y, random_normal(random)};
+}
+
+// Rodrigues's formula.
+static Vector rotated(Vector at, Vector rotation) {
+  double angle = vector_length(rotation);
+  Vector axis = vector_unit(rotation);
+  return vector_plus(
+      vector_plus(vector_times(at, cos(angle)), vector_times(vector_cross(axis, at), sin(angle))),
+      vector_times(axis, vector_dot(axis, at) * (1 - cos(angle))));
+}
+
+Test(photographs, lines_bring_a_stance_back_and_it_is_reported_as_a_rotation_vector) {
+  for (uint64_t seed = 0; seed < 50; seed++) {
+    Random random = stream(seed);
+    Vector z = random_vector(&random), points[12];
+    Stance truth = {axes_along(z, random_vector(&random)), {1, -2, 12}}, stance = truth;
+    stance_turn(&stance, vector_times(random_vector(&random), 0.1), (Vector){0, 0, 11});
+    for (size_t i = 0; i < LENGTH(points); i++) points[i] = random_vector(&random);
+    for (int round = 0; round < 10; round++) {
+      Nudge nudge = {CAMERA, &stance, stance.shift};
+      for (size_t i = 0; i < LENGTH(points); i++) {
+        Vector at = camera_project(CAMERA, stance_apply(&truth, points[i]));
+        nudge_add(&nudge, points[i],
+                  (Crossing){(float)at.x, (float)at.y, cosf((float)i), sinf((float)i)}, 1);
+      }
+      cr_assert(nudge_take(&nudge));
+    }
+    DendexStance pose = stance_report(&stance);
+    Vector moved = vector_plus(rotated(points[0], (Vector){pose.rx, pose.ry, pose.rz}),
+                               (Vector){pose.tx, pose.ty, pose.tz});
+    must_be_near(vector_length(vector_minus(moved, stance_apply(&truth, points[0]))), 0, 1e-3);
+  }
+}
+
+// The evidence for the three edges at a corner, in an image of the first `drawn`, each `stretch`
+// long.
+static double evidence_of_corner(size_t drawn, double stretch, int repeats) {
+  const Vector places[] = {{0, 0, 0}, {1, 0, 0}, {0, 0, 0}, {0, 1, 0},
+                           {0, 0, 0}, {0, 0, 1}, {0, 0, 0}, {1, 0, 0}};
+  Overlay overlay = {
+      CAMERA, {axes_along((Vector){1, 1, 1}, (Vector){1, 0, 0}), {0, 0, 4}}, places, 3 + repeats};
+  Features segments = {0};
+  EdgeMap edges = {0};
+  for (size_t i = 0; i < drawn; i++) {
+    Vector to = camera_project(
+        CAMERA, stance_apply(&overlay.stance, vector_times(places[2 * i + 1], stretch)));
+    cr_assert(segment_add(&segments, CAMERA.cx, CAMERA.cy, to.x, to.y));
+  }
+  cr_assert(edges_draw_like(&edges, &(EdgeMap){600, 500, .pixel = 1},
+                            (FeatureMap){segments.at, (int)segments.count}));
+  double evidence = evidence_for(&edges, &overlay);
+  free(segments.at);
+  edges_free(&edges);
+  return evidence;
+}
+
+Test(photographs, evidence_grows_with_edges_and_depth_and_falls_with_overshoot) {
+  double none = evidence_of_corner(0, 1, 0), one = evidence_of_corner(1, 1, 0),
+         two = evidence_of_corner(2, 1, 0), three = evidence_of_corner(3, 1, 0);
+  cr_assert(none < 0 && one > none + 4);
+  must_be_near(two - one, one - none, 0.2);
+  cr_assert(three - two > two - one + 2);
+  cr_assert(evidence_of_corner(3, 1.3, 0) < three - 3);
+  must_be_near(evidence_of_corner(3, 1, 1), three, 0.01);
+}

@@ -1,0 +1,128 @@
+// Each projected edge is sampled for edgels that lie on it and run along it, and each of those
+// counts by how exactly it fits. The evidence is a weighted sum.
+//
+// - A run of edgels of one polarity is mostly one coincidence. It gives log(1 + its length), and
+// only
+//   a little for the length itself. Both are cut by the share of samples that would also find an
+//   edgel a few pixels aside, which texture alone gives.
+// - Every sample has a cost, so missing edges count against.
+// - So does a sample just past an edge's end, if the image's line goes on there.
+// - The runs in the direction of space that has the fewest count again. Flat figures have none.
+//
+// A line of the image speaks only once, or a square would pass for a cube seen face on.
+// docs/photographs.md says how the weights were fitted.
+#include "verify/evidence.h"
+
+enum { PIXELS_PER_SAMPLE = 2, MOST_SAMPLES = 40 };
+
+static const float LENGTH_WORTH = 0.05f, SAMPLE_COST = 0.026f, OVERSHOOT_COST = 0.3f,
+                   DEPTH_WORTH = 2;
+// How far off an edgel may lie, and the deviations of its offset and of its angle's sine.
+static const float ON_EDGE = 1.5f, OFFSET_SPREAD = 0.6f, SINE_SPREAD = 0.15f;
+// A thin line has an edge on each side, about this far apart at most.
+static const float SAME_LINE = 4;
+
+// The edges that have found support so far, or the latest of very many.
+typedef struct {
+  Stroke strokes[128];
+  size_t count;
+} Heard;
+
+static ALWAYS_INLINE bool has_edgel(const EdgeMap *edges, const Stroke *stroke, float share,
+                                    float aside) {
+  return edges_across(edges, stroke_at(stroke, share, aside), ON_EDGE, ALONG_COSINE);
+}
+
+static float background_of(const EdgeMap *edges, const Stroke *stroke, int samples) {
+  static const float asides[] = {-8, 4.5f, -4.5f, 8};
+  int hits = 0;
+  for (int i = 0; i < samples; i++)
+    hits += has_edgel(edges, stroke, sample_share(i, samples), asides[i % 4]);
+  return (float)hits / (float)samples;
+}
+
+static float overshoot_of(const EdgeMap *edges, const Stroke *stroke) {
+  static const float beyonds[] = {4, 6, 8, 10};
+  int hits = 0;
+  for (size_t i = 0; i < LENGTH(beyonds); i++)
+    hits += has_edgel(edges, stroke, -beyonds[i] / stroke->length, 0) +
+            has_edgel(edges, stroke, 1 + beyonds[i] / stroke->length, 0);
+  return (float)hits;
+}
+
+// A bit for each sample that an earlier edge has already spoken for.
+static uint64_t repeated_samples(const Heard *heard, const Stroke *stroke, int samples) {
+  uint64_t repeated = 0;
+  Crossing own = stroke->start;
+  for (size_t at = 0; at < MIN(heard->count, LENGTH(heard->strokes)); at++) {
+    const Stroke *other = &heard->strokes[at];
+    if (fabsf(other->start.normal_x * own.normal_x + other->start.normal_y * own.normal_y) <
+        ALONG_COSINE)
+      continue;
+    for (int i = 0; i < samples; i++)
+      repeated |= (uint64_t)stroke_is_near(other, stroke_at(stroke, sample_share(i, samples), 0),
+                                           SAME_LINE, 0)
+                  << i;
+  }
+  return repeated;
+}
+
+static float exactness(Crossing at, const Edgel *edgel) {
+  float sine = edgel->normal_x * at.normal_y - edgel->normal_y * at.normal_x;
+  return expf(-squared(crossing_offset(at, edgel) / OFFSET_SPREAD, sine / SINE_SPREAD) / 2);
+}
+
+typedef struct {
+  float runs, length, cost;
+} Testimony;
+
+static Testimony hear_edge(const EdgeMap *edges, const Heard *heard, const Stroke *stroke) {
+  int samples = MIN((int)ceilf(stroke->length / PIXELS_PER_SAMPLE), MOST_SAMPLES);
+  uint64_t repeated = repeated_samples(heard, stroke, samples);
+  float length = 0, product = 1, run = 0,
+        last_polarity = 0;  // the product is of 1 + each run's length
+  for (int i = 0; i < samples; i++) {
+    Crossing at = stroke_at(stroke, sample_share(i, samples), 0);
+    const Edgel *edgel = repeated >> i & 1 ? NULL : edges_across(edges, at, ON_EDGE, ALONG_COSINE);
+    float polarity = edgel ? edgel->normal_x * at.normal_x + edgel->normal_y * at.normal_y : 0;
+    if (polarity * last_polarity <= 0) {
+      product *= 1 + run;
+      length += run;
+      run = 0;
+    }
+    if (edgel) run += exactness(at, edgel);
+    last_polarity = polarity;
+  }
+  length += run;
+  float unusual = length ? 1 - background_of(edges, stroke, samples) : 0;
+  float fresh = (float)(samples - __builtin_popcountll(repeated));
+  return (Testimony){unusual * logf(product * (1 + run)), unusual * length,
+                     SAMPLE_COST * fresh + OVERSHOOT_COST * overshoot_of(edges, stroke)};
+}
+
+// One over the trace of a symmetric matrix's inverse, which is a little under its least eigenvalue.
+static double least_spread(Axes rows) {
+  Vector minors = vector_cross(rows.y, rows.z);
+  double trace = minors.x + vector_cross(rows.z, rows.x).y + vector_cross(rows.x, rows.y).z;
+  return trace > 1e-9 ? vector_dot(rows.x, minors) / trace : 0;
+}
+
+double evidence_for(const EdgeMap *edges, const Overlay *overlay) {
+  double evidence = 0;
+  Axes spread = {0};
+  Heard heard;
+  heard.count = 0;
+  for (int edge = 0; edge < overlay->edge_count; edge++) {
+    Stroke stroke;
+    if (!overlay_stroke(overlay, edge, &stroke)) continue;
+    Testimony said = hear_edge(edges, &heard, &stroke);
+    evidence += said.runs + LENGTH_WORTH * said.length - said.cost;
+    if (said.runs > 1) heard.strokes[heard.count++ % LENGTH(heard.strokes)] = stroke;
+    Vector along = vector_unit(vector_minus(stroke.to, stroke.from));
+    Vector weighted = vector_times(along, said.runs);
+    spread = (Axes){vector_plus(spread.x, vector_times(weighted, along.x)),
+                    vector_plus(spread.y, vector_times(weighted, along.y)),
+                    vector_plus(spread.z, vector_times(weighted, along.z))};
+  }
+  return evidence + DEPTH_WORTH * least_spread(spread);
+}

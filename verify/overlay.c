@@ -1,0 +1,50 @@
+#include "verify/overlay.h"
+
+// Weighted sums over the edgels that draw one edge: their shares of its length, and their offsets.
+typedef struct {
+  float weight, share, shares, offset, both;
+} Pull;
+
+static void pull_add(Pull *pull, float share, float offset, float reach) {
+  float weight = 1 / (1 + squared(2 * offset / reach, 0));
+  pull->weight += weight;
+  pull->share += weight * share;
+  pull->shares += weight * share * share;
+  pull->offset += weight * offset;
+  pull->both += weight * share * offset;
+}
+
+// An edge stays straight, so two points of the line through the edgels pull just as they all do.
+static void pull_stroke(const Pull *pull, const Stroke *stroke, Nudge *nudge) {
+  if (!pull->weight) return;
+  float middle = pull->share / pull->weight, offset = pull->offset / pull->weight;
+  float spread = sqrtf(MAX(pull->shares / pull->weight - middle * middle, 1e-6f));
+  float lean = (pull->both / pull->weight - middle * offset) / spread;
+  for (int side = -1; side <= 1; side += 2) {
+    float share = middle + (float)side * spread;
+    nudge_add(nudge, stroke_point(stroke, share),
+              stroke_at(stroke, share, offset + (float)side * lean), pull->weight / 2);
+  }
+}
+
+bool overlay_snap(const EdgeMap *edges, Overlay *overlay, Vector pivot, float reach) {
+  enum { PIXELS_PER_SAMPLE = 4, MOST_SAMPLES = 16 };
+  const float least_share = 0.35f;
+  Nudge nudge = nudge_about(overlay, pivot);
+  int hits = 0, tried = 0;
+  for (int edge = 0; edge < overlay->edge_count; edge++) {
+    Stroke stroke;
+    if (!overlay_stroke(overlay, edge, &stroke)) continue;
+    int samples = MIN((int)stroke.length / PIXELS_PER_SAMPLE, MOST_SAMPLES);
+    Pull pull = {0};
+    for (int i = 0; i < samples; i++) {
+      Crossing at = stroke_at(&stroke, sample_share(i, samples), 0);
+      const Edgel *edgel = edges_across(edges, at, reach, ALONG_COSINE);
+      if (edgel) pull_add(&pull, sample_share(i, samples), crossing_offset(at, edgel), reach);
+      hits += edgel != NULL;
+    }
+    tried += samples;
+    pull_stroke(&pull, &stroke, &nudge);
+  }
+  return (float)hits >= least_share * (float)tried && nudge_take(&nudge);
+}

@@ -1,0 +1,80 @@
+// A view's edges, laid over an edge map as a camera would see them. Lengths are in the map's
+// pixels.
+#pragma once
+
+#include "verify/stance.h"
+
+typedef struct {
+  Camera camera;
+  Stance stance;
+  const Vector *places;  // the two ends of each edge, on the mesh
+  int edge_count;
+} Overlay;
+
+typedef struct {
+  Vector from, to;  // on the mesh
+  Crossing start;
+  float dx, dy, length;
+  float depth_ratio;  // its start's over its end's
+} Stroke;
+
+// An edgel runs along a stroke if they are within 17 degrees.
+static const float ALONG_COSINE = 0.956f;
+
+// False if the edge is behind the camera, or seen end on, or far outside any map.
+static inline bool overlay_stroke(const Overlay *overlay, int edge, Stroke *stroke) {
+  const double furthest = 4 * LARGEST_EDGE_MAP;
+  Vector from = overlay->places[2 * (size_t)edge], to = overlay->places[2 * (size_t)edge + 1];
+  Vector a = camera_project(overlay->camera, stance_apply(&overlay->stance, from)),
+         b = camera_project(overlay->camera, stance_apply(&overlay->stance, to));
+  double dx = b.x - a.x, dy = b.y - a.y, length = sqrt(dx * dx + dy * dy);
+  if (!(a.z > 0 && b.z > 0 && length >= 1 && length + fabs(a.x) + fabs(a.y) < furthest))
+    return false;
+  *stroke = (Stroke){from,
+                     to,
+                     {(float)a.x, (float)a.y, (float)(-dy / length), (float)(dx / length)},
+                     (float)dx,
+                     (float)dy,
+                     (float)length,
+                     (float)fmin(a.z / b.z, furthest)};
+  return true;
+}
+
+// The middle of one of `count` equal parts.
+static inline float sample_share(int sample, int count) {
+  return ((float)sample + 0.5f) / (float)count;
+}
+
+static inline Crossing stroke_at(const Stroke *stroke, float share, float aside) {
+  Crossing at = stroke->start;
+  at.x += share * stroke->dx + aside * at.normal_x;
+  at.y += share * stroke->dy + aside * at.normal_y;
+  return at;
+}
+
+// How far along a stroke a place is.
+static inline float stroke_along(const Stroke *stroke, Crossing at) {
+  Crossing from = stroke->start;
+  return (at.x - from.x) * from.normal_y - (at.y - from.y) * from.normal_x;
+}
+
+static inline bool stroke_is_near(const Stroke *stroke, Crossing at, float across, float beyond) {
+  Crossing from = stroke->start;
+  float along = stroke_along(stroke, at);
+  return (fabsf((at.x - from.x) * from.normal_x + (at.y - from.y) * from.normal_y) <= across) &
+         (along >= -beyond) & (along <= stroke->length + beyond);
+}
+
+// The point of the mesh that is seen there. Perspective crowds the far end.
+static inline Vector stroke_point(const Stroke *stroke, float share) {
+  float near = share * stroke->depth_ratio;
+  return vector_between(stroke->from, stroke->to, near / (near + 1 - share));
+}
+
+// About a point of the mesh.
+static inline Nudge nudge_about(Overlay *overlay, Vector pivot) {
+  return (Nudge){overlay->camera, &overlay->stance, stance_apply(&overlay->stance, pivot)};
+}
+
+// Draws the edges towards the edgels within reach of them. False if too few find any.
+bool overlay_snap(const EdgeMap *edges, Overlay *overlay, Vector pivot, float reach);
