@@ -27,7 +27,8 @@ def _viewpoints(net: Pointer, views: Any) -> dict[str, Any]:
 def answers_frame(answers: Pointer, net: Pointer, scene_names: list[str]) -> pd.DataFrame:
     rows = copy_of(answers.answers, answers.count)
     pairs = copy_of(answers.pairs, answers.pair_count).view(np.int32).reshape(-1, 2)
-    matched, pose = rows["pair_count"] > 0, rows["pose"]
+    matched = rows["pair_count"] > 0
+    pose = copy_of(answers.stances, answers.count) if answers.stances else rows["pose"]
     views = np.where(matched, rows["view"], -1)
     spans = zip(rows["first_pair"].tolist(), rows["pair_count"].tolist(), strict=True)
     return pd.DataFrame(

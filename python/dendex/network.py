@@ -23,7 +23,7 @@ from dendex._job import call, call_for_json
 from dendex._library import PathLike, Pointer, dtype_of, ffi, from_c, lib, pointer_to, to_c
 from dendex.config import Config, apply_settings, as_yaml, assignments, open_config
 from dendex.recording import Recording, recording_of
-from dendex.scenes import Scenes, Source, as_scenes
+from dendex.scenes import Camera, Scenes, Source, as_scenes, seen_by
 
 _EVERY_ROW = 2**63
 
@@ -130,9 +130,14 @@ class Network:
         with self._held() as net:
             return Scenes(call(lib.dendex_look, net, shown._handle, free=lib.dendex_scenes_free))
 
-    def recognize(self, scenes: Source, *, top: int = 1, search: bool = False) -> pd.DataFrame:
-        """A row for each scene and rank, with the columns that `dendex recognize` prints."""
-        shown = as_scenes(scenes)
+    def recognize(
+        self, scenes: Source, *, top: int = 1, search: bool = False, camera: Camera = None
+    ) -> pd.DataFrame:
+        """A row for each scene and rank, with the columns that `dendex recognize` prints.
+
+        `camera` is the photographs' (fx, fy, cx, cy), in pixels.
+        """
+        shown = seen_by(camera, scenes)
         query = {"top": top, "search": search}
         with self._held() as net:
             free = lib.dendex_answers_free
@@ -149,12 +154,13 @@ class Network:
         trials: pd.DataFrame | Mapping[str, Any] | None = None,
         top: int = 1,
         search: bool = False,
+        camera: Camera = None,
     ) -> Recording:
         """Records probes, and the responses of `units` and of `population` more, drawn by seed.
 
         `trials` describes the scenes, a row for each, and joins the recording's own table.
         """
-        shown = as_scenes(scenes)
+        shown = seen_by(camera, scenes)
         table = pd.DataFrame({"scene": shown.names, "object": map("|".join, shown.labels)})
         for name, column in ({} if trials is None else trials).items():
             table[name] = np.asarray(column)
@@ -167,10 +173,16 @@ class Network:
             return recording_of(recorded, table, self.objects if probes else [])
 
     def explain(
-        self, scenes: Source, scene: int | str = 0, *, top: int = 1, search: bool = False
+        self,
+        scenes: Source,
+        scene: int | str = 0,
+        *,
+        top: int = 1,
+        search: bool = False,
+        camera: Camera = None,
     ) -> reports.Explanation:
         """Why it answers one scene, chosen by place or name, as it does."""
-        shown = as_scenes(scenes)
+        shown = seen_by(camera, scenes)
         if isinstance(scene, str) and scene not in shown.names:
             raise KeyError(f"there is no scene {scene!r}")
         place = shown.names.index(scene) if isinstance(scene, str) else range(len(shown))[scene]

@@ -1,6 +1,6 @@
 """The shapes of what inspection returns: the same JSON that `dendex inspect --json` prints."""
 
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 
 class Feature(TypedDict):
@@ -31,6 +31,7 @@ class Firing(Branch):
     anchors: int
     features: list[int]  # which of the scene's drove it, anchors first
     shifted: list[list[float]]  # where the shifter put them
+    vector: NotRequired[list[float]]  # a chain's index vector; it has no tiles
 
 
 class Unit(TypedDict):
@@ -121,11 +122,25 @@ class Match(View):
     pairs: list[list[int]]  # a feature of the scene, and the view's that it matches
 
 
+class Projection(View):
+    """The match of a solid with a photograph."""
+
+    evidence: float
+    tx: float
+    ty: float
+    tz: float
+    rx: float
+    ry: float
+    rz: float
+    edges: list[list[list[float]]]  # where the two ends of each visible edge fall
+    pairs: list[list[int]]
+
+
 class Answer(Vote, Firing):
     score: float
     detected: bool
     fixation: int  # its place in the scan path
-    match: Match | None
+    match: Match | Projection | None
 
 
 class Explanation(TypedDict):

@@ -23,6 +23,9 @@ Source: TypeAlias = (
 )
 
 
+Camera: TypeAlias = "Iterable[float] | None"
+
+
 def _new() -> Pointer:
     return call(lib.dendex_scenes_new, free=lib.dendex_scenes_free)
 
@@ -154,3 +157,15 @@ class Scenes:
 
 def as_scenes(source: Source, labels: Iterable[Any] | None = None) -> Scenes:
     return source if isinstance(source, Scenes) and labels is None else Scenes(source, labels)
+
+
+def seen_by(camera: Camera, source: Source) -> Scenes:
+    """The scenes, with a camera if one is given. The caller's own are left as they are."""
+    if camera is None:
+        return as_scenes(source)
+    numbers = np.asarray(camera, float)
+    if numbers.shape != (4,):
+        raise ValueError("a camera is four numbers: fx, fy, cx and cy")
+    shown = Scenes(source._batch if isinstance(source, Scenes) else source)
+    call(lib.dendex_scenes_set_camera, shown._handle, numbers.tolist())
+    return shown

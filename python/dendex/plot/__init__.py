@@ -4,7 +4,7 @@ from dendex.plot._anatomy import branch, configurations, tree
 from dendex.plot._matrix import pools, weights
 from dendex.plot._measures import accuracy, confusions, learning, sweep
 from dendex.plot._responses import evidence, tuning
-from dendex.plot._scene import relays, scene, vision, why
+from dendex.plot._scene import overlay, relays, scene, vision, why
 from dendex.plot._style import STYLE
 from dendex.plot._summary import summary
 
@@ -16,6 +16,7 @@ __all__ = [
     "confusions",
     "evidence",
     "learning",
+    "overlay",
     "pools",
     "relays",
     "scene",

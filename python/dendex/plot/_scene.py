@@ -22,8 +22,8 @@ from dendex.plot._features import (
     draw_image,
     places,
 )
-from dendex.reports import Explanation, Feature, Match
-from dendex.scenes import Scenes, Source, as_scenes
+from dendex.reports import Explanation, Feature, Match, Projection
+from dendex.scenes import Camera, Scenes, Source, as_scenes
 
 _LONGEST_PATH = 100
 _CONTROLS = ("shift", "turn", "zoom")
@@ -64,7 +64,44 @@ def vision(net: Network, scenes: Source, which: int = 0, ax: Axes | None = None)
     return ax
 
 
-def _posed(match: Match) -> Points:
+def overlay(
+    net: Network,
+    scenes: Source,
+    which: int = 0,
+    ax: Axes | None = None,
+    *,
+    camera: Camera = None,
+    top: int = 1,
+) -> Axes:
+    """A photograph, with up to `top` solids that a search detects laid over it.
+
+    Dots mark the chain that found each.
+    """
+    shown = as_scenes(scenes)[which]
+    explanation = net.explain(shown, top=top, search=True, camera=camera)
+    at, names = places(explanation["features"]), []
+    ax = style.one_axes(ax, (5.6, 4.4))
+    image = shown.image()
+    if image is None:
+        draw_features(ax, explanation["features"], style.GREY)
+    for answer in (each for each in explanation["answers"] if each["detected"]):
+        if not answer["match"] or "edges" not in answer["match"]:
+            raise ValueError("only a network for photographs has an overlay; see plot.why")
+        edges = cast(Projection, answer["match"])["edges"]
+        ax.add_collection(LineCollection(edges, colors=style.VERMILION, linewidths=1.3, zorder=3))
+        x, y = at[answer["features"]].T
+        ax.scatter(x, y, 12, style.SKY, linewidths=0, zorder=4)
+        names.append(answer["object"])
+    style.as_map(ax, at)
+    draw_image(ax, image)
+    ax.set_title(style.plain(f"{shown.names[0]}: {', '.join(names) or 'nothing detected'}"))
+    return ax
+
+
+def _posed(found: Match | Projection) -> Points:
+    if "edges" in found:
+        return np.reshape(cast(Projection, found)["edges"], (-1, 2))
+    match = found
     turn = match["scale"] * np.exp(1j * np.radians(match["rotation"]))
     moved = places(match["features"]) @ [1, 1j] * turn + complex(match["x"], match["y"])
     return np.column_stack([moved.real, moved.imag])

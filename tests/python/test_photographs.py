@@ -1,0 +1,56 @@
+import dendex
+import numpy as np
+import pytest
+import tabletop
+from dendex import plot
+from tabletop import CAMERA, TRIPOD
+
+
+@pytest.fixture
+def net(tmp_path):
+    mesh = TRIPOD.write(tmp_path / "tripod.obj")
+    return dendex.Network(dendex.example("photographs")).expose(mesh)
+
+
+@pytest.fixture(scope="module")
+def photo():
+    image, pose = tabletop.photograph(TRIPOD, 1, hidden=0)
+    return dendex.Scenes.from_images(np.array(image)), pose
+
+
+def test_the_pose_comes_back_and_the_camera_does_not_stay(net, photo):
+    scenes, pose = photo
+    answer = net.recognize(scenes, search=True, camera=CAMERA).iloc[0]
+    assert answer[["tx", "ty", "tz", "rx", "ry", "rz"]].tolist() == pytest.approx(pose, abs=0.05)
+    with pytest.warns(match="no camera was given"):
+        net.recognize(scenes, search=True)
+    with pytest.raises(ValueError, match="four numbers"):
+        net.recognize(scenes, camera=CAMERA[:3])
+
+
+def test_probes_follow_the_funnel_and_change_no_answer(net, photo):
+    scenes, _ = photo
+    answer = net.recognize(scenes, search=True, camera=CAMERA).iloc[0]
+    probes = ["attention", "hypotheses", "projections"]
+    recording = net.record(scenes, probes, search=True, camera=CAMERA)
+    hypotheses, projections = recording["hypotheses"], recording["projections"]
+    assert len(recording["attention"]) == answer["fixations"]
+    assert hypotheses["probability"].is_monotonic_decreasing
+    assert len(hypotheses) > answer["match_calls"] > len(projections) > 0
+    assert answer["score"] in hypotheses["probability"].to_numpy()
+
+
+@pytest.mark.parametrize("target", ["units", "synapses", "objects", "pools"])
+def test_a_whole_lesion_leaves_no_answer(net, photo, target):
+    net.lesion(**{target: 1.0})
+    assert net.recognize(photo[0], search=True, camera=CAMERA)["object"].isna().all()
+
+
+def test_the_overlay_draws_the_solid_where_it_is(net, photo):
+    scenes, pose = photo
+    ax = plot.overlay(net, scenes, camera=CAMERA)
+    ends = np.concatenate(ax.collections[0].get_segments())
+    corners = tabletop.project(tabletop.place(TRIPOD.points, pose))
+    assert np.median(np.linalg.norm(ends[:, None] - corners, axis=2).min(1)) < 1
+    assert ax.get_title() == "0: tripod"
+    assert "detected" in plot.why(net.explain(scenes, search=True, camera=CAMERA)).get_title()
