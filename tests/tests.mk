@@ -3,7 +3,7 @@
 TESTS += test-c test-sanitized test-cli
 LINTS += lint-format lint-python lint-layers $(TIDIED)
 
-PACKAGES += gcovr
+PACKAGES += gcovr $(if $(DENDEX_DATA),visp-images-data)
 
 .PHONY: test-c test-sanitized test-cli survive coverage lint-format lint-python lint-layers
 

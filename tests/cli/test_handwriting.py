@@ -1,12 +1,12 @@
 """Drawings and silhouettes, learned from one image of each, with no config."""
 
 import json
-import runpy
 from pathlib import Path
 
 import numpy as np
+import omniglot
 import pytest
-from harness import CONFIGS, DENDEX, ROOT, dendex, detected, recognize, run, share, write_config
+from harness import CONFIGS, DENDEX, dendex, detected, recognize, run, share, write_config
 
 CHARACTERS = 12
 
@@ -156,9 +156,8 @@ protocol:
 
 
 def test_omniglot_is_read_as_well_as_people_read_it(data, tmp_path):
-    bench = runpy.run_path(str(ROOT / "bench" / "omniglot.py"))
-    runs = bench["published_runs"](data / "omniglot", tmp_path)
-    measured = bench["measure"](DENDEX, runs, [], tmp_path / "net.h5")
+    runs = omniglot.published_runs(data / "omniglot", tmp_path)
+    measured = omniglot.measure(DENDEX, runs, [], tmp_path / "net.h5")
     assert len(runs) == 20
     assert measured["full pass, error"] <= 0.12
     assert measured["search, error"] <= 0.045

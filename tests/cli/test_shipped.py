@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
+import tabletop
 import yaml
 from harness import CONFIGS, ROOT, dendex, read_rows, run
 
@@ -56,8 +57,10 @@ def shrinking(config):
 def test_a_shipped_config_runs(name, table1):
     config = yaml.safe_load((CONFIGS / name).read_text())
     if "protocol" not in config:
-        dendex("train", table1.train, "--config", CONFIGS / name, "--out", "net.h5")
-        assert "objects: 200\n" in dendex("inspect", "net.h5").stdout
+        meshes = config.get("shifter", {}).get("features") == "chains"
+        shown = tabletop.TRIPOD.write(Path("tripod.obj")) if meshes else table1.train
+        dendex("train", shown, "--config", CONFIGS / name, "--out", "net.h5")
+        assert f"objects: {1 if meshes else 200}\n" in dendex("inspect", "net.h5").stdout
         return
     results = run(CONFIGS / name, sets=shrinking(config))
     trials = sum(len(read_rows(path)) for path in Path("out").rglob("trials.csv"))

@@ -1,18 +1,13 @@
 """Solids through the command line, tested on the drawings of an independent renderer."""
 
-import importlib.util
 import struct
-import sys
 from pathlib import Path
 
 import h5py
 import numpy as np
 import pytest
-from harness import CONFIGS, ROOT, by_name, dendex, recognize, run, share
-
-spec = importlib.util.spec_from_file_location("bench_solids", ROOT / "bench" / "solids.py")
-bench = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-spec.loader.exec_module(bench)
+import solids as bench
+from harness import CONFIGS, by_name, dendex, recognize, run, share
 
 # Each outline is a fan from its first corner. The first two are concave.
 OUTLINES = {
