@@ -5,6 +5,7 @@ import os
 import subprocess
 from pathlib import Path
 
+import h5py
 import numpy as np
 import pytest
 from harness import command, dendex, recognize, rows_of, run, train_on, write_config
@@ -164,3 +165,13 @@ def test_an_automatic_tile_follows_images_that_are_tested_before_any_exposure(fo
         run(write_config(VISION + f"protocol: [{step}: {{file: {folder}}}]"), out=step)
         tiles.append(json.loads(dendex("inspect", f"{step}/network.h5", "--json").stdout)["tile"])
     assert tiles[0] == tiles[1] > 0
+
+
+def test_a_protocol_records_what_early_vision_finds(folder):
+    steps = f"expose: {{file: {folder}}}, record: {{probes: [vision]}}, test: {{file: {folder}}}"
+    run(write_config(VISION + f"protocol: [{steps}]"))
+    with h5py.File("out/recording.h5") as file:
+        found, shown = file["test/vision"], file["test/features"]
+        assert set(found["trial"]) == set(range(len(STROKES)))
+        for column in ("trial", "x", "y", "angle"):
+            np.testing.assert_allclose(found[column], shown[column], 1e-6)
