@@ -121,11 +121,13 @@ def image():
 
 def checkpoint():
     """A network, and then edits: a kind, an array, a place and a value."""
-    for network in range(4):
+    for network in range(5):
         yield bytes([network])
         yield bytes([network, 5, 5, 1, 2]) + b"12"
         for kind in range(5):
             yield bytes([network, kind, 3 + 4 * kind + network, 1, 0, 7])
+    for array in range(40):
+        yield bytes([4, 0, array, 9, 0, 200])
 
 
 if __name__ == "__main__":
