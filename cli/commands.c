@@ -134,9 +134,10 @@ static bool check_output(const char *command, const Options *options, int tables
 
 static bool save(const DendexNet *net, const Options *options, DendexJob *job) {
   if (!dendex_net_save(net, options->out, job)) return false;
+  size_t count = dendex_net_object_count(net);
   terminal_clear_bar();
-  fprintf(stderr, "dendex: wrote %s, which knows %zu objects\n", options->out,
-          dendex_net_object_count(net));
+  fprintf(stderr, "dendex: wrote %s, which knows %zu object%s\n", options->out, count,
+          count == 1 ? "" : "s");
   return true;
 }
 

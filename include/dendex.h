@@ -67,7 +67,8 @@ uint32_t dendex_type(const char *name);
 typedef enum DendexSample { DENDEX_UINT8, DENDEX_UINT16, DENDEX_FLOAT } DendexSample;
 
 // Pixels row by row from the top left, with no gaps. Black is 0, and white is 65535 in 16 bits and
-// otherwise 255.
+// otherwise 255. Masks of 0 and 1, and 16-bit samples that all fit in 8, 10 or 12 bits, are
+// scaled up.
 typedef struct DendexImage {
   int32_t width, height;
   int32_t channels;  // 1: grey; 2: grey and alpha; 3: RGB; 4: RGB and alpha

@@ -176,6 +176,9 @@ static bool report_unseen(const Lesson *lesson, Job *job) {
                   "no vertex, or too few, to learn: %s. Segments make a vertex where their ends "
                   "meet, not where they cross; shifter.gap says how near ends must be",
                   text_string(&names));
+  else if (unseen && net->shifter.params.standardize)
+    job_set_error(job, "no figure to learn: %s. It needs %d features or more", text_string(&names),
+                  net->dendrites.smallest);
   else if (unseen)
     job_set_error(
         job,
@@ -194,7 +197,23 @@ static bool have_the_same_labels(const Scenes *scenes) {
   return objects > 1 && scenes->labels.count == objects * scenes_count(scenes);
 }
 
+static void mention_missing_angles(const Net *net, const Scenes *scenes, Job *job) {
+  if (!dendrites_use_angles(&net->dendrites.params) ||
+      !features_have_trait(scenes->features.at, scenes->features.count, TRAIT_ANGLE))
+    return;
+  for (size_t i = 0; i < scenes_count(scenes); i++) {
+    FeatureMap map = scenes_map(scenes, i);
+    if (!map.count || features_have_trait(map.at, (size_t)map.count, TRAIT_ANGLE)) continue;
+    job_notice(job,
+               "scene '%s' has no angles, though others have, so it will only match features "
+               "without them; set dendrite.orientations=0 to ignore them all",
+               names_at(&scenes->names, i));
+    return;
+  }
+}
+
 static void mention_doubts(const Net *net, const Scenes *scenes, Job *job) {
+  mention_missing_angles(net, scenes, job);
   if (net_object_count(net)) return;
   if (have_the_same_labels(scenes))
     job_notice(job,

@@ -152,11 +152,10 @@ static json_t *replay_close(Replay *replay, const Net *net, json_t *described, J
 }
 
 // A ranking, by sort keys whose low halves say what they stand for.
-typedef LIST(uint64_t) Ranking;
+typedef Keys Ranking;
 
 static bool rank(Ranking *ranking, size_t most) {
-  if (!list_reserve(ranking, 2 * ranking->count + 1)) return false;
-  sort_keys(ranking->at, ranking->count, ranking->at + ranking->count);
+  if (!keys_sort(ranking)) return false;
   ranking->count = MIN(ranking->count, most);
   return true;
 }

@@ -49,6 +49,13 @@ def _is_path(source: object) -> bool:
     return isinstance(source, str | os.PathLike)
 
 
+def _is_plain(frame: pd.DataFrame) -> bool:
+    """Whether it has x and y, and no other spelling of a column, such as `Angle (rad)`."""
+    known = ("scene", "object", "angle", "type", "strength", "length")
+    others = [str(name).strip().lower() for name in frame if name not in known]
+    return {"x", "y"} <= set(frame) and not any(name.startswith(known) for name in others)
+
+
 def _convert(source: Any) -> Batch | Pointer:
     if isinstance(source, Scenes):
         return source._handle
@@ -56,12 +63,14 @@ def _convert(source: Any) -> Batch | Pointer:
         return source
     if isinstance(source, pd.DataFrame):
         # Any other layout, such as segments, is the library's to interpret or to refuse.
-        return batch_of_frame(source) if {"x", "y"} <= set(source) else _read_frame(source)
+        return batch_of_frame(source) if _is_plain(source) else _read_frame(source)
     if isinstance(source, Mapping):
         names = [str(name) for name in source]
         return batch_of_arrays(source.values(), names).labelled(names)
     if _is_path(source):
         return _read([source])
+    if hasattr(source, "read"):
+        raise TypeError("give a file's path, not the open file")
     if isinstance(source, Iterable) and not hasattr(source, "__array__"):
         source = list(source)
         if source and all(_is_path(item) for item in source):

@@ -172,3 +172,13 @@ def test_a_spreadsheets_unicode_text_is_read_like_utf8(encoding):
     dendex("train", "wide.txt", "--out", "wide.h5")
     assert Path("wide.h5").read_bytes() == Path("narrow.h5").read_bytes()
     assert "not UTF-8" in dendex("train", "cut.txt", "--out", "cut.h5", status=1).stderr
+
+
+def test_scenes_without_angles_among_scenes_with_them_are_pointed_out():
+    points = "a,0,0\na,4,1\na,2,5\na,7,6\n"
+    Path("plain.csv").write_text("object,x,y\n" + points)
+    Path("turned.csv").write_text(
+        "object,x,y,angle\n" + points.replace("a,", "b,").replace("\n", ",9\n")
+    )
+    assert "'a' has no angles" in dendex("train", "turned.csv", "plain.csv", "--out", "a.h5").stderr
+    assert "no angles" not in dendex("train", "turned.csv", "--out", "b.h5").stderr

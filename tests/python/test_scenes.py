@@ -75,3 +75,15 @@ def test_a_third_column_is_the_angle():
 def test_bad_input_is_named(source, labels, error, message):
     with pytest.raises(error, match=message):
         dendex.Scenes(source, labels)
+
+
+def test_a_frame_s_columns_are_read_in_any_spelling_that_a_file_s_are():
+    frame = pd.DataFrame({"Scene": ["a", "b"], "x": [1, 2], "y": [3, 4], "Angle (rad)": [np.pi, 0]})
+    read = dendex.Scenes(frame).to_frame()
+    assert read["scene"].tolist() == ["a", "b"]
+    assert read["angle"].tolist() == pytest.approx([180, 0])
+
+
+def test_an_open_file_is_not_taken_for_a_list_of_paths():
+    with open(__file__) as file, pytest.raises(TypeError, match="path"):
+        dendex.Scenes(file)
