@@ -37,7 +37,7 @@ static bool draw_segment(EdgeMap *edges, const Feature ends[2]) {
   return true;
 }
 
-bool edges_draw(EdgeMap *edges, FeatureMap segments) {
+bool edges_draw(EdgeMap *edges, FeatureMap segments, double pixel) {
   enum { MARGIN = 4 };
   double left = INFINITY, top = INFINITY, right = -INFINITY, bottom = -INFINITY;
   for (int i = 0; i < segments.count; i++) {
@@ -46,7 +46,7 @@ bool edges_draw(EdgeMap *edges, FeatureMap segments) {
     right = fmax(right, segments.at[i].x);
     bottom = fmax(bottom, segments.at[i].y);
   }
-  edges->pixel = fmax(ceil(fmax(right - left, bottom - top) / LARGEST_EDGE_MAP), 1);
+  edges->pixel = pixel * fmax(ceil(fmax(right - left, bottom - top) / pixel / LARGEST_EDGE_MAP), 1);
   if (!segments.count) return edges_clear(edges, 0, 0);
   edges->left = left - MARGIN * edges->pixel;
   edges->top = top - MARGIN * edges->pixel;

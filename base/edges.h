@@ -29,8 +29,8 @@ typedef struct {
 // These fail only for lack of memory.
 bool edges_clear(EdgeMap *edges, int width, int height);
 bool edges_add(EdgeMap *edges, int column, int row, Edgel edgel);
-// Makes the map that an image of these segments would give.
-bool edges_draw(EdgeMap *edges, FeatureMap segments);
+// Makes the map that an image of these segments would give, if its pixels were this large.
+bool edges_draw(EdgeMap *edges, FeatureMap segments, double pixel);
 // The same, laid over another map.
 bool edges_draw_like(EdgeMap *edges, const EdgeMap *other, FeatureMap segments);
 void edges_free(EdgeMap *edges);

@@ -193,3 +193,15 @@ def square(seed: int) -> Image.Image:
     if seed % 2:
         draw.regular_polygon((x, y, radius - FINER * random.uniform(1.5, 12)), 4, turn, paper)
     return image.reduce(FINER)
+
+
+def chessboard(seed: int) -> Image.Image:
+    """A flat board at any turn. With an odd seed it fills the image."""
+    random = np.random.default_rng(seed)
+    side, turn = FINER * random.uniform(10, 60), random.uniform(0, np.pi / 2)
+    y, x = np.mgrid[: HEIGHT * FINER, : WIDTH * FINER]
+    at = (x - WIDTH * FINER / 2 + 1j * (y - HEIGHT * FINER / 2)) * np.exp(1j * turn) / side
+    dark = (np.floor(at.real) + np.floor(at.imag)) % 2 == 0
+    if seed % 2 == 0:
+        dark &= (abs(at.real) < 4) & (abs(at.imag) < 3)
+    return Image.fromarray(np.where(dark, 40, 210).astype(np.uint8)).reduce(FINER)

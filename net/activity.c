@@ -77,6 +77,12 @@ static FeatureMap as_vertices(Activity *activity, FeatureMap scene) {
   return !activity->failed && drawing_has_vertex(drawing) ? drawing_map(drawing) : (FeatureMap){0};
 }
 
+// With so short a focal length, the units cannot be pixels.
+static double pixel_of(Camera camera) {
+  const double shortest = 100, usual = 500;
+  return camera.fx && camera.fx < shortest ? camera.fx / usual : 1;
+}
+
 // A view is exact, and is taken to be as large as a solid usually is in a photograph. One whose
 // ends have no types repeats another.
 static FeatureMap as_chains(Activity *activity, FeatureMap scene) {
@@ -92,7 +98,7 @@ static FeatureMap as_chains(Activity *activity, FeatureMap scene) {
   } else {
     // Segments that early vision did not find have no edgels yet.
     if (!scene.count || scene.at != percept->features.at)
-      activity->failed |= !edges_draw(&percept->edges, scene);
+      activity->failed |= !edges_draw(&percept->edges, scene, pixel_of(activity->camera));
     how = (Chaining){percept->edges.pixel, net->shifter.params.corner,
                      (size_t)net->shifter.params.chains};
   }

@@ -281,9 +281,9 @@ static bool expose_drawn(Net *net, const Scenes *scenes, Job *job) {
 }
 
 bool net_expose(Net *net, const Scenes *scenes, Job *job) {
-  if (shifter_sees_chains(&net->shifter) && scenes_count(scenes))
-    return fail(job, "a network for photographs learns from mesh files alone, and '%s' is not one",
-                names_at(&scenes->names, 0));
+  if (net->viewing.placed &&
+      (scenes->pictures.count || scenes->places.count != scenes->features.count))
+    return fail(job, "a network for photographs learns from mesh files alone");
   if (!scenes->undrawn.solids && !scenes->pictures.count) return expose_drawn(net, scenes, job);
   Scenes drawn = {0};
   bool ok =

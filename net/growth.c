@@ -25,6 +25,8 @@ bool growth_open(Growth *growth, Net *net, Job *job) {
 }
 
 bool growth_name(Growth *growth, const char *name, uint32_t *object, Job *job) {
+  if (growth->net->viewing.placed && names_find(&growth->names, name) >= 0)
+    return fail(job, "the network already has a mesh named '%s'; rename one", name);
   return names_intern(&growth->names, name, object) || fail_memory(job);
 }
 

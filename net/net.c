@@ -131,8 +131,7 @@ bool net_find_object(const Net *net, const char *name, uint32_t *object, Job *jo
   Nearest nearest = {.wanted = name};
   for (size_t i = 0; i < net_object_count(net); i++)
     nearest_offer(&nearest, net_object_name(net, i));
-  return nearest.best ? nearest_refuse(&nearest, "object", job)
-                      : fail(job, "there is no object '%s': the network has learned none", name);
+  return nearest_refuse(&nearest, "object", job);
 }
 
 bool net_intern_names(const Net *net, Names *names) {

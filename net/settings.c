@@ -132,10 +132,33 @@ static bool check_figures(const Net *net, Job *job) {
          fail(job, "verify.match: `elastic` matches points, not vertices");
 }
 
+static const char *const NOT_FOR_CHAINS[] = {"views.noise",
+                                             "warp.copies",
+                                             "shifter.effort",
+                                             "shifter.capacity",
+                                             "dendrite.scales",
+                                             "dendrite.offsets",
+                                             "dendrite.tiling",
+                                             "dendrite.edges",
+                                             "dendrite.sigma",
+                                             "dendrite.units",
+                                             "dendrite.noise",
+                                             "learn.growth",
+                                             "verify.tolerance",
+                                             "verify.false_alarms",
+                                             "verify.coverage",
+                                             "verify.shortlist",
+                                             "search.stop",
+                                             "search.support",
+                                             "search.tries",
+                                             "search.caution",
+                                             "search.enough",
+                                             "search.links",
+                                             NULL};
+
 static bool check_chains(const Net *net, Job *job) {
   enum { MOST_VIEWS = 2000 };
   const DendriteParams *dendrite = &net->dendrites.params;
-  const LearnParams *learn = &net->memory.params;
   int parts = shifter_sees_chains(&net->shifter) + (dendrite->wiring == WIRING_KD_TREE) +
               (net->verifier.params.match == MATCH_PROJECTION) +
               (net->vision.detector == DETECTOR_SEGMENTS);
@@ -150,20 +173,17 @@ static bool check_chains(const Net *net, Job *job) {
   if (dendrite->widths.count != 3) return fail(job, "dendrite.widths: list three");
   if (net->viewing.count > MOST_VIEWS)
     return fail(job, "views.count: chains are learned from at most %d views", MOST_VIEWS);
-  const struct {
-    const char *key;
-    bool changed;
-  } unused[] = {{"dendrite.scales", dendrite->scales.count > 1},
-                {"dendrite.offsets", dendrite->offsets > 1},
-                {"dendrite.units", dendrite->units < INT32_MAX},
-                {"dendrite.noise", dendrite->noise > 0},
-                {"views.noise", net->viewing.noise > 0},
-                {"warp.copies", net->warping.copies},
-                {"learn.growth", learn->growth},
-                {"search.links", net->search.links > 0},
-                {"search.stop", net->search.stop != STOP_MATCH}};
-  for (size_t i = 0; i < LENGTH(unused); i++)
-    if (unused[i].changed) return fail(job, "%s: it does not apply to chains", unused[i].key);
+  Net usual = {0};
+  for (const Part *part = net_parts; part < net_parts + PART_COUNT; part++)
+    params_preset(part->stage->params, net_member(&usual, part, 0));
+  const Part *part;
+  const Param *param;
+  for (const char *const *key = NOT_FOR_CHAINS; *key; key++)
+    if (!settings_find(*key, &part, &param, job) || !values_agree(net, &usual, part, param, job))
+      return fail(job,
+                  "%s: it does not apply to chains; projection.evidence sets how readily a solid "
+                  "is detected",
+                  *key);
   return true;
 }
 

@@ -69,7 +69,7 @@ bool dendex_scenes_read(DendexScenes *scenes, const char *path, DendexJob *job) 
   return input_read(scenes, path, job);
 }
 bool dendex_scenes_set_camera(DendexScenes *scenes, DendexCamera camera, DendexJob *job) {
-  if (!(camera.fx > 0 && camera.fy > 0 &&
+  if (!(fmin(camera.fx, camera.fy) > 1 / LARGEST_COORDINATE &&
         camera.fx + camera.fy + fabs(camera.cx) + fabs(camera.cy) <= LARGEST_COORDINATE))
     return fail(job, "a camera is four finite numbers, fx, fy, cx and cy, the first two above 0");
   scenes->camera = camera;

@@ -30,8 +30,7 @@ static bool read_mesh(void *context, const char *path, const char *within, Job *
   Gallery *gallery = context;
   char stem[LONGEST_NAME + 1];
   file_stem(path, stem, sizeof stem);
-  if (names_find(&gallery->names, stem) >= 0)
-    job_notice(job, "%s: an earlier mesh is also named '%s', so they are one object", path, stem);
+
   Solid solid = {0};
   if (mesh_read(&solid, path, job)) return gallery_add(gallery, &solid, stem, job);
   solid_free(&solid);
@@ -136,9 +135,27 @@ static bool draw_solid(const Solid *solid, const char *name, const Viewing *view
   return ok;
 }
 
+// A pose has to say which mesh it is of.
+static bool check_names(const Gallery *gallery, const Viewing *viewing, Job *job) {
+  Names distinct = {0};
+  bool ok = true;
+  for (size_t i = 0; ok && i < gallery->solids.count; i++) {
+    const char *name = names_at(&gallery->names, i);
+    bool repeated = names_find(&distinct, name) >= 0;
+    uint32_t number;
+    if (repeated && !viewing->placed)
+      job_notice(job, "two meshes are named '%s', so they are one object", name);
+    ok = repeated && viewing->placed ? fail(job, "two meshes are named '%s'; rename one", name)
+                                     : names_intern(&distinct, name, &number) || fail_memory(job);
+  }
+  names_free(&distinct);
+  return ok;
+}
+
 static bool draw_gallery(const void *own, const Viewing *viewing, uint64_t seed, Scenes *scenes,
                          Job *job) {
   const Gallery *gallery = own;
+  if (!check_names(gallery, viewing, job)) return false;
   double edges = 0;
   for (size_t i = 0; i < gallery->solids.count; i++)
     edges += (double)gallery->solids.at[i].edges.count;

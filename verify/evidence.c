@@ -3,8 +3,9 @@
 //
 // - A run of edgels of one polarity is mostly one coincidence. It gives log(1 + its length), and
 // only
-//   a little for the length itself. Both are cut by the share of samples that would also find an
-//   edgel a few pixels aside, which texture alone gives.
+//   a little for the length itself.
+// - Both are cut for what a pattern would give: for edgels a few pixels aside, for a line that goes
+//   on past both ends, and for a polarity that keeps flipping, as on a chessboard.
 // - Every sample has a cost, so missing edges count against.
 // - So does a sample just past an edge's end, if the image's line goes on there.
 // - The runs in the direction of space that has the fewest count again. Flat figures have none.
@@ -13,10 +14,11 @@
 // docs/photographs.md says how the weights were fitted.
 #include "verify/evidence.h"
 
-enum { PIXELS_PER_SAMPLE = 2, MOST_SAMPLES = 40 };
+enum { PIXELS_PER_SAMPLE = 2, MOST_SAMPLES = 40, USUAL_FLIPS = 4 };
 
-static const float LENGTH_WORTH = 0.05f, SAMPLE_COST = 0.026f, OVERSHOOT_COST = 0.3f,
+static const float LENGTH_WORTH = 0.05f, SAMPLE_COST = 0.026f, OVERSHOOT_COST = 1.2f,
                    DEPTH_WORTH = 2;
+static const float MOST_FROM_RUNS = 7;  // of one edge
 // How far off an edgel may lie, and the deviations of its offset and of its angle's sine.
 static const float ON_EDGE = 1.5f, OFFSET_SPREAD = 0.6f, SINE_SPREAD = 0.15f;
 // A thin line has an edge on each side, about this far apart at most.
@@ -41,13 +43,15 @@ static float background_of(const EdgeMap *edges, const Stroke *stroke, int sampl
   return (float)hits / (float)samples;
 }
 
-static float overshoot_of(const EdgeMap *edges, const Stroke *stroke) {
-  static const float beyonds[] = {4, 6, 8, 10};
+// The share of samples just past one end that find the line going on.
+static float overshoot_of(const EdgeMap *edges, const Stroke *stroke, int end) {
+  enum { SAMPLES = 4 };
   int hits = 0;
-  for (size_t i = 0; i < LENGTH(beyonds); i++)
-    hits += has_edgel(edges, stroke, -beyonds[i] / stroke->length, 0) +
-            has_edgel(edges, stroke, 1 + beyonds[i] / stroke->length, 0);
-  return (float)hits;
+  for (int i = 0; i < SAMPLES; i++) {
+    float beyond = (float)((i + 2) * PIXELS_PER_SAMPLE) / stroke->length;
+    hits += has_edgel(edges, stroke, end ? 1 + beyond : -beyond, 0);
+  }
+  return (float)hits / SAMPLES;
 }
 
 // A bit for each sample that an earlier edge has already spoken for.
@@ -72,6 +76,34 @@ static float exactness(Crossing at, const Edgel *edgel) {
   return expf(-squared(crossing_offset(at, edgel) / OFFSET_SPREAD, sine / SINE_SPREAD) / 2);
 }
 
+// The edgels along an edge.
+typedef struct {
+  float length;   // of all the runs
+  float product;  // of 1 + each run's length
+  int flips;      // of polarity
+} Runs;
+
+static Runs runs_along(const EdgeMap *edges, const Stroke *stroke, int samples, uint64_t skipped) {
+  Runs runs = {.product = 1};
+  float run = 0, last_polarity = 0;
+  for (int i = 0; i <= samples; i++) {
+    Crossing at = stroke_at(stroke, sample_share(i, samples), 0);
+    const Edgel *edgel =
+        i == samples || skipped >> i & 1 ? NULL : edges_across(edges, at, ON_EDGE, ALONG_COSINE);
+    float polarity = edgel ? edgel->normal_x * at.normal_x + edgel->normal_y * at.normal_y : 0;
+    if (polarity * last_polarity <= 0) {
+      runs.product *= 1 + run;
+      runs.length += run;
+      run = 0;
+    }
+    if (!edgel) continue;
+    run += exactness(at, edgel);
+    runs.flips += polarity * last_polarity < 0;
+    last_polarity = polarity;
+  }
+  return runs;
+}
+
 typedef struct {
   float runs, length, cost;
 } Testimony;
@@ -79,25 +111,14 @@ typedef struct {
 static Testimony hear_edge(const EdgeMap *edges, const Heard *heard, const Stroke *stroke) {
   int samples = MIN((int)ceilf(stroke->length / PIXELS_PER_SAMPLE), MOST_SAMPLES);
   uint64_t repeated = repeated_samples(heard, stroke, samples);
-  float length = 0, product = 1, run = 0,
-        last_polarity = 0;  // the product is of 1 + each run's length
-  for (int i = 0; i < samples; i++) {
-    Crossing at = stroke_at(stroke, sample_share(i, samples), 0);
-    const Edgel *edgel = repeated >> i & 1 ? NULL : edges_across(edges, at, ON_EDGE, ALONG_COSINE);
-    float polarity = edgel ? edgel->normal_x * at.normal_x + edgel->normal_y * at.normal_y : 0;
-    if (polarity * last_polarity <= 0) {
-      product *= 1 + run;
-      length += run;
-      run = 0;
-    }
-    if (edgel) run += exactness(at, edgel);
-    last_polarity = polarity;
-  }
-  length += run;
-  float unusual = length ? 1 - background_of(edges, stroke, samples) : 0;
+  Runs runs = runs_along(edges, stroke, samples, repeated);
+  float before = overshoot_of(edges, stroke, 0), after = overshoot_of(edges, stroke, 1);
+  float trust =
+      runs.length ? (1 - background_of(edges, stroke, samples)) * (1 - before * after) : 0;
+  trust /= (float)MAX(runs.flips - USUAL_FLIPS + 1, 1);
   float fresh = (float)(samples - __builtin_popcountll(repeated));
-  return (Testimony){unusual * logf(product * (1 + run)), unusual * length,
-                     SAMPLE_COST * fresh + OVERSHOOT_COST * overshoot_of(edges, stroke)};
+  return (Testimony){trust * MIN(logf(runs.product), MOST_FROM_RUNS), trust * runs.length,
+                     SAMPLE_COST * fresh + OVERSHOOT_COST * (before + after)};
 }
 
 // One over the trace of a symmetric matrix's inverse, which is a little under its least eigenvalue.

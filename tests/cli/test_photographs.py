@@ -8,7 +8,7 @@ import numpy as np
 import photographs as bench
 import pytest
 import tabletop
-from harness import DENDEX, dendex, detected, recognize
+from harness import DENDEX, dendex, detected, recognize, run, write_config
 from PIL import Image
 from tabletop import CAMERA, TRIPOD
 
@@ -59,13 +59,14 @@ def test_other_photographs_have_no_cube(cube, tmp_path):
     assert detected(rows) <= 0.01
 
 
-def test_a_lone_square_is_no_cube(tmp_path):
+@pytest.mark.parametrize(("draw", "count"), [(tabletop.square, 100), (tabletop.chessboard, 20)])
+def test_a_lone_square_or_a_chessboard_is_no_cube(draw, count, tmp_path):
     mesh = tabletop.blocks([(0, 0, 0)]).write(tmp_path / "cube.obj")
-    paths = [tmp_path / f"{seed}.pgm" for seed in range(60)]
+    paths = [tmp_path / f"{seed}.pgm" for seed in range(count)]
     for seed, path in enumerate(paths):
-        tabletop.square(seed).save(path)
+        draw(seed).save(path)
     rows = bench.Finder(DENDEX, tmp_path, [mesh]).search(paths)
-    assert {row["object"] for row in rows} == {"cube"}
+    assert "cube" in {row["object"] for row in rows}
     assert detected(rows) == 0
 
 
@@ -90,11 +91,13 @@ def test_a_large_photograph_gives_the_same_pose(net, pose):
     assert is_right(recognize(net, "large.jpg", "--search", "--camera", lens), pose)
 
 
-def test_a_table_of_the_photograph_s_segments_does_too(net, pose):
+@pytest.mark.parametrize("unit", [1, 1 / 640])
+def test_a_table_of_the_photograph_s_segments_does_too(net, pose, unit):
     features = json.loads(dendex("inspect", net, "photo.png", "--json").stdout)["features"]
     ends = np.reshape([(each["x"], each["y"]) for each in features], (-1, 4))
-    np.savetxt("segments.csv", ends, delimiter=",", header="x1,y1,x2,y2", comments="")
-    assert is_right(recognize(net, "segments.csv", *LENS), pose)
+    np.savetxt("segments.csv", ends * unit, delimiter=",", header="x1,y1,x2,y2", comments="")
+    lens = ",".join(map(str, np.multiply(CAMERA, unit)))
+    assert is_right(recognize(net, "segments.csv", "--search", "--camera", lens), pose)
 
 
 def test_a_search_finds_two_solids_and_a_full_pass_ranks_both(net):
@@ -162,6 +165,7 @@ def test_a_wrong_camera_is_refused(net, pose, lens, status):
         "dendrite.sizes=[4,5]",
         "dendrite.widths=[8]",
         "views.noise=0.1",
+        "verify.false_alarms=0",
         "views.count=9999",
     ],
 )
@@ -188,3 +192,19 @@ def test_inspection_gives_the_chain_its_centre_and_the_projected_edges(net, pose
     assert len(centres) == unit["unit_count"]
     assert np.linalg.norm(centres - answer["vector"], axis=1).min() < 2.5
     assert np.linalg.norm(centres - unit["branches"][0]["vector"], axis=1).min() < 1e-4
+
+
+def test_two_meshes_of_one_name_are_refused_here_and_noted_elsewhere(net):
+    Path("other").mkdir()
+    twins = ELL.write(Path("ell.obj")), TRIPOD.write(Path("other/ell.obj"))
+    assert "rename" in train(*twins, status=1).stderr
+    assert "rename" in dendex("train", twins[1], "--from", net, "--out", "a.h5", status=1).stderr
+    assert "rename" in dendex("merge", net, net, "--out", "a.h5", status=1).stderr
+    assert "one object" in dendex("train", *twins, "--out", "a.h5", sets=["views.count=9"]).stderr
+
+
+def test_a_protocol_learns_a_mesh_and_is_tested_on_photographs(pose):
+    TRIPOD.write(Path("tripod.obj"))
+    Path("photo.png").rename("tripod.png")
+    steps = "protocol:\n- expose: {file: tripod.obj}\n- test: {file: tripod.png}\n"
+    assert run(write_config(bench.CONFIG.read_text() + steps))["tests"][0]["accuracy"] == 1

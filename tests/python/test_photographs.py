@@ -54,3 +54,12 @@ def test_the_overlay_draws_the_solid_where_it_is(net, photo):
     assert np.median(np.linalg.norm(ends[:, None] - corners, axis=2).min(1)) < 1
     assert ax.get_title() == "0: tripod"
     assert "detected" in plot.why(net.explain(scenes, search=True, camera=CAMERA)).get_title()
+
+
+def test_a_unit_s_branches_are_drawn_as_chains(net, photo):
+    answer = net.explain(photo[0], search=True, camera=CAMERA)["answers"][0]
+    assert len(plot.branch(answer).lines[0].get_xydata()) == answer["size"] + 1
+    assert plot.tree(net, answer["unit"]).child_axes
+    assert len(plot.configurations(net, "tripod")) > 0
+    with pytest.raises(ValueError, match="corners"):
+        plot.relays(net, photo[0])

@@ -13,18 +13,28 @@ from matplotlib.path import Path
 from dendex.network import Network
 from dendex.plot import _style as style
 from dendex.plot._features import Points, draw_features, draw_firing, draw_spokes, places
-from dendex.reports import Branch, UnitReport
+from dendex.reports import Branch, Firing, UnitReport
 
 _SOMA, _BRANCH_TOP, _VOTE_HEIGHT = (0.5, 0.655), 0.47, 0.87
 
 
-def _corners(branches: Iterable[Branch]) -> Points:
-    outlines = (tile["outline"] for each in branches for tile in each["tiles"])
+def _chain(drawn: Branch) -> list[list[float]]:
+    """A chain's points in order, or none if the branch has tiles. Its outer corners came first."""
+    at = [] if drawn["tiles"] else cast(Firing, drawn)["shifted"]
+    return at and [at[2], at[0], *at[4:], at[1], at[3]]
+
+
+def _corners(branches: list[Branch]) -> Points:
+    outlines = [tile["outline"] for each in branches for tile in each["tiles"]]
+    outlines += map(_chain, branches)
     return np.array([corner for outline in outlines for corner in outline]).reshape(-1, 2)
 
 
 def _draw_tiles(ax: Axes, drawn: Branch) -> None:
     tiles = drawn["tiles"]
+    if not tiles:
+        ax.plot(*np.transpose(_chain(drawn)), ".-", color=style.VERMILION)
+        return
     centres = np.array([np.mean(tile["outline"], axis=0) for tile in tiles])
     draw_spokes(ax, centres, sum(tile["anchor"] for tile in tiles))
     colours = [style.BLUE if tile["anchor"] else style.VERMILION for tile in tiles]
@@ -48,7 +58,7 @@ def branch(drawn: Branch, ax: Axes | None = None) -> Axes:
     shifted = np.array(cast(dict[str, Any], drawn).get("shifted", [])).reshape(-1, 2)
     ax.scatter(shifted[:, 0], shifted[:, 1], 5, style.INK, linewidths=0, zorder=4)
     style.as_map(ax, _corners([drawn]), " in the fixation's frame")
-    ax.set_title(f"a branch of {len(drawn['tiles'])} tiles")
+    ax.set_title(f"a branch of {len(drawn['tiles'])} tiles" if drawn["tiles"] else "a chain")
     return ax
 
 

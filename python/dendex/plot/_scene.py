@@ -209,6 +209,8 @@ def relays(
     rows = rows[rows["fixation"] == fixation]
     if rows.empty:
         raise ValueError(f"fixation {fixation} sends nothing through the relays")
+    if rows["feature"].max() >= len(explanation["features"]):
+        raise ValueError("a chain's corners are not on the feature map; see plot.branch")
     routed, maps = _stage_maps(rows, places(explanation["features"]))
     controls = rows.groupby("stage")["control"].first().tolist()
     fixated = explanation["fixations"][fixation]
