@@ -37,11 +37,12 @@ survive: all $(VENV)/ready
 	DENDEX=$(abspath $(BUILD)/dendex) DENDEX_THOROUGH=1 OMP_WAIT_POLICY=passive \
 	  $(VENV)/bin/pytest -q -s tests/cli/test_survival.py
 
-# Threads that race for a counter can leave it negative, which gcovr is told to pass over.
+# Atomic counters are many times slower. Threads that race for a plain one can leave it negative, which
+# gcovr is told to pass over.
 coverage: $(VENV)/ready
 	@mkdir -p $(BUILD)/coverage
 	@find $(BUILD)/coverage -name '*.gcda' -delete
-	@$(MAKE) --no-print-directory BUILD=$(BUILD)/coverage VENV=$(VENV) CFLAGS='-O1 -g --coverage' \
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/coverage VENV=$(VENV) CFLAGS='-O2 -g --coverage -fprofile-update=single' \
 	  $(filter-out test-sanitized test-fuzz,$(TESTS))
 	gcovr --root . --exclude tests/ --gcov-ignore-parse-errors --fail-under-line 90 --print-summary \
 	  --html-details $(BUILD)/coverage/index.html --txt $(BUILD)/coverage/lines.txt $(BUILD)/coverage
