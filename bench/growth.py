@@ -21,6 +21,8 @@ import h5py  # noqa: F401 (or the first call that needs it would pay for it)
 import numpy as np
 import pandas as pd
 import scipy.sparse  # noqa: F401 (likewise)
+import tabletop
+from PIL import Image, ImageDraw
 from table1 import in_unit_disc, write_points
 
 DENDEX = str(Path(sys.argv[1]).resolve())
@@ -93,6 +95,43 @@ def wires(path, count):
         (path / f"{part}.obj").write_text(vertices + "l 1 2 3 4 5 6 7 8\n")
 
 
+@made_once("")
+def scribbles(path, count):
+    path.mkdir()
+    for part, knots in enumerate(np.random.default_rng(1).uniform(10, 95, (count, 10))):
+        image = Image.new("L", (105, 105), 255)
+        ImageDraw.Draw(image).line(knots.tolist(), 0, 3)
+        image.save(path / f"{part}.png")
+
+
+@made_once(".h5")
+def reader(path):
+    run(f"train {scribbles(20)} --out {path}")
+
+
+@made_once("")
+def prisms(path, count):
+    path.mkdir()
+    for part, shake in enumerate(np.random.default_rng(1).normal(0, 0.1, (count, 5, 2))):
+        tabletop.prism(list(tabletop.polygon(5) + shake), 1).write(path / f"{part}.obj")
+
+
+@made_once(".h5")
+def finder(path, count):
+    run(f"train {prisms(count)} {PHOTOGRAPHS} --out {path}")
+
+
+@made_once(".jpg")
+def photograph(path, kilopixels):
+    image, _ = tabletop.photograph(tabletop.TRIPOD, 1)
+    width = round(np.sqrt(kilopixels * 4000 / 3))
+    image.resize((width, width * 3 // 4)).save(path)
+
+
+def searching(meshes, images=10, kilopixels=300):
+    return f"recognize {finder(meshes)} {f'{photograph(kilopixels)} ' * images} --search"
+
+
 def each_in(folder):
     return " ".join(map(str, sorted(Path(folder).iterdir())))
 
@@ -128,6 +167,7 @@ def recorded(trials):
 
 
 OUT = "--out out.h5 --force"
+PHOTOGRAPHS = f"--config {dendex.example('photographs')}"
 RECORD = "record: {probes: [objects]}"
 # What is timed, what grows, its usual size, and the command for a size.
 COMMANDS = [
@@ -135,6 +175,8 @@ COMMANDS = [
     ("train", "features of an object", 100, lambda n: f"train {objects(20, n)} {OUT}"),
     ("train", "tables", 500, lambda n: f"train {each_in(tables(n))} {OUT}"),
     ("train", "meshes", 10, lambda n: f"train {wires(n)} {OUT}"),
+    ("train", "drawn images", 20, lambda n: f"train {scribbles(n)} {OUT}"),
+    ("train", "meshes for photographs", 3, lambda n: f"train {prisms(n)} {PHOTOGRAPHS} {OUT}"),
     ("train --from", "objects", 2000, lambda n: f"train {objects(n)} --from {net(n)} {OUT}"),
     ("merge", "objects", 2000, lambda n: f"merge {net(n)} {net(n)} {OUT}"),
     ("merge", "networks", 50, lambda n: f"merge {each_in(parts(n))} {OUT}"),
@@ -149,6 +191,20 @@ COMMANDS = [
         300,
         lambda n: f"recognize {net(200)} {scenes(10, n)} --search",
     ),
+    (
+        "recognize --search",
+        "drawn images",
+        50,
+        lambda n: f"recognize {reader()} {scribbles(n)} --search",
+    ),
+    ("recognize --search", "photographs", 10, lambda n: searching(3, images=n)),
+    (
+        "recognize --search",
+        "kilopixels in a photograph",
+        1000,
+        lambda n: searching(3, kilopixels=n),
+    ),
+    ("recognize --search", "meshes for photographs", 3, searching),
     ("inspect", "objects", 2000, lambda n: f"inspect {net(n)}"),
     ("inspect --object", "objects", 2000, lambda n: f"inspect {net(n)} --object o1"),
     ("inspect --unit", "objects", 2000, lambda n: f"inspect {net(n)} --unit 1"),
@@ -205,6 +261,13 @@ CALLS = [
     ("Scenes(array)", "scenes", 20_000, lambda n: partial(dendex.Scenes, array(n))),
     ("Scenes(list)", "scenes", 20_000, lambda n: partial(dendex.Scenes, list(array(n)))),
     ("Scenes(frame)", "scenes", 20_000, lambda n: partial(dendex.Scenes, pd.read_csv(scenes(n)))),
+    (
+        "Scenes.from_images",
+        "drawn images",
+        1000,
+        lambda n: partial(dendex.Scenes.from_images, np.ones((n, 105, 105), np.uint8)),
+    ),
+    ("look", "drawn images", 200, lambda n: partial(dendex.load(reader()).look, scribbles(n))),
     ("scenes.to_frame", "scenes", 20_000, on_scenes(lambda _, shown: shown.to_frame())),
     ("list(scenes)", "scenes", 2000, on_scenes(lambda _, shown: list(shown))),
     ("train", "objects", 2000, lambda n: partial(dendex.train, array(n), range(n))),
