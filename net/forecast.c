@@ -18,8 +18,8 @@ static const char ADVICE[] =
     "search.yaml does";
 
 typedef struct {
-  Peaks seen;            // in the present view
-  LIST(uint64_t) units;  // once for each view in which they fired
+  Peaks seen;  // in the present view
+  Keys units;  // once for each view in which they fired
 } Sample;
 
 bool training_admit(double bytes, Job *job) { return budget_admit(bytes, "training", ADVICE, job); }
@@ -88,12 +88,9 @@ static bool forecast_matrix(const Net *net, const Scenes *scenes, double *bytes,
   if (!activity) return fail_memory(job);
   size_t stride = MAX(objects / LARGEST_SAMPLE, (size_t)OBJECTS_PER_SAMPLE);
   size_t shown = show_sample(activity, scenes, stride), count = sample.units.count;
-  bool ok = activity_check(activity, job) &&
-            (list_reserve(&sample.units, 2 * count + 1) || fail_memory(job));
-  if (ok && shown) {
-    sort_keys(sample.units.at, count, sample.units.at + count);
+  bool ok = activity_check(activity, job) && (keys_sort(&sample.units) || fail_memory(job));
+  if (ok && shown)
     *bytes += matrix_bytes(net, sample.units.at, count, (double)objects / (double)shown);
-  }
   activity_free(activity);
   peaks_free(&sample.seen);
   free(sample.units.at);
