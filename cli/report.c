@@ -99,7 +99,16 @@ static void print_table(const char *title, json_t *records, const char *wanted) 
   json_decref(columns);
 }
 
+// Laying out takes a great many small allocations, and a table must not lose a cell to one.
+static void *allocate_or_exit(size_t size) {
+  void *block = malloc(size);
+  if (block) return block;
+  fputs("dendex: out of memory\n", stderr);
+  exit(EXIT_FAILURE);
+}
+
 bool report_print(const char *json, const char *wanted) {
+  json_set_alloc_funcs(allocate_or_exit, free);
   json_t *report = json_loads(json, 0, NULL), *value;
   const char *name;
   json_object_foreach (report, name, value) {

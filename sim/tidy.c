@@ -32,7 +32,8 @@ static int add_row(json_t *rows, json_t *columns, json_t *test, json_t *conditio
   status |= add_cells(row, json_object_get(condition, "levels"));
   status |= add_cells(row, test);
   status |= add_cells(row, condition);
-  status |= json_object_update_missing(columns, row);
+  // json_object_update_missing would not report a lack of memory.
+  status |= json_object_update(columns, row);
   return json_array_append_new(rows, row) | status;
 }
 

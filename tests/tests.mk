@@ -38,7 +38,8 @@ survive: all $(VENV)/ready
 	  $(VENV)/bin/pytest -q -s tests/cli/test_survival.py
 
 # Atomic counters are many times slower. Threads that race for a plain one can leave it negative, which
-# gcovr is told to pass over.
+# gcovr is told to pass over. Writing the counts does not survive a failed allocation.
+coverage: export PYTEST_ADDOPTS = -k 'not failed_allocation'
 coverage: $(VENV)/ready
 	@mkdir -p $(BUILD)/coverage
 	@find $(BUILD)/coverage -name '*.gcda' -delete

@@ -16,6 +16,7 @@ from pathlib import Path
 
 import h5py
 import pytest
+import tabletop
 from harness import CONFIGS, Task, command, dendex, files_in, write_config
 
 THOROUGH = bool(os.environ.get("DENDEX_THOROUGH"))
@@ -223,6 +224,9 @@ def test_truncated_and_foreign_files_are_told_apart(table1):
     assert "recording.h5: not a dendex checkpoint" in refusal("out/recording.h5")
 
 
+SMALL_PHOTOGRAPHS = (
+    f"--config {CONFIGS}/photographs.yaml --set views.count=20 --set learn.clutter=0"
+)
 ALLOCATORS = {
     "train": "train ../train.csv --out new.h5",
     "meshes": f"train {CONFIGS}/solids/meshes --out new.h5 --set views.count=3",
@@ -235,6 +239,10 @@ ALLOCATORS = {
     "run": "run ../run.yaml --out out --json",
     "sweep": "run ../run.yaml --out out --json --set sweep.seed=[1]",
     "gate": "run ../gate.yaml --out out --json",
+    "text": "inspect net.h5 --object o1 --top 2",
+    "drawing": "train ../photo.png --out new.h5 --set warp.copies=1",
+    "chains": f"train ../solid.obj {SMALL_PHOTOGRAPHS} --out new.h5",
+    "photograph": "recognize ../solid.h5 ../photo.png --search --camera 548,542,339,235",
 }
 
 
@@ -244,6 +252,10 @@ def test_a_failed_allocation_gives_an_error_or_the_same_result(name, faults):
     dendex("train", Task(".", objects=3, scenes=2).train, "--out", "start/net.h5")
     write_config(RUN, "run.yaml")
     write_config(GATE, "gate.yaml")
+    if re.search("photo|solid", ALLOCATORS[name]):
+        tabletop.photograph(tabletop.TRIPOD, 1)[0].save("photo.png")
+        mesh = tabletop.TRIPOD.write(Path("solid.obj"))
+        dendex("train", mesh, *SMALL_PHOTOGRAPHS.split(), "--out", "solid.h5")
     faulty = Faulty(ALLOCATORS[name], faults)
     moments = faulty.moments("memory", count(10, 400))
     for moment in moments:
