@@ -2,6 +2,7 @@
 #pragma once
 
 #include <dendex.h>
+#include <string.h>
 
 #include "base/compiler.h"
 
@@ -19,6 +20,10 @@ PRINTF_LIKE(2) void job_locate_error(Job *job, const char *format, ...);
 // The same, for functions that return pointers.
 #define fail_null(...) (job_set_error(__VA_ARGS__), NULL)
 #define no_memory(job) fail_null(job, OUT_OF_MEMORY)
+
+static inline bool job_lacked_memory(const Job *job) {
+  return strcmp(job->error, OUT_OF_MEMORY) == 0;
+}
 
 PRINTF_LIKE(2) void job_notice(Job *job, const char *format, ...);
 

@@ -109,7 +109,8 @@ Net *net_load(const char *path, Job *job) {
   Net *net = net_new(job);
   Extras extras = {0};
   bool ok = net && map_arrays(net, &extras, path, job) &&
-            (restore(net, &extras, job) || fail_at(job, "%s is damaged", path)) &&
+            (restore(net, &extras, job) ||
+             fail_at(job, "%s%s", path, job_lacked_memory(job) ? "" : " is damaged")) &&
             store_check(net->store, job);
   extras_free(&extras);
   if (ok) return net;

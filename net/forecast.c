@@ -25,7 +25,7 @@ typedef struct {
 bool training_admit(double bytes, Job *job) { return budget_admit(bytes, "training", ADVICE, job); }
 
 bool training_advise(Job *job) {
-  return strcmp(job->error, OUT_OF_MEMORY) == 0 && fail(job, OUT_OF_MEMORY "; %s", ADVICE);
+  return job_lacked_memory(job) && fail(job, OUT_OF_MEMORY "; %s", ADVICE);
 }
 
 static void note_units(Activity *activity, Volley volley) {

@@ -75,7 +75,8 @@ bool settings_change(Net *net, const char *key, Words words, Job *job) {
       !param_parse(param, net_member(&changed, part, 0), words, job))
     return false;
   if (param->structural && !values_agree(net, &changed, part, param, job))
-    return fail(job, "%s shapes what is learned, so it cannot change once a network is made", key);
+    return !job_lacked_memory(job) &&
+           fail(job, "%s shapes what is learned, so it cannot change once a network is made", key);
   if (!settings_check(&changed, job)) return false;
   *net = changed;
   return true;
@@ -180,7 +181,8 @@ static bool check_chains(const Net *net, Job *job) {
   const Param *param;
   for (const char *const *key = NOT_FOR_CHAINS; *key; key++)
     if (!settings_find(*key, &part, &param, job) || !values_agree(net, &usual, part, param, job))
-      return fail(job,
+      return !job_lacked_memory(job) &&
+             fail(job,
                   "%s: it does not apply to chains; projection.evidence sets how readily a solid "
                   "is detected",
                   *key);

@@ -152,7 +152,8 @@ static json_t *gather(const Plan *plan, const char *folder, size_t cells, int64_
     json_t *results = results_load(cell_folder(folder, cell).text);
     ok = (results && collect(plan, cell, results, all) &&
           ((int64_t)cell != only || collect(plan, cell, results, own))) ||
-         fail(job, "cannot read the results in %s", cell_folder(folder, cell).text);
+         fail(job, "cannot read the results in %s: they are damaged, or memory ran out",
+              cell_folder(folder, cell).text);
     json_decref(results);
   }
   ok = ok && (!finished || (tidy_save(json_object_get(all, "tests"),

@@ -41,7 +41,8 @@ static bool add_folder(Names *paths, const char *folder, Job *job) {
   for (int i = 0; i < count; i++) {
     Text path = {0};
     text_format(&path, "%s%s%s", folder, separator_after(folder), entries[i]->d_name);
-    ok = ok && (!path.failed || fail_memory(job)) && add_entry(paths, text_string(&path), job);
+    const char *whole = text_string(&path);
+    ok = ok && (!path.failed || fail_memory(job)) && add_entry(paths, whole, job);
     text_free(&path);
     free(entries[i]);
   }

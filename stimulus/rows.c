@@ -173,9 +173,10 @@ static bool add_row(Reader *reader, Job *job) {
   bool repeats_header = reader->bad != COLUMN_OTHER && !reader->numbers &&
                         header_column(rows->header, kept(&reader->bad_text)) == reader->bad;
   if (!reader->filled || repeats_header || (reader->commented && !reader->numbers)) return true;
+  if (reader->scene.failed || reader->object.failed || reader->others.failed)
+    return fail_memory(job);
   if (!check_row(reader, job)) return false;
-  if (reader->scene.failed || reader->object.failed || reader->others.failed ||
-      !(continues_run(reader) || start_run(reader)) || !add_features(reader))
+  if (!(continues_run(reader) || start_run(reader)) || !add_features(reader))
     return fail_memory(job);
   rows->runs.at[rows->runs.count - 1].count += 1 + rows->header->segments;
   return true;
