@@ -27,7 +27,8 @@ static inline void text_add_char(Text *text, char character) {
   if (!list_push(&text->bytes, character)) text->failed = true;
 }
 
-// The text so far, which the Text still owns; empty if it failed.
+// The text so far, which the Text still owns; empty if it failed. Ending it can fail too, so read
+// `failed` afterwards.
 const char *text_string(Text *text);
 // Hands the string to the caller, or fails with NULL.
 char *text_release(Text *text, Job *job);

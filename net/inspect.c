@@ -77,10 +77,11 @@ json_t *inspect_net(const Net *net, Job *job) {
     }
   Text config = {0};
   settings_format(net, &config);
+  const char *settings = text_string(&config);
   json_t *rest =
       json_pack("{sI sI so so ss}", "bytes", bytes, "lesions", (json_int_t)net_lesion_count(net),
                 "tile", json_measure(net->dendrites.params.tile), "pools", pools, "config",
-                config.failed ? NULL : text_string(&config));
+                config.failed ? NULL : settings);
   text_free(&config);
   return description_checked(net, json_join(inspect_totals(net), rest), job);
 }

@@ -206,9 +206,10 @@ static bool open_journal(Runner *runner, Job *job) {
   Text identity = {0}, header = {0};
   identify(run, &identity);
   trials_header(run, &header);
+  const char *whole = text_string(&identity);
   bool ok = (!identity.failed || fail_memory(job)) &&
             journal_open(&run->journal, path_of("%s/journal", run->folder).text,
-                         path_of("%s/trials.csv", run->folder).text, text_string(&identity), job) &&
+                         path_of("%s/trials.csv", run->folder).text, whole, job) &&
             (run->journal.resumed || (journal_add_trials(&run->journal, &header, job) &&
                                       journal_commit(&run->journal, job)));
   text_free(&identity);

@@ -58,7 +58,8 @@ static json_t *level_json(const Node *level) {
     return number == floor(number) ? json_integer((json_int_t)number) : json_real(number);
   Text text = {0};
   node_format(level, false, &text);
-  json_t *string = text.failed ? NULL : json_string(text_string(&text));
+  const char *spelt = text_string(&text);
+  json_t *string = text.failed ? NULL : json_string(spelt);
   text_free(&text);
   return string;
 }
