@@ -28,8 +28,13 @@ static void gather_centres(Activity *activity, Volley volley) {
   }
 }
 
+// Lesions are masks, and must not cost an earlier view its centres.
 static bool replay_views(const Net *net, const Views *views, Harvest *harvest, Job *job) {
-  Activity *activity = activity_new(net, NULL, FIRE_LEARNING, gather_centres, harvest);
+  Net intact = *net;
+  for (const Part *part = net_parts; part < net_parts + PART_COUNT; part++)
+    for (const Target *target = part->stage->targets; target->name; target++)
+      *(Damage *)net_member(&intact, part, target->offset) = (Damage){0};
+  Activity *activity = activity_new(&intact, NULL, FIRE_LEARNING, gather_centres, harvest);
   for (; activity && harvest->view < views_count(views); harvest->view++) {
     activity_begin_exposure(activity, views_map(views, harvest->view), (Exposure){harvest->view});
     while (activity_fixate(activity)) {

@@ -161,10 +161,10 @@ static bool check_chains(const Net *net, Job *job) {
   enum { MOST_VIEWS = 2000 };
   const DendriteParams *dendrite = &net->dendrites.params;
   int parts = shifter_sees_chains(&net->shifter) + (dendrite->wiring == WIRING_KD_TREE) +
-              (net->verifier.params.match == MATCH_PROJECTION) +
-              (net->vision.detector == DETECTOR_SEGMENTS);
-  if (parts == (net->vision.detector == DETECTOR_SEGMENTS)) return true;
-  if (parts < 4 || net->shifter.params.frame != FRAME_PAIR_SCALE)
+              (net->verifier.params.match == MATCH_PROJECTION);
+  if (!parts) return true;
+  if (parts < 3 || net->vision.detector != DETECTOR_SEGMENTS ||
+      net->shifter.params.frame != FRAME_PAIR_SCALE)
     return fail(
         job,
         "shifter.features: `chains` go together with the frame `pair-scale`, the wiring `kd-tree`, "

@@ -46,6 +46,13 @@ def test_a_whole_lesion_leaves_no_answer(net, photo, target):
     assert net.recognize(photo[0], search=True, camera=CAMERA)["object"].isna().all()
 
 
+def test_a_change_under_a_lesion_loses_nothing_that_was_known(net, photo):
+    before = net.recognize(photo[0], search=True, camera=CAMERA).iloc[0]
+    net.lesion(units=1.0).forget(0).heal()
+    after = net.recognize(photo[0], search=True, camera=CAMERA).iloc[0]
+    assert (after["object"], after["score"]) == ("tripod", before["score"])
+
+
 def test_the_overlay_draws_the_solid_where_it_is(net, photo):
     scenes, pose = photo
     ax = plot.overlay(net, scenes, camera=CAMERA)
