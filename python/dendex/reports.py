@@ -1,6 +1,6 @@
 """The shapes of what inspection returns: the same JSON that `dendex inspect --json` prints."""
 
-from typing import NotRequired, TypedDict
+from typing import TypedDict
 
 
 class Feature(TypedDict):
@@ -26,12 +26,13 @@ class Branch(TypedDict):
 
 
 class Firing(Branch):
+    """A chain's has no tiles, and has its index vector under one more key, `vector`."""
+
     branch: int
     activation: float
     anchors: int
     features: list[int]  # which of the scene's drove it, anchors first
     shifted: list[list[float]]  # where the shifter put them
-    vector: NotRequired[list[float]]  # a chain's index vector; it has no tiles
 
 
 class Unit(TypedDict):
