@@ -15,10 +15,10 @@ CFLAGS ?= -O3 -g -flto=auto
 VERSION := $(shell sed -n 's/.*DENDEX_VERSION "\(.*\)"/\1/p' include/dendex.h)
 
 PACKAGES := build-essential pkg-config libhdf5-dev libyaml-dev libcsv-dev libjansson-dev \
-  librandom123-dev libxxhash-dev libpng-dev libjpeg-dev liblapacke-dev \
+  librandom123-dev libxxhash-dev libpng-dev libjpeg-dev libtiff-dev libutf8proc-dev \
   libcriterion-dev clang-format clang-tidy libomp-dev python3-venv time
 FOLDERS := base stimulus shifter dendrite learn verify store net sim
-LIBRARIES := hdf5 yaml-0.1 jansson libxxhash libpng libjpeg
+LIBRARIES := hdf5 yaml-0.1 jansson libxxhash libpng libjpeg libtiff-4 libutf8proc
 
 # Without contraction, every processor rounds alike. The next two let loops become vectors.
 DIALECT = -std=gnu17 -D_GNU_SOURCE -fopenmp -ffp-contract=off -fno-math-errno -fno-trapping-math \
@@ -26,7 +26,7 @@ DIALECT = -std=gnu17 -D_GNU_SOURCE -fopenmp -ffp-contract=off -fno-math-errno -f
 WARNINGS := -Wall -Wextra -Wshadow -Wno-missing-field-initializers $(if $(CI),-Werror)
 TUNING := -fPIC -fno-semantic-interposition \
   $(if $(filter x86_64,$(shell uname -m)),-mprefer-vector-width=512)
-LDLIBS = $(shell pkg-config --libs $(LIBRARIES)) -lcsv -llapacke -lm
+LDLIBS = $(shell pkg-config --libs $(LIBRARIES)) -lcsv -lm
 COMPILE = $(CC) $(DIALECT) $(WARNINGS) $(TUNING) $(CFLAGS)
 
 objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(addsuffix /*.c,$(1))))
