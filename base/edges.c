@@ -26,6 +26,8 @@ static bool draw_segment(EdgeMap *edges, const Feature ends[2]) {
   float dx = (float)((ends[1].x - ends[0].x) / edges->pixel),
         dy = (float)((ends[1].y - ends[0].y) / edges->pixel);
   float length = sqrtf(squared(dx, dy));
+  // A segment with a wild end leads far off the map, and says nothing of where edges are.
+  if (!(fabsf(x) + fabsf(y) + length <= 4 * (float)(edges->width + edges->height))) return true;
   int steps = (int)ceilf(MAX(fabsf(dx), fabsf(dy)));
   for (int step = 0; length >= 1 && step <= steps; step++) {
     float share = (float)step / (float)steps;
@@ -40,7 +42,9 @@ static bool draw_segment(EdgeMap *edges, const Feature ends[2]) {
 bool edges_draw(EdgeMap *edges, FeatureMap segments, double pixel) {
   enum { MARGIN = 4 };
   double left = INFINITY, top = INFINITY, right = -INFINITY, bottom = -INFINITY;
+  Spread spread = spread_of(segments);
   for (int i = 0; i < segments.count; i++) {
+    if (is_wild(spread, &segments.at[i])) continue;
     left = fmin(left, segments.at[i].x);
     top = fmin(top, segments.at[i].y);
     right = fmax(right, segments.at[i].x);

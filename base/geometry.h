@@ -22,13 +22,20 @@ static inline Feature feature_at(double x, double y) {
   return (Feature){.x = x, .y = y, .angle = NAN, .strength = 1};
 }
 
-// The mean and the covariance of features' positions.
+// The mean and the covariance of features' positions, leaving out the wild ones. A feature is wild
+// if it is eight times as far from the median place as three quarters of the features are, as when
+// a missing value is written -999.
 typedef struct {
   double x, y, xx, xy, yy;
+  double reach;  // from the mean; the features beyond it are wild
 } Spread;
 
 Spread spread_of(FeatureMap map);
 
+static inline bool is_wild(Spread spread, const Feature *feature) {
+  double x = feature->x - spread.x, y = feature->y - spread.y;
+  return x * x + y * y > spread.reach * spread.reach;
+}
 // The root of the mean squared distance from the mean.
 static inline double spread_radius(Spread spread) { return sqrt(spread.xx + spread.yy); }
 

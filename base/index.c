@@ -64,7 +64,7 @@ bool index_build(Index *index, uint64_t space, Job *job) {
       !array_new_integers(&index->directory, KIND_UNSIGNED, count,
                           ((space - 1) >> index->directory_shift) + 2))
     return fail_memory(job);
-  return job_spread(job, NULL, PARTS, build_part, index);
+  return job_spread(job, "indexing", PARTS, build_part, index);
 }
 
 bool index_restore(Index *index, uint64_t space) {

@@ -30,10 +30,44 @@ PRINTF_LIKE(2) void job_notice(Job *job, const char *format, ...);
 // Fails if the user asks to stop.
 bool job_progress(Job *job, const char *task, size_t done, size_t total);
 
+// The same, for a loop whose items are too quick to report each.
+static inline bool job_progress_every(Job *job, const char *task, size_t done, size_t total,
+                                      size_t interval) {
+  return (done + 1) % interval || job_progress(job, task, done, total);
+}
+
+// Says that the call was interrupted, and is false.
+bool job_stop(Job *job);
+
 int job_threads(const Job *job);
 
 typedef bool Work(void *context, size_t item, int thread, Job *job);
 
-// Does items 0 to count - 1 on the job's threads. If several fail, the error is that of the lowest
-// item, whatever the number of threads. A NULL task reports no progress.
-bool job_spread(Job *job, const char *task, size_t count, Work *work, void *context);
+// Lets a loop that cannot say how far it is ask, every few milliseconds, whether to stop.
+typedef struct {
+  Job *job;  // NULL if there is nobody to ask
+  size_t work;
+  bool stopped;
+} Heartbeat;
+
+// `work` is roughly the nanoseconds since the last call. False once the user has asked to stop.
+static inline bool heartbeat(Heartbeat *beat, size_t work) {
+  if (RARELY((beat->work += work) > 1 << 22)) {
+    beat->work = 0;
+    beat->stopped = beat->stopped || (beat->job && !job_progress(beat->job, "working", 0, 1));
+  }
+  return !beat->stopped;
+}
+
+typedef struct {
+  const char *task;
+  size_t done, total;
+} Progress;
+
+// Does items 0 to count - 1 on the job's threads, as a part of a task that is `done` so far. If
+// several fail, the error is that of the lowest item, whatever the number of threads.
+bool job_spread_part(Job *job, Progress progress, size_t count, Work *work, void *context);
+
+static inline bool job_spread(Job *job, const char *task, size_t count, Work *work, void *context) {
+  return job_spread_part(job, (Progress){task, 0, count}, count, work, context);
+}

@@ -1,5 +1,6 @@
 #include "base/scenes.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <xxhash.h>
 
@@ -176,6 +177,18 @@ const char *scenes_cell(const Scenes *scenes, size_t scene, size_t column) {
   return cell < scenes->cell_ends.at[scene] ? names_at(&scenes->cells, cell) : "";
 }
 
+void scenes_type_name(const Scenes *scenes, uint32_t type, char name[LONGEST_NAME + 1]) {
+  snprintf(name, LONGEST_NAME + 1, "%u", type);
+  for (size_t i = 0; i < names_count(&scenes->types); i++)
+    if (feature_type(names_at(&scenes->types, i)) == type)
+      snprintf(name, LONGEST_NAME + 1, "'%s'", names_at(&scenes->types, i));
+}
+
+void scenes_describe_row(const Scenes *scenes, size_t scene, const Feature *feature, Text *text) {
+  text_format(text, "the feature of '%s' at (%g, %g)", names_at(&scenes->names, scene), feature->x,
+              feature->y);
+}
+
 bool feature_check(const Feature *feature, Job *job) {
   if (!(fabs(feature->x) <= LARGEST_COORDINATE && fabs(feature->y) <= LARGEST_COORDINATE))
     return fail(job, "x and y must be numbers within %g of zero", LARGEST_COORDINATE);
@@ -211,6 +224,7 @@ void scenes_free(Scenes *scenes) {
   free(scenes->label_ends.at);
   names_free(&scenes->names);
   names_free(&scenes->objects);
+  names_free(&scenes->types);
   names_free(&scenes->columns);
   names_free(&scenes->cells);
   *scenes = (Scenes){0};

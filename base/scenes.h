@@ -41,7 +41,8 @@ typedef struct DendexScenes {
   LIST(uint32_t) labels;  // numbers in `objects`
   LIST(size_t) label_ends;
   Names names, objects;
-  bool typed;  // types were given, even if all are 0
+  Names types;  // the names that the features' types had, as far as they are known
+  bool typed;   // types were given, even if all are 0
   // A table's other columns, and each scene's cells in them.
   Names columns, cells;
   LIST(size_t) cell_ends;
@@ -112,6 +113,11 @@ typedef struct {
 
 ScenesMark scenes_mark(const Scenes *scenes);
 void scenes_rewind(Scenes *scenes, ScenesMark mark);
+
+// For messages: a type's name, or else its number; and a feature's place in its file, or else in
+// its scene.
+void scenes_type_name(const Scenes *scenes, uint32_t type, char name[LONGEST_NAME + 1]);
+void scenes_describe_row(const Scenes *scenes, size_t scene, const Feature *feature, Text *text);
 
 // Says what is wrong with a feature, if anything.
 bool feature_check(const Feature *feature, Job *job);

@@ -1,5 +1,7 @@
 #include "base/sort.h"
 
+#include <math.h>
+
 #include "base/compiler.h"
 
 enum { FEW = 32, WIDEST_DIGIT = 11 };
@@ -60,4 +62,19 @@ bool keys_sort(Keys *keys) {
   if (!list_reserve(keys, 2 * keys->count + 1)) return false;
   sort_keys(keys->at, keys->count, keys->at + keys->count);
   return true;
+}
+
+// The answer is the greatest value that has few enough below it.
+VECTORISED static double select_value(const double *values, int count, int most_below) {
+  double found = -INFINITY;
+  for (int i = 0; i < count; i++) {
+    int below = 0;
+    for (int j = 0; j < count; j++) below += values[j] < values[i];
+    found = below <= most_below ? MAX(found, values[i]) : found;
+  }
+  return found;
+}
+
+double quantile(const double *values, int count, double share) {
+  return select_value(values, count, (int)ceil(share * count) - 1);
 }

@@ -28,3 +28,7 @@ static inline uint64_t sort_key(float value, uint32_t payload) {
   bits ^= -(bits >> 31) | 0x80000000;
   return (uint64_t)bits << 32 | payload;
 }
+
+// The least of one or more values that `share` of them do not exceed. It takes quadratic time, and
+// so suits a small sample.
+double quantile(const double *values, int count, double share);

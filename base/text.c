@@ -98,6 +98,17 @@ void text_add_cell(Text *text, const char *string) {
   if (quoted) text_add_char(text, '"');
 }
 
+void text_add_to_list(Text *text, const char *name, size_t *count) {
+  enum { NAMED_AT_MOST = 20 };
+  if (++*count <= NAMED_AT_MOST) {
+    text_format(text, "%s%.32s", *count > 1 ? ", " : "", name);
+    return;
+  }
+  if (*count > NAMED_AT_MOST + 1 && !text->failed)
+    text->bytes.count -= (size_t)snprintf(NULL, 0, " and %zu more", *count - NAMED_AT_MOST - 1);
+  text_format(text, " and %zu more", *count - NAMED_AT_MOST);
+}
+
 const char *text_string(Text *text) {
   text_add_char(text, '\0');
   if (text->failed) return "";

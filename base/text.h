@@ -23,6 +23,9 @@ void text_add_exact(Text *text, double value);
 // A CSV cell that neither a parser nor a spreadsheet takes for anything but text.
 void text_add_cell(Text *text, const char *string);
 
+// Adds a name to a list for a message, and counts it. A long list ends in "and so many more".
+void text_add_to_list(Text *text, const char *name, size_t *count);
+
 static inline void text_add_char(Text *text, char character) {
   if (!list_push(&text->bytes, character)) text->failed = true;
 }

@@ -52,8 +52,8 @@ static DendexScenes *read_inputs(const Options *options, int first, DendexJob *j
   DendexScenes *scenes = dendex_scenes_new(job);
   bool ok =
       scenes && (!options->has_camera || dendex_scenes_set_camera(scenes, options->camera, job));
-  for (int i = first; ok && i < options->operand_count; i++)
-    ok = dendex_scenes_read(scenes, options->operands[i], job);
+  ok = ok && dendex_scenes_read_all(scenes, (const char *const *)options->operands + first,
+                                    (size_t)(options->operand_count - first), job);
   if (ok) return scenes;
   dendex_scenes_free(scenes);
   return NULL;

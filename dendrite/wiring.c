@@ -76,14 +76,18 @@ static bool wire_unit(void *context, size_t unit, int thread, Job *job) {
   return true;
 }
 
-static int compare_wires(const void *a, const void *b) {
+// Once the user has asked to stop, all wires are equal, which ends the sort soon.
+static int compare_wires(const void *a, const void *b, void *beat) {
+  if (!heartbeat(beat, 10)) return 0;
   const Wire *first = a, *second = b;
   if (first->id != second->id) return first->id < second->id ? -1 : 1;
   return (first->unit > second->unit) - (first->unit < second->unit);
 }
 
 static bool index_wires(BranchTable *table, Wire *wires, size_t count, uint64_t units, Job *job) {
-  qsort(wires, count, sizeof *wires, compare_wires);
+  Heartbeat beat = {job};
+  qsort_r(wires, count, sizeof *wires, compare_wires, &beat);
+  if (beat.stopped) return false;
   if (!array_new_integers(&table->keys.ids, KIND_UNSIGNED, RANDOM_IDS, count) ||
       !array_new_integers(&table->units, KIND_UNSIGNED, units, count))
     return fail_memory(job);

@@ -109,6 +109,10 @@ bool dendex_scenes_add_images(DendexScenes *scenes, const DendexBatch *batch,
 // Adds a feature table, an image, a mesh, or a folder of images or meshes. The path "-" is standard
 // input.
 bool dendex_scenes_read(DendexScenes *scenes, const char *path, DendexJob *job);
+// The same for several, up to the first that fails. Where images in several folders have numbers
+// for names, their folders name the objects.
+bool dendex_scenes_read_all(DendexScenes *scenes, const char *const *paths, size_t count,
+                            DendexJob *job);
 // Says which camera took the photographs, or saw the segments.
 bool dendex_scenes_set_camera(DendexScenes *scenes, DendexCamera camera, DendexJob *job);
 size_t dendex_scenes_count(const DendexScenes *scenes);

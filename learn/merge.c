@@ -239,9 +239,9 @@ bool matrix_merge(Matrix *merged, const Merge *merge, Job *job) {
   bool ok = (start_matrix(merged, merge->shape) && wave.pieces) || fail_memory(job);
   for (; ok && wave.first_shard < SHARDS; wave.first_shard += width) {
     size_t pieces = MIN(width, SHARDS - wave.first_shard);
-    ok = job_progress(job, "merging", wave.first_shard, SHARDS) &&
-         job_spread(job, NULL, pieces, merge_piece, &wave) && make_room(&wave, pieces, job) &&
-         job_spread(job, NULL, pieces, pack_piece, &wave);
+    Progress progress = {"merging", wave.first_shard, SHARDS};
+    ok = job_spread_part(job, progress, pieces, merge_piece, &wave) &&
+         make_room(&wave, pieces, job) && job_spread_part(job, progress, pieces, pack_piece, &wave);
   }
   pieces_free(wave.pieces, width);
   ok = ok && index_build(&merged->units, merge->shape.pools * merge->shape.pool_units, job);

@@ -104,6 +104,7 @@ static FeatureMap as_chains(Activity *activity, FeatureMap scene) {
   }
   for (int pool = 0; pool < net->dendrites.pool_count; pool++)
     how.sizes |= 1u << pool_size(&net->dendrites, pool);
+  how.beat = &activity->beat;
   activity->attention.chains = &activity->chains;
   activity->failed |= !chains_find(&activity->chains, scene, how);
   return chains_map(&activity->chains);
@@ -112,6 +113,7 @@ static FeatureMap as_chains(Activity *activity, FeatureMap scene) {
 void activity_begin(Activity *activity, FeatureMap scene, Trial trial) {
   const Net *net = activity->net;
   activity->given = scene;
+  activity->attention.retina.beat.job = activity->matcher.aligner.beat.job = activity->beat.job;
   activity->known = shifter_sees_drawings(&net->shifter) ? as_vertices(activity, scene)
                     : shifter_sees_chains(&net->shifter)
                         ? as_chains(activity, scene)
@@ -141,7 +143,8 @@ void activity_begin_exposure(Activity *activity, FeatureMap view, Exposure expos
 bool activity_fixate(Activity *activity) {
   Recorder *recorder = activity->recorder;
   const Glance *glance = activity->failed ? NULL : attention_next(&activity->attention);
-  if (!glance) return false;
+  if (!glance || !heartbeat(&activity->beat, 16 * (size_t)glance->routed * glance->routed))
+    return false;
   if (recorder) recorder_at_fixation(recorder, activity->fixations);
   activity->fixations++;
   if (glance->routed < activity->branches->useful_size) return true;
@@ -159,20 +162,11 @@ bool activity_fixate(Activity *activity) {
 }
 
 bool activity_check(const Activity *activity, Job *job) {
+  if (activity && (activity->beat.stopped || activity->attention.retina.beat.stopped ||
+                   activity->matcher.aligner.beat.stopped))
+    return job_stop(job);
   if (!activity || activity->failed || activity->branches->failed || activity->objects.failed ||
       activity->matcher.failed || recorder_failed(activity->recorder))
     return fail_memory(job);
   return store_check(activity->net->store, job);
-}
-
-bool crew_open(Crew *crew, Job *job) {
-  crew->count = job_threads(job);
-  crew->at = calloc((size_t)crew->count, sizeof(Activity *));
-  return crew->at || fail_memory(job);
-}
-
-void crew_free(Crew *crew) {
-  for (int i = 0; crew->at && i < crew->count; i++) activity_free(crew->at[i]);
-  free(crew->at);
-  *crew = (Crew){0};
 }

@@ -31,6 +31,8 @@ typedef void Listener(Activity *activity, Volley volley);
 
 struct Activity {
   const Net *net;
+  int thread;
+  Heartbeat beat;
   Listener *listen;
   void *listener;      // its own state
   Recorder *recorder;  // may be NULL
@@ -74,14 +76,6 @@ void activity_begin(Activity *activity, FeatureMap scene, Trial trial);
 void activity_begin_exposure(Activity *activity, FeatureMap view, Exposure exposure);
 // Takes the next fixation through the shifter and the dendrites. False if there is none left.
 bool activity_fixate(Activity *activity);
-// Fails if memory ran out, or a damaged part of the checkpoint was read.
+// Fails if the user asked to stop, if memory ran out, or if a damaged part of the checkpoint was
+// read.
 bool activity_check(const Activity *activity, Job *job);
-
-// One activity for each of a job's threads, made when the thread first asks.
-typedef struct {
-  Activity **at;
-  int count;
-} Crew;
-
-bool crew_open(Crew *crew, Job *job);
-void crew_free(Crew *crew);

@@ -35,6 +35,7 @@ static bool replay_views(const Net *net, const Views *views, Harvest *harvest, J
     for (const Target *target = part->stage->targets; target->name; target++)
       *(Damage *)net_member(&intact, part, target->offset) = (Damage){0};
   Activity *activity = activity_new(&intact, NULL, FIRE_LEARNING, gather_centres, harvest);
+  if (activity) activity->beat.job = job;
   for (; activity && harvest->view < views_count(views); harvest->view++) {
     activity_begin_exposure(activity, views_map(views, harvest->view), (Exposure){harvest->view});
     while (activity_fixate(activity)) {

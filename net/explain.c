@@ -83,6 +83,7 @@ json_t *inspect_answer(const Net *net, const Scenes *scenes, size_t scene, Query
   Activity *activity = recall_activity(net, &query);
 
   json_t *described = NULL;
+  if (activity) activity->beat.job = job;
   if ((!activity || net_recall_scene(activity, scenes, scene, &query, job)) &&
       activity_check(activity, job)) {
     const Trace *scan = &activity->recorder->traces[0];

@@ -3,11 +3,14 @@
 #include <string.h>
 
 #include "base/sort.h"
-#include "net/activity.h"
+#include "net/checks.h"
 #include "net/forecast.h"
 #include "net/growth.h"
+#include "net/lesion.h"
+#include "net/tile.h"
+#include "net/workers.h"
 
-enum { EXPOSURES_PER_THREAD = 4096, NAMED_AT_MOST = 20 };
+enum { EXPOSURES_PER_THREAD = 4096 };
 
 // The tally is merged when it is this long, or this long for each object if that is more.
 static const size_t LONG_TALLY = (size_t)1 << 25, LONG_TALLY_PER_OBJECT = 1024;
@@ -15,9 +18,9 @@ static const size_t LONG_TALLY = (size_t)1 << 25, LONG_TALLY_PER_OBJECT = 1024;
 // What one thread is being shown.
 typedef struct {
   struct Lesson *lesson;
-  int thread;
   size_t exposure;
   Labels labels;
+  bool fired;
 } Pupil;
 
 typedef struct Lesson {
@@ -25,9 +28,9 @@ typedef struct Lesson {
   Growth growth;
   uint32_t *renumbered;  // the scenes' objects, as the network numbers them
   uint64_t *order;       // each scene's pass, and then the scene
-  atomic_bool *seen;     // by the scenes' object: whether it has offered a fixation
+  atomic_bool *seen;     // by the scenes' object: whether it has made a unit fire
   Tally tally;
-  Crew crew;
+  Workers workers;
   // Of the chunk being shown: its first exposure in the lesson, and in the tally.
   size_t first_shown, first_exposure;
 } Lesson;
@@ -48,8 +51,9 @@ static bool has_recurred(const Pupil *pupil, uint64_t unit) {
 }
 
 static void tally_volley(Activity *activity, Volley volley) {
-  const Pupil *pupil = activity->listener;
-  activity->failed |= !tally_add(&pupil->lesson->tally, pupil->thread, pupil->exposure, volley);
+  Pupil *pupil = activity->listener;
+  pupil->fired |= volley.count > 0;
+  activity->failed |= !tally_add(&pupil->lesson->tally, activity->thread, pupil->exposure, volley);
   if (!activity->net->memory.params.growth) return;
   Branches *branches = activity->branches;
   size_t kept = 0;
@@ -59,7 +63,8 @@ static void tally_volley(Activity *activity, Volley volley) {
   branches->kept_count = kept;
 }
 
-static bool expose_scene(void *context, size_t item, int thread, Job *job) {
+static bool expose_scene(void *context, size_t item, Activity *activity, Job *job) {
+  (void)job;
   Lesson *lesson = context;
   const Net *net = lesson->growth.net;
   const Tally *tally = &lesson->tally;
@@ -67,22 +72,18 @@ static bool expose_scene(void *context, size_t item, int thread, Job *job) {
          exposure = lesson->first_exposure + item;
   Labels labels = scenes_labels(lesson->scenes, scene);
   Pupil pupil = {lesson,
-                 thread,
                  exposure,
                  {tally->labels.at + tally->label_ends.at[exposure] - labels.count, labels.count}};
-  Activity **activity = &lesson->crew.at[thread];
-  if (!*activity && !(*activity = activity_new(net, NULL, FIRE_LEARNING, tally_volley, NULL)))
-    return fail_memory(job);
-  (*activity)->listener = &pupil;
+  activity->listener = &pupil;
   activity_begin_exposure(
-      *activity, scenes_map(lesson->scenes, scene),
+      activity, scenes_map(lesson->scenes, scene),
       (Exposure){views_count(&net->verifier.views) + scene, shown % exposures_per_view(net)});
-  while (activity_fixate(*activity)) {
+  while (activity_fixate(activity)) {
   }
-  for (size_t i = 0; (*activity)->fixations && i < labels.count; i++)
+  for (size_t i = 0; pupil.fired && i < labels.count; i++)
     atomic_store_explicit(&lesson->seen[labels.at[i]], true, memory_order_relaxed);
-  (*activity)->listener = NULL;
-  return activity_check(*activity, job);
+  activity->listener = NULL;
+  return true;
 }
 
 static bool expose_chunk(Lesson *lesson, size_t first, size_t count, Job *job) {
@@ -95,14 +96,14 @@ static bool expose_chunk(Lesson *lesson, size_t first, size_t count, Job *job) {
     for (size_t at = tally->labels.count - labels.count; at < tally->labels.count; at++)
       tally->labels.at[at] = lesson->renumbered[tally->labels.at[at]];
   }
-  size_t shown = first / exposures_per_view(lesson->growth.net);
-  return job_progress(job, "training", shown, scenes_count(lesson->scenes)) &&
-         job_spread(job, NULL, count, expose_scene, lesson);
+  size_t total = scenes_count(lesson->scenes) * exposures_per_view(lesson->growth.net);
+  return workers_run(&lesson->workers, (Progress){"training", first, total}, count, expose_scene,
+                     lesson, job);
 }
 
 static bool open_tally(Lesson *lesson, Job *job) {
   tally_free(&lesson->tally);
-  return tally_open(&lesson->tally, net_shape(lesson->growth.net, 0), lesson->crew.count) ||
+  return tally_open(&lesson->tally, net_shape(lesson->growth.net, 0), job_threads(job)) ||
          fail_memory(job);
 }
 
@@ -121,8 +122,8 @@ static bool expose_run(Lesson *lesson, size_t first, size_t end, Job *job) {
     if (full && !merge_tally(lesson, false, job)) return false;
     // Chunks grow while they are light, so that progress shows and memory holds with heavy scenes.
     size_t each = tally_count(&lesson->tally) / MAX(lesson->tally.label_ends.count, 1);
-    count = MIN(2 * count, (size_t)lesson->crew.count * CLAMP(LONG_TALLY / 16 / (each + 1), 1,
-                                                              (size_t)EXPOSURES_PER_THREAD));
+    count = MIN(2 * count, (size_t)job_threads(job) * CLAMP(LONG_TALLY / 16 / (each + 1), 1,
+                                                            (size_t)EXPOSURES_PER_THREAD));
     count = MIN(count, MIN(end - first, tally_room(&lesson->tally)));
     if (!training_admit((double)(count * each * sizeof(uint64_t)), job) ||
         !expose_chunk(lesson, first, count, job))
@@ -164,9 +165,7 @@ static bool report_unseen(const Lesson *lesson, Job *job) {
   Text names = {0};
   size_t unseen = 0;
   for (size_t i = 0; i < names_count(objects); i++)
-    if (!lesson->seen[i] && unseen++ < NAMED_AT_MOST)
-      text_format(&names, "%s%.32s", unseen > 1 ? ", " : "", names_at(objects, i));
-  if (unseen > NAMED_AT_MOST) text_format(&names, " and %zu more", unseen - NAMED_AT_MOST);
+    if (!lesson->seen[i]) text_add_to_list(&names, names_at(objects, i), &unseen);
   const Net *net = lesson->growth.net;
   if (unseen && shifter_sees_chains(&net->shifter))
     job_set_error(job, "no chain to learn: %s. A solid needs %d edges in a row that turn sharply",
@@ -187,62 +186,39 @@ static bool report_unseen(const Lesson *lesson, Job *job) {
         "dendrite.tile",
         text_string(&names), net->dendrites.smallest);
   text_free(&names);
-  bool any_seen = unseen < names_count(objects) || net_object_count(net) || net->shifter.map.count;
+  bool any_seen = unseen < names_count(objects) || net_object_count(net) || net_lesion_count(net);
   if (unseen && any_seen) job_notice(job, "%s", job->error);
   return any_seen;
 }
 
-static bool have_the_same_labels(const Scenes *scenes) {
-  size_t objects = names_count(&scenes->objects);
-  return objects > 1 && scenes->labels.count == objects * scenes_count(scenes);
-}
-
-static void mention_missing_angles(const Net *net, const Scenes *scenes, Job *job) {
-  if (!dendrites_use_angles(&net->dendrites.params) ||
-      !features_have_trait(scenes->features.at, scenes->features.count, TRAIT_ANGLE))
-    return;
-  for (size_t i = 0; i < scenes_count(scenes); i++) {
-    FeatureMap map = scenes_map(scenes, i);
-    if (!map.count || features_have_trait(map.at, (size_t)map.count, TRAIT_ANGLE)) continue;
+// An object that was shown too seldom to survive pruning can never be named.
+static bool mention_pruned(const Lesson *lesson, Job *job) {
+  const Growth *growth = &lesson->growth;
+  if (!growth->net->memory.params.prune) return true;
+  bool *kept = calloc(names_count(&growth->names), sizeof *kept);
+  if (!kept) return fail_memory(job);
+  for (size_t at = 0; at < growth->matrix.data.count; at++)
+    kept[matrix_object(&growth->matrix, at)] = true;
+  Text names = {0};
+  size_t lost = 0;
+  for (size_t i = 0; i < names_count(&lesson->scenes->objects); i++)
+    if (lesson->seen[i] && !kept[lesson->renumbered[i]])
+      text_add_to_list(&names, names_at(&lesson->scenes->objects, i), &lost);
+  if (lost)
     job_notice(job,
-               "scene '%s' has no angles, though others have, so it will only match features "
-               "without them; set dendrite.orientations=0 to ignore them all",
-               names_at(&scenes->names, i));
-    return;
-  }
-}
-
-static void mention_doubts(const Net *net, const Scenes *scenes, Job *job) {
-  mention_missing_angles(net, scenes, job);
-  if (net_object_count(net)) return;
-  if (have_the_same_labels(scenes))
-    job_notice(job,
-               "every scene holds every object, so the network cannot tell them apart; rows with "
-               "the same `scene` are shown together");
-  if (scenes->features.count && net->shifter.params.features == ATTEND_POINTS &&
-      features_are_segments(scenes->features.at, scenes->features.count))
-    job_notice(job,
-               "these are line drawings, but the network is one for points; take its parameters "
-               "from solids.yaml");
-}
-
-static bool check_lesson(const Net *net, const Scenes *scenes, Job *job) {
-  for (size_t i = 0; i < scenes_count(scenes); i++)
-    if (!scenes_labels(scenes, i).count)
-      return fail(
-          job,
-          "scene '%s' has no label; training needs an `object` column that names what is shown",
-          names_at(&scenes->names, i));
-  return net_check_scenes(net, scenes, job);
+               "after pruning, no synapse is left to speak for %s; show each more often than "
+               "learn.prune, or lower it",
+               text_string(&names));
+  text_free(&names);
+  free(kept);
+  return true;
 }
 
 // The first scenes decide which traits the network uses.
 static bool open_lesson(Lesson *lesson, Net *net, Job *job) {
   const Scenes *scenes = lesson->scenes;
   size_t objects = names_count(&scenes->objects);
-  if (!growth_open(&lesson->growth, net, job) || !crew_open(&lesson->crew, job) ||
-      !open_tally(lesson, job))
-    return false;
+  if (!growth_open(&lesson->growth, net, job) || !open_tally(lesson, job)) return false;
   for (Trait trait = 0; !net_object_count(net) && trait < TRAITS; trait++)
     lesson->growth.traits[trait] =
         features_have_trait(scenes->features.at, scenes->features.count, trait);
@@ -261,17 +237,17 @@ static bool open_lesson(Lesson *lesson, Net *net, Job *job) {
 
 static bool expose_drawn(Net *net, const Scenes *scenes, Job *job) {
   if (!scenes_count(scenes)) return true;
-  if (!check_lesson(net, scenes, job)) return false;
-  mention_doubts(net, scenes, job);
+  if (!net_check_lesson(net, scenes, job)) return false;
   double tile = net->dendrites.params.tile;
   net_measure_tile(net, scenes);
-  Lesson lesson = {.scenes = scenes};
+  Lesson lesson = {.scenes = scenes, .workers = {net, .listen = tally_volley}};
   bool ok = forecast_training(net, scenes, job) && open_lesson(&lesson, net, job) &&
             expose_passes(&lesson, job) && report_unseen(&lesson, job) &&
+            mention_pruned(&lesson, job) &&
             growth_commit(&lesson.growth,
                           &(ViewSource){.scenes = scenes, .renumbered = lesson.renumbered}, 1, job);
   if (!ok) net->dendrites.params.tile = tile;
-  crew_free(&lesson.crew);
+  workers_free(&lesson.workers);
   tally_free(&lesson.tally);
   growth_close(&lesson.growth);
   free(lesson.renumbered);

@@ -86,6 +86,7 @@ static bool forecast_matrix(const Net *net, const Scenes *scenes, double *bytes,
   Sample sample = {0};
   Activity *activity = activity_new(net, NULL, FIRE_LEARNING, note_units, &sample);
   if (!activity) return fail_memory(job);
+  activity->beat.job = job;
   size_t stride = MAX(objects / LARGEST_SAMPLE, (size_t)OBJECTS_PER_SAMPLE);
   size_t shown = show_sample(activity, scenes, stride), count = sample.units.count;
   bool ok = activity_check(activity, job) && (keys_sort(&sample.units) || fail_memory(job));

@@ -2,10 +2,12 @@
 
 #include "dendrite/centres.h"
 #include "net/centres.h"
+#include "net/checks.h"
 #include "net/expose.h"
 #include "net/forecast.h"
 #include "net/lesion.h"
 #include "net/settings.h"
+#include "net/tile.h"
 
 // Recall can read any arrays safely, but merging relies on the units' order.
 static bool check_source(const Net *net, Job *job) {
@@ -126,6 +128,7 @@ static bool can_merge(const Net *net, const Net *other, Job *job) {
     if (net_has_trait(net, trait) != net_has_trait(other, trait))
       return fail(job, "only one of the networks was trained with %s",
                   trait == TRAIT_TYPE ? "types" : "angles");
+  if (!net_check_units(net, size_of_views(&other->verifier.views), job)) return false;
   return (net_lesion_count(net) == 0 && net_lesion_count(other) == 0) ||
          fail(job, "lesioned networks cannot be merged");
 }

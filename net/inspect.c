@@ -140,8 +140,10 @@ static json_t *describe_sighting(Replay *replay, const Sighting *sighting) {
                    describe_firing(replay->activity, &sighting->firing));
 }
 
-static bool replay_open(Replay *replay, const Net *net) {
-  return (replay->activity = activity_new(net, NULL, FIRE_LEARNING, note_sightings, replay));
+static bool replay_open(Replay *replay, const Net *net, Job *job) {
+  replay->activity = activity_new(net, NULL, FIRE_LEARNING, note_sightings, replay);
+  if (replay->activity) replay->activity->beat.job = job;
+  return replay->activity;
 }
 
 static json_t *replay_close(Replay *replay, const Net *net, json_t *described, Job *job) {
@@ -239,7 +241,7 @@ json_t *inspect_object(const Net *net, const char *name, size_t most, Job *job) 
   uint32_t object;
   Replay replay = {0};
   if (!net_find_object(net, name, &object, job)) return NULL;
-  if (!replay_open(&replay, net)) return description_checked(net, NULL, job);
+  if (!replay_open(&replay, net, job)) return description_checked(net, NULL, job);
   replay_object(&replay, object);
   Span own = ragged_row(&net->verifier.views.by_object, object);
   json_int_t synapses = 0;
@@ -293,7 +295,7 @@ json_t *inspect_unit(const Net *net, uint64_t unit, size_t most, Job *job) {
   Span synapses = row == NOT_FOUND ? (Span){0, 0} : matrix_synapses(matrix, row);
   Replay replay = {.unit = &unit};
   Ranking ranking = {0};
-  bool ok = replay_open(&replay, net);
+  bool ok = replay_open(&replay, net, job);
   for (size_t at = synapses.first; ok && at < synapses.end; at++)
     ok = list_push(&ranking, ~array_get(&matrix->data, at) << 32 | matrix_object(matrix, at));
   json_t *objects = ok && rank(&ranking, most) ? json_array() : NULL;

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "base/drawing.h"
-
 #include "dendrite/wiring.h"
 #include "learn/merge.h"
 #include "net/lesion.h"
@@ -97,34 +95,6 @@ void net_free(Net *net) {
   free(net);
 }
 
-// Branches are local, so where features are dense, tiles must be fine enough to tell their
-// neighbourhoods apart.
-static double extent_for_tiles(FeatureMap map) {
-  enum { SPARSE = 40, SPACINGS = 4, DENSEST = 16 };
-  double radius = spread_radius(spread_of(map));
-  if (map.count <= SPARSE) return radius;
-  double local = SPACINGS * spacing_of(map);
-  return CLAMP(local, radius / DENSEST, radius);
-}
-
-void net_measure_tile(Net *net, const Scenes *scenes) {
-  DendriteParams *dendrite = &net->dendrites.params;
-  if (!isnan(dendrite->tile)) return;
-  double sum = 0, measured = 0;
-  for (size_t i = 0; i < scenes_count(scenes); i++) {
-    double radius = extent_for_tiles(scenes_map(scenes, i));
-    sum += radius;
-    measured += radius > 0;
-  }
-  if (!measured) return;
-  // Three digits are easy to type again, as a network that is to be merged with this one needs.
-  double tile = CLAMP(dendrite->tile_share * sum / measured, 1e-12, 1e12),
-         decimals = 2 - floor(log10(tile));
-  double scale = pow(10, fabs(decimals));
-  dendrite->tile = decimals > 0 ? rint(tile * scale) / scale : rint(tile / scale) * scale;
-  net_configure(net);
-}
-
 bool net_find_object(const Net *net, const char *name, uint32_t *object, Job *job) {
   for (*object = 0; *object < net_object_count(net); ++*object)
     if (strcmp(net_object_name(net, *object), name) == 0) return true;
@@ -145,30 +115,4 @@ bool features_have_trait(const Feature *features, size_t count, Trait trait) {
   for (size_t i = 0; i < count; i++)
     if (trait == TRAIT_TYPE ? features[i].type != 0 : !isnan(features[i].angle)) return true;
   return false;
-}
-
-bool net_check_scenes(const Net *net, const Scenes *scenes, Job *job) {
-  const Feature *features = scenes->features.at;
-  size_t count = scenes->features.count;
-  const DendriteParams *dendrite = &net->dendrites.params;
-  bool oriented = net->shifter.params.frame == FRAME_ORIENT ||
-                  (dendrite->wiring == WIRING_RANDOM && dendrites_use_angles(dendrite));
-  if (scenes->undrawn.solids)
-    return fail(job, "meshes can only be learned; to recognise a view, give it as a segment table");
-  if (!count) return true;
-  bool chained = shifter_sees_chains(&net->shifter);
-  if (net->shifter.params.features != ATTEND_POINTS)
-    return features_are_segments(features, count) ||
-           fail(job,
-                "this network sees %s, so it needs %sa table with the columns x1, y1, x2 and y2",
-                chained ? "photographs" : "line drawings", chained ? "images, or " : "");
-  if ((oriented || net_has_trait(net, TRAIT_ANGLE)) &&
-      !features_have_trait(features, count, TRAIT_ANGLE))
-    return fail(job, "these features have no angles, but %s",
-                oriented ? "the network's frame or wiring needs them"
-                         : "the network was trained with them");
-  if (net_has_trait(net, TRAIT_TYPE) && !scenes->typed &&
-      !features_have_trait(features, count, TRAIT_TYPE))
-    return fail(job, "these features have no types, but the network was trained with them");
-  return true;
 }

@@ -64,9 +64,6 @@ void net_configure(Net *net);
 Net *net_new_like(const Net *model, Job *job);
 void net_free(Net *net);
 
-// Sets an automatic tile from the first scenes that the network meets.
-void net_measure_tile(Net *net, const Scenes *scenes);
-
 static inline size_t net_object_count(const Net *net) { return net->names.count; }
 static inline const char *net_object_name(const Net *net, size_t object) {
   return array_text(&net->names, object);
@@ -80,9 +77,6 @@ static inline bool net_has_trait(const Net *net, Trait trait) {
   return array_peek(&net->traits, trait);
 }
 bool features_have_trait(const Feature *features, size_t count, Trait trait);
-// Refuses scenes that lack something that the network has learned to rely on.
-bool net_check_scenes(const Net *net, const Scenes *scenes, Job *job);
-
 static inline Shape net_shape(const Net *net, size_t objects) {
   return (Shape){(uint64_t)net->dendrites.pool_count, (uint64_t)net->dendrites.params.units,
                  objects};

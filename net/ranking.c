@@ -116,7 +116,8 @@ static Leader try_in_order(Activity *activity, uint32_t wanted) {
   for (size_t i = 0; i < proposals->records.count; i++) proposals->records.at[i] = -INFINITY;
   Leader leader = {.merit = -INFINITY};
   int64_t left = activity->net->projection.hypotheses;
-  for (size_t rank = 0; left > 0 && rank < proposals->order.count; rank++) {
+  for (size_t rank = 0;
+       left > 0 && rank < proposals->order.count && heartbeat(&activity->beat, 1000); rank++) {
     if (!is_eligible(activity, proposal_at(activity, rank), wanted, &leader)) continue;
     left--;
     Leader next = challenger(activity, rank, &leader);

@@ -87,6 +87,7 @@ Finding recall_finding(Activity *activity, const Hypothesis *hypothesis) {
 void recall_verify(Activity *activity, Finding *finding, Links links, double false_alarms) {
   double log_limit = log(false_alarms);
   activity->match_calls++;
+  if (!heartbeat(&activity->beat, activity->elastic ? 1 << 18 : 1000)) return;
   finding->match = activity->elastic
                        ? elastic_match(activity->elastic, &activity->matcher, finding->object)
                        : verify_match(&activity->matcher, finding->object, &finding->configuration,

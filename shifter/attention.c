@@ -147,7 +147,8 @@ static bool plan(Attention *attention) {
   const uint64_t prime = 2654435761;
   int stride = (int)(prime % (uint64_t)count),
       point = (int)(scramble(float_bits((float)retina->radius)) % (uint64_t)count);
-  for (int i = 0; i < count; i++, point += stride - (point + stride >= count ? count : 0))
+  for (int i = 0; i < count && heartbeat(&retina->beat, (size_t)count);
+       i++, point += stride - (point + stride >= count ? count : 0))
     if (!offer_fixations(attention, point, peak)) return false;
   return sort_by_delay(attention);
 }

@@ -75,7 +75,7 @@ typedef bool Meeting(Corners *corners, int first, int second, Chaining how);
 static bool meet_neighbours(Corners *corners, Meeting *meet, Chaining how) {
   double furthest = 2 * how.reach * how.pixel;
   if (!list_ends_from_left(corners, how)) return false;
-  for (size_t i = 0; i < corners->keys.count; i++)
+  for (size_t i = 0; i < corners->keys.count && (!how.beat || heartbeat(how.beat, 1000)); i++)
     for (size_t j = i + 1; j < corners->keys.count; j++) {
       const Feature *ends = corners->points.at;
       int first = (uint16_t)corners->keys.at[i], second = (uint16_t)corners->keys.at[j];

@@ -28,11 +28,12 @@ typedef struct {
 } Corners;
 
 typedef struct {
-  double pixel;    // in the scene's units
-  double reach;    // in pixels: how far from a corner its segments may end
-  size_t most;     // chains
-  bool splice;     // two segments that run on, almost straight, also count as one
-  uint32_t sizes;  // a bit for each number of segments wanted in a chain
+  double pixel;     // in the scene's units
+  double reach;     // in pixels: how far from a corner its segments may end
+  size_t most;      // chains
+  bool splice;      // two segments that run on, almost straight, also count as one
+  uint32_t sizes;   // a bit for each number of segments wanted in a chain
+  Heartbeat *beat;  // may be NULL
 } Chaining;
 
 // Fails only for lack of memory.

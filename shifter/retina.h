@@ -13,6 +13,7 @@ typedef struct {
 } Points;
 
 typedef struct {
+  Heartbeat beat;
   FeatureMap scene;
   double radius, grain;
   Points points;

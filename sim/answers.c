@@ -1,13 +1,16 @@
 // Recognition of many scenes at once, for the public interface.
 #include <string.h>
 
-#include "net/recall.h"
+#include "net/checks.h"
+#include "net/misfit.h"
+#include "net/workers.h"
 
 // Scenes are answered in groups, each with lists of its own, which are then joined in order.
 typedef struct {
   LIST(DendexAnswer) answers;
   LIST(DendexPair) pairs;
   LIST(DendexStance) stances;
+  size_t detected;             // scenes
   size_t blanks, first_blank;  // drawings with no vertex
 } Group;
 
@@ -15,7 +18,6 @@ typedef struct {
   const Net *net;
   const Scenes *scenes;
   Query query;
-  Crew crew;
   Group *groups;
   size_t group_size;
 } Batch;
@@ -57,24 +59,23 @@ static bool add_stances(Group *group, const Activity *activity) {
   return ok && (activity->findings.count || list_push(&group->stances, NO_STANCE));
 }
 
-static bool answer_group(void *context, size_t item, int thread, Job *job) {
+static bool answer_group(void *context, size_t item, Activity *activity, Job *job) {
   const Batch *batch = context;
-  Activity **activity = &batch->crew.at[thread];
   Group group = {0};
-  bool ok =
-      *activity || (*activity = recall_activity(batch->net, &batch->query)) || fail_memory(job);
+  bool ok = true;
   size_t first = item * batch->group_size,
          end = MIN(first + batch->group_size, scenes_count(batch->scenes));
   for (size_t scene = first; ok && scene < end; scene++) {
-    ok = net_recall_scene(*activity, batch->scenes, scene, &batch->query, job) &&
-         ((add_answers(&group, *activity, scene) &&
-           (!shifter_sees_chains(&batch->net->shifter) || add_stances(&group, *activity))) ||
+    ok = net_recall_scene(activity, batch->scenes, scene, &batch->query, job) &&
+         ((add_answers(&group, activity, scene) &&
+           (!shifter_sees_chains(&batch->net->shifter) || add_stances(&group, activity))) ||
           fail_memory(job));
-    bool blank = (*activity)->attention.drawing && !(*activity)->scene.count;
+    group.detected += activity->findings.count && activity->findings.at[0].detected;
+    bool blank = activity->attention.drawing && !activity->scene.count;
     if (blank && !group.blanks++) group.first_blank = scene;
   }
   batch->groups[item] = group;
-  return ok && activity_check(*activity, job);
+  return ok;
 }
 
 static DendexAnswers *join_groups(const Group *groups, size_t count) {
@@ -100,17 +101,6 @@ static DendexAnswers *join_groups(const Group *groups, size_t count) {
               sizeof(DendexPair));
   }
   return all;
-}
-
-static void mention_closed_gate(const Net *net, Job *job) {
-  size_t exposures = net->verifier.views.labels.items.count * exposures_per_view(net),
-         gate = (size_t)net->memory.params.gate;
-  if (exposures < gate * net_object_count(net))
-    job_notice(job,
-               "learn.gate is %zu, but an object has had only %.3g exposures on average, so most "
-               "synapses are silent; "
-               "set learn.gate=1, or train further",
-               gate, (double)exposures / (double)net_object_count(net));
 }
 
 static void mention_camera(const Net *net, const Scenes *scenes, Job *job) {
@@ -152,7 +142,7 @@ static size_t group_size(const Net *net, const Scenes *scenes, DendexQuery query
 DendexAnswers *dendex_recognize(const DendexNet *net, const DendexScenes *scenes, DendexQuery query,
                                 DendexJob *job) {
   if (query.top < 1) return fail_null(job, "top must be 1 or more");
-  mention_closed_gate(net, job);
+  net_mention_silence(net, job);
   mention_camera(net, scenes, job);
   size_t count = scenes_count(scenes), size = group_size(net, scenes, query);
   size_t groups = (count + size - 1) / size, top = (size_t)query.top;
@@ -161,9 +151,13 @@ DendexAnswers *dendex_recognize(const DendexNet *net, const DendexScenes *scenes
                  {top, top, query.search},
                  .groups = calloc(groups + 1, sizeof(Group)),
                  .group_size = size};
-  bool ok = (batch.groups || fail_memory(job)) && net_check_scenes(net, scenes, job) &&
-            crew_open(&batch.crew, job) &&
-            job_spread(job, "recognising", groups, answer_group, &batch);
+  Workers workers = {net, &batch.query};
+  bool ok = (batch.groups || fail_memory(job)) && net_check_questions(net, scenes, job) &&
+            workers_run(&workers, (Progress){"recognising", 0, groups}, groups, answer_group,
+                        &batch, job);
+  size_t detected = 0;
+  for (size_t i = 0; ok && i < groups; i++) detected += batch.groups[i].detected;
+  ok = ok && net_mention_misfit(net, scenes, detected, job);
   DendexAnswers *answers = ok ? join_groups(batch.groups, groups) : NULL;
   if (ok) report_blanks(&batch, groups, job);
   if (ok && !answers) (void)fail_memory(job);
@@ -173,7 +167,7 @@ DendexAnswers *dendex_recognize(const DendexNet *net, const DendexScenes *scenes
     free(batch.groups[i].stances.at);
   }
   free(batch.groups);
-  crew_free(&batch.crew);
+  workers_free(&workers);
   return answers;
 }
 

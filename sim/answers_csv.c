@@ -95,7 +95,7 @@ char *dendex_answers_csv(const DendexAnswers *answers, const DendexNet *net,
   size_t pages = (answers->count + ROWS_IN_A_PAGE - 1) / ROWS_IN_A_PAGE;
   Printer printer = {answers, net, scenes, calloc(pages + 1, sizeof(Text))};
   bool ok = (printer.pages || fail_memory(job)) &&
-            job_spread(job, NULL, pages, print_page, &printer) && store_check(net->store, job);
+            job_spread(job, "writing", pages, print_page, &printer) && store_check(net->store, job);
   Text csv = {0};
   text_format(&csv, "scene,rank,object,score,detected,%s,view,pairs,fixations,match_calls",
               shifter_sees_chains(&net->shifter) ? "tx,ty,tz,rx,ry,rz" : "x,y,rotation,scale");

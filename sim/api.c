@@ -2,9 +2,11 @@
 #include <string.h>
 
 #include "net/checkpoint.h"
+#include "net/checks.h"
 #include "net/expose.h"
 #include "net/inspect.h"
 #include "net/settings.h"
+#include "net/tile.h"
 #include "sim/experiment.h"
 #include "sim/folder.h"
 #include "sim/run.h"
@@ -52,7 +54,7 @@ bool dendex_net_set(DendexNet *net, const char *assignment, DendexJob *job) {
 }
 
 bool dendex_net_expose(DendexNet *net, const DendexScenes *scenes, DendexJob *job) {
-  return net_expose(net, scenes, job);
+  return net_check_units(net, size_of_scenes(scenes), job) && net_expose(net, scenes, job);
 }
 
 bool dendex_net_merge(DendexNet *net, const DendexNet *const *others, size_t count,
@@ -80,6 +82,7 @@ DendexNet *dendex_net_new_shard(const DendexNet *net, const DendexScenes *scenes
   const char *obstacle = order_dependence(net);
   if (obstacle)
     return fail_null(job, "with %s, training in shards would not equal training at once", obstacle);
+  if (!net_check_units(net, size_of_scenes(scenes), job)) return NULL;
   Net *shard = net_new_like(net, job);
   if (shard && tile_follow(shard, scenes, job)) return shard;
   net_free(shard);
@@ -121,7 +124,8 @@ char *dendex_explain(const DendexNet *net, const DendexScenes *scenes, size_t sc
                      DendexQuery query, DendexJob *job) {
   if (scene >= scenes_count(scenes) || query.top < 1)
     return fail_null(job, "there is no such scene, or top is under 1");
-  if (!net_check_scenes(net, scenes, job)) return NULL;
+  if (!net_check_questions(net, scenes, job)) return NULL;
+  net_mention_silence(net, job);
   Query asked = {(size_t)query.top, (size_t)query.top, query.search};
   return as_text(inspect_answer(net, scenes, scene, asked, job), job);
 }

@@ -1,7 +1,8 @@
 // Recording to memory, for the public interface.
 #include <string.h>
 
-#include "net/recall.h"
+#include "net/checks.h"
+#include "net/workers.h"
 #include "sim/api_step.h"
 
 typedef struct {
@@ -9,21 +10,17 @@ typedef struct {
   const Scenes *scenes;
   Watch watch;
   Query query;
-  Crew crew;
   Trace *traces;  // by scene and then by probe, to be joined in order
   DendexRecording *recording;
 } Taping;
 
-static bool record_scene(void *context, size_t scene, int thread, Job *job) {
+static bool record_scene(void *context, size_t scene, Activity *activity, Job *job) {
   const Taping *taping = context;
   const Watch *watch = &taping->watch;
-  Activity **activity = &taping->crew.at[thread];
-  if (!*activity && !(*activity = recall_activity(taping->net, &taping->query)))
-    return fail_memory(job);
-  Recorder *recorder = (*activity)->recorder;
+  Recorder *recorder = activity->recorder;
   recorder_restart(recorder, scene);
-  if (!net_recall_scene(*activity, taping->scenes, scene, &taping->query, job) ||
-      !activity_check(*activity, job))
+  if (!net_recall_scene(activity, taping->scenes, scene, &taping->query, job) ||
+      !activity_check(activity, job))
     return false;
   size_t filled = scene * watch->population.count;
   list_copy(taping->recording->responses, &filled, recorder->responses.at,
@@ -66,14 +63,15 @@ static bool record_all(Taping *taping, Job *job) {
   recording->traces = calloc(watch->probe_count + 1, sizeof(DendexTrace));
   recording->responses = calloc(scenes * watch->population.count + 1, sizeof(double));
   taping->traces = calloc(traces + 1, sizeof(Trace));
-  bool ok = ((recording->traces && recording->responses && taping->traces) || fail_memory(job)) &&
-            crew_open(&taping->crew, job) &&
-            job_spread(job, "recording", scenes, record_scene, taping);
+  Workers workers = {taping->net, &taping->query};
+  bool ok =
+      ((recording->traces && recording->responses && taping->traces) || fail_memory(job)) &&
+      workers_run(&workers, (Progress){"recording", 0, scenes}, scenes, record_scene, taping, job);
   for (size_t probe = 0; ok && probe < watch->probe_count; probe++)
     ok = join_traces(taping, probe, job);
   for (size_t i = 0; taping->traces && i < traces; i++) free(taping->traces[i].values.at);
   free(taping->traces);
-  crew_free(&taping->crew);
+  workers_free(&workers);
   return ok;
 }
 
@@ -86,9 +84,10 @@ DendexRecording *dendex_record(const DendexNet *net, const DendexScenes *scenes,
   taping.query =
       (Query){(size_t)query.top, (size_t)query.top, query.search, .watch = &taping.watch};
   // In a sequence, each scene waits for the one before.
+  net_mention_silence(net, job);
   int threads = job->threads;
   if (query.search && net->search.links > 0) job->threads = 1;
-  bool ok = net_check_scenes(net, scenes, job) && choose_watch(&taping.watch, net, step, job) &&
+  bool ok = net_check_questions(net, scenes, job) && choose_watch(&taping.watch, net, step, job) &&
             record_all(&taping, job);
   job->threads = threads;
   recording->units = taping.watch.population.at;

@@ -68,6 +68,12 @@ bool dendex_scenes_add(DendexScenes *scenes, const DendexBatch *batch, DendexJob
 bool dendex_scenes_read(DendexScenes *scenes, const char *path, DendexJob *job) {
   return input_read(scenes, path, job);
 }
+
+bool dendex_scenes_read_all(DendexScenes *scenes, const char *const *paths, size_t count,
+                            DendexJob *job) {
+  return input_read_all(scenes, paths, count, job);
+}
+
 bool dendex_scenes_set_camera(DendexScenes *scenes, DendexCamera camera, DendexJob *job) {
   if (!(fmin(camera.fx, camera.fy) > 1 / LARGEST_COORDINATE &&
         camera.fx + camera.fy + fabs(camera.cx) + fabs(camera.cy) <= LARGEST_COORDINATE))

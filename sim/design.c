@@ -1,5 +1,7 @@
 #include "sim/design.h"
 
+#include "net/checks.h"
+
 #include "base/json.h"
 
 static const double MOST_CONDITIONS = 1e5, MOST_TRIALS = 1e11;
@@ -35,11 +37,19 @@ static bool name_labels(Design *design, const Names *shown) {
   return true;
 }
 
+// Part of a world may be left unlearned on purpose, but in a file that is likelier a misspelling.
 static void mention_strangers(const Design *design, const Names *shown, Job *job) {
-  size_t learned = net_object_count(design->run->net);
-  if (learned && names_count(shown) && names_count(&design->labels) == learned + names_count(shown))
-    job_notice(job, "test '%s': the network has learned none of these objects, such as '%s'",
-               design->step->name, names_at(shown, 0));
+  size_t learned = net_object_count(design->run->net), strangers = 0;
+  Text names = {0};
+  for (size_t i = learned; i < names_count(&design->labels); i++)
+    text_add_to_list(&names, names_at(&design->labels, i), &strangers);
+  bool all = strangers == names_count(shown);
+  if (learned && strangers && (all || design->file))
+    job_notice(job, "test '%s': the network has %s, so no answer to them is right: %s",
+               design->step->name,
+               all ? "learned none of these objects" : "not learned some of these objects",
+               text_string(&names));
+  text_free(&names);
 }
 
 bool design_open(Design *design, Run *run, const Step *step, Job *job) {
@@ -61,9 +71,14 @@ bool design_open(Design *design, Run *run, const Step *step, Job *job) {
   design->trials = (size_t)trials;
   if (!name_labels(design, &source->objects)) return fail_memory(job);
   mention_strangers(design, &source->objects, job);
-  return net_check_scenes(run->net, source, job) && set_priors(design, job) &&
-         (!source->pictures.count ||
-          scenes_add_seen(&design->seen, source, &run->net->vision, job));
+  // A learning curve starts with silent synapses, and need not be told so in every round.
+  if (run->round <= 1) net_mention_silence(run->net, job);
+  if (!(design->file ? net_check_questions : net_check_scenes)(run->net, source, job) ||
+      !set_priors(design, job))
+    return false;
+  design->query =
+      (Query){step->search ? 1 : (size_t)step->top, 1, step->search, design->priors, &run->watch};
+  return !source->pictures.count || scenes_add_seen(&design->seen, source, &run->net->vision, job);
 }
 
 void design_free(Design *design) {

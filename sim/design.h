@@ -1,6 +1,7 @@
 // A test's design: its conditions, and the scene and truth of each trial.
 #pragma once
 
+#include "net/recall.h"
 #include "sim/measures.h"
 #include "sim/run.h"
 
@@ -15,6 +16,7 @@ typedef struct {
   Names labels;        // the network's objects, and then those that it has not learned
   uint32_t *label_of;  // by the world's or the file's object
   float *priors;
+  Query query;  // a trial that shows several objects asks for more
 } Design;
 
 // What one trial shows. All zeros will do to start.

@@ -7,7 +7,7 @@
 
 #include "base/json.h"
 #include "net/expose.h"
-#include "net/recall.h"
+#include "net/workers.h"
 #include "sim/run.h"
 
 typedef struct {
@@ -22,7 +22,6 @@ typedef struct {
   Net *net;
   World held_out;
   LIST(size_t) views;  // that the held-out patterns came from
-  Crew crew;
   atomic_size_t correct;
 } Validation;
 
@@ -75,35 +74,34 @@ static bool names_the_view(const Validation *validation, size_t view, const char
   return false;
 }
 
-static bool try_view(void *context, size_t item, int thread, Job *job) {
+static const Query QUERY = {.top = 1, .verified = 1};
+
+static bool try_view(void *context, size_t item, Activity *activity, Job *job) {
   Validation *validation = context;
   const DisplayParams *params = &validation->step->display;
   Trial trial = {(uint64_t)validation->run->plan->net->seed, validation->fold << 40 | item};
   Random random = random_stream(trial.seed, FOR_VALIDATION, validation->run->serial, trial.number);
   Display display = {.objects = {(uint32_t)(item % validation->views.count)}};
   draw_levels(params, &display, &random);
-  Query query = {.top = 1, .verified = 1};
-  Activity **activity = &validation->crew.at[thread];
   Features scene = {0};
-  bool ok = display_draw(&validation->held_out, params, &display, &random, &scene) &&
-            (*activity || (*activity = recall_activity(validation->net, &query)));
+  bool ok = display_draw(&validation->held_out, params, &display, &random, &scene);
   if (ok)
-    net_recall(*activity, (FeatureMap){scene.at, (int)MIN(scene.count, (size_t)MOST_FEATURES)},
-               &query, trial);
+    net_recall(activity, (FeatureMap){scene.at, (int)MIN(scene.count, (size_t)MOST_FEATURES)},
+               &QUERY, trial);
   free(scene.at);
-  if (ok && (*activity)->findings.count)
+  if (ok && activity->findings.count)
     validation->correct +=
         names_the_view(validation, validation->views.at[display.objects[0]],
-                       net_object_name(validation->net, (*activity)->findings.at[0].object));
-  return (ok || fail_memory(job)) && activity_check(*activity, job);
+                       net_object_name(validation->net, activity->findings.at[0].object));
+  return ok || fail_memory(job);
 }
 
 static bool try_fold(Validation *validation, Job *job) {
   const Step *step = validation->step;
   Scenes training = {0};
   bool ok = (validation->net = net_new_like(validation->run->net, job)) &&
-            split_views(validation, &training, job) &&
-            net_expose(validation->net, &training, job) && crew_open(&validation->crew, job);
+            split_views(validation, &training, job) && net_expose(validation->net, &training, job);
+  Workers workers = {validation->net, &QUERY};
   size_t trials =
       validation->views.count ? (size_t)((step->trials + step->folds - 1) / step->folds) : 0;
   for (int i = validation->tried; ok && i < validation->gates.count; i++) {
@@ -111,13 +109,14 @@ static bool try_fold(Validation *validation, Job *job) {
     double gate = validation->gates.at[i] * (double)(step->folds - 1) / (double)step->folds;
     validation->net->memory.params.gate = (int64_t)floor(gate + 0.5);
     validation->correct = 0;
-    ok = job_spread(job, "validating", trials, try_view, validation);
+    ok = workers_run(&workers, (Progress){"validating", 0, trials}, trials, try_view, validation,
+                     job);
     validation->right[i] += (double)validation->correct;
   }
   if (!validation->tried) validation->trials += (double)trials;
   validation->views.count = 0;
   scenes_free(&training);
-  crew_free(&validation->crew);
+  workers_free(&workers);
   world_free(&validation->held_out);
   net_free(validation->net);
   return ok;

@@ -7,6 +7,7 @@
 #include "net/checkpoint.h"
 #include "net/expose.h"
 #include "net/settings.h"
+#include "net/tile.h"
 #include "sim/appetite.h"
 #include "sim/folder.h"
 #include "stimulus/input.h"

@@ -1,7 +1,9 @@
 // Which of the world's objects a step shows, and how often.
 #include <string.h>
 
+#include "net/checks.h"
 #include "net/expose.h"
+#include "net/tile.h"
 #include "sim/run.h"
 
 static const double MOST_SCHEDULED_FEATURES = 2e9;
@@ -140,8 +142,10 @@ static bool schedule_world(Run *run, const Step *step, Scenes *scenes, Job *job)
   for (int64_t pass = 0; ok && (double)scenes_count(scenes) < total; pass++)
     for (size_t rank = 0; ok && rank < choices.count; rank++) {
       display.objects[0] = choices.at[rank];
+      size_t done = scenes_count(scenes);
       if (pass < presentations_of(step, rank))
-        ok = add_exposure(run, step, &choices, display, (uint64_t)pass,
+        ok = job_progress_every(job, "drawing", done, (size_t)total, 256) &&
+             add_exposure(run, step, &choices, display, (uint64_t)pass,
                           (uint64_t)presentations_of(step, rank), scenes, job);
     }
   scenes->typed = run->world.objects.typed;
@@ -154,7 +158,8 @@ static bool schedule_file(const Net *net, const Scenes *file, int64_t presentati
                           Job *job) {
   Scenes flat = *file, seen = {0};
   flat.undrawn = (Undrawn){0};
-  bool ok = scenes_add_drawn(&seen, &flat, &net->vision, &net->viewing, 0, job) &&
+  bool ok = net_check_units(net, size_of_scenes(file), job) &&
+            scenes_add_drawn(&seen, &flat, &net->vision, &net->viewing, 0, job) &&
             admit_features((double)presentations * (double)seen.features.count, job);
   Scenes shown = seen;
   shown.undrawn = file->undrawn;

@@ -4,6 +4,8 @@
 
 #include "base/json.h"
 #include "net/inspect.h"
+#include "net/misfit.h"
+#include "net/workers.h"
 #include "sim/trial.h"
 
 // A batch is short enough that Ctrl-C is prompt, and small enough that memory stays bounded.
@@ -13,10 +15,10 @@ enum { BATCH_BYTES = 1 << 21, LARGEST_BATCH = 1024 };
 typedef struct {
   Run *run;
   Design design;
-  Crew crew;
+  Workers workers;
   Sheet *sheets;
   Text joined;
-  size_t done;
+  size_t done, detected;
   Measures all, *by_condition;
   Confusions confusions;
   LIST(uint64_t) codes;  // by trial, if distinct ones are counted
@@ -27,6 +29,7 @@ static bool take_outcomes(Test *test, const Text *rows, Job *job) {
        at += OUTCOME_COLUMNS * sizeof(double), test->done++) {
     double outcome[OUTCOME_COLUMNS];
     memcpy(outcome, rows->bytes.at + at, sizeof outcome);
+    test->detected += outcome[OUTCOME_DETECTED] != 0;
     measures_add(&test->all, outcome);
     measures_add(&test->by_condition[(size_t)outcome[OUTCOME_CONDITION] % test->design.conditions],
                  outcome);
@@ -69,10 +72,9 @@ static bool start_recording(Test *test, Job *job) {
   return ok;
 }
 
-static bool run_one(void *context, size_t item, int thread, Job *job) {
+static bool run_one(void *context, size_t item, Activity *activity, Job *job) {
   Test *test = context;
-  return trial_run(&test->design, test->done + item, &test->crew.at[thread], &test->sheets[item],
-                   job);
+  return trial_run(&test->design, test->done + item, activity, &test->sheets[item], job);
 }
 
 // `table` is MOST_TABLES for trials.csv.
@@ -103,14 +105,15 @@ static bool keep_batch(Test *test, size_t count, Job *job) {
 
 static bool run_batches(Test *test, Job *job) {
   const Journal *journal = &test->run->journal;
-  size_t fewest = MIN((size_t)test->crew.count, (size_t)LARGEST_BATCH),
+  size_t fewest = MIN((size_t)job_threads(job), (size_t)LARGEST_BATCH),
          batch = watch_is_on(&test->run->watch) ? fewest : MAX(fewest, 64),
          trials = test->design.trials;
   while (test->done < trials) {
     size_t count = MIN(batch, trials - test->done), before = journal->size;
     double started = omp_get_wtime();
-    if (!job_progress(job, test->design.step->name, test->done, trials) ||
-        !job_spread(job, NULL, count, run_one, test) || !keep_batch(test, count, job))
+    if (!workers_run(&test->workers, (Progress){test->design.step->name, test->done, trials}, count,
+                     run_one, test, job) ||
+        !keep_batch(test, count, job))
       return false;
     // A sheet that kept the room of its largest trial would grow with the length of the test.
     for (size_t i = 0; watch_is_on(&test->run->watch) && i < count; i++) {
@@ -148,14 +151,17 @@ static json_t *report(Test *test, Job *job) {
 }
 
 json_t *run_test(Run *run, const Step *step, Job *job) {
-  Test test = {run, .sheets = calloc(LARGEST_BATCH, sizeof(Sheet))};
+  Test test = {run, .workers = {run->net, &test.design.query},
+               .sheets = calloc(LARGEST_BATCH, sizeof(Sheet))};
   bool ok =
-      design_open(&test.design, run, step, job) && crew_open(&test.crew, job) &&
+      design_open(&test.design, run, step, job) &&
       ((test.sheets && (test.by_condition = calloc(test.design.conditions, sizeof(Measures)))) ||
        fail_memory(job)) &&
       take_earlier_outcomes(&test, job) &&
       (test.done || !watch_is_on(&run->watch) || start_recording(&test, job)) &&
-      run_batches(&test, job);
+      run_batches(&test, job) &&
+      (!step->file ||
+       net_mention_misfit(run->net, test.design.file, test.detected / (size_t)step->trials, job));
   json_t *result = ok ? report(&test, job) : NULL;
   for (size_t i = 0; test.sheets && i < LARGEST_BATCH; i++) sheet_free(&test.sheets[i]);
   free(test.sheets);
@@ -163,7 +169,7 @@ json_t *run_test(Run *run, const Step *step, Job *job) {
   free(test.confusions.at);
   free(test.codes.at);
   text_free(&test.joined);
-  crew_free(&test.crew);
+  workers_free(&test.workers);
   design_free(&test.design);
   return result;
 }

@@ -147,17 +147,14 @@ static void add_recording(const Recorder *recorder, double trial, Sheet *sheet) 
                 recorder->traces[i].values.count);
 }
 
-bool trial_run(const Design *design, size_t trial, Activity **own, Sheet *sheet, Job *job) {
+bool trial_run(const Design *design, size_t trial, Activity *activity, Sheet *sheet, Job *job) {
   const Run *run = design->run;
-  const Step *step = design->step;
   sheet->csv.bytes.count = 0;
   for (size_t i = 0; i < MOST_TABLES; i++) sheet->tables[i].bytes.count = 0;
   if (!design_stimulus(design, trial, &sheet->stimulus)) return fail_memory(job);
-  size_t wanted = MAX(sheet->stimulus.truth.count, 1);
-  Query query = {step->search ? wanted : MAX(wanted, (size_t)step->top), wanted, step->search,
-                 design->priors, &run->watch};
-  if (!*own && !(*own = recall_activity(run->net, &query))) return fail_memory(job);
-  Activity *activity = *own;
+  Query query = design->query;
+  query.verified = MAX(sheet->stimulus.truth.count, 1);
+  query.top = MAX(query.top, query.verified);
   Trial named = {(uint64_t)run->plan->net->seed, run->tests_begun << 40 | trial};
   const Features *earlier = &sheet->stimulus.earlier;
   activity->priming = (Priming){0};

@@ -23,7 +23,7 @@ typedef struct {
 } Sheet;
 
 // Fills the sheet afresh.
-bool trial_run(const Design *design, size_t trial, Activity **activity, Sheet *sheet, Job *job);
+bool trial_run(const Design *design, size_t trial, Activity *activity, Sheet *sheet, Job *job);
 void sheet_free(Sheet *sheet);
 
 // Names the tables and their columns, for the recording. NULL if memory runs out.

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "stimulus/classes.h"
 #include "stimulus/gallery.h"
 #include "stimulus/listing.h"
 #include "stimulus/look.h"
@@ -104,6 +105,13 @@ bool input_read(Scenes *scenes, const char *path, Job *job) {
   bool ok = read_any(scenes, path, job);
   if (!ok) scenes_rewind(scenes, before);
   return ok;
+}
+
+bool input_read_all(Scenes *scenes, const char *const *paths, size_t count, Job *job) {
+  size_t first = scenes_count(scenes);
+  for (size_t i = 0; i < count; i++)
+    if (!job_progress(job, "reading", i, count) || !input_read(scenes, paths[i], job)) return false;
+  return classes_from_folders(scenes, first, job);
 }
 
 static void stamp_file(const char *path, Text *stamp) {

@@ -213,7 +213,7 @@ static bool add_scenes(Table *table, Job *job) {
   if (ok && table->header.uses[COLUMN_SCENE]) mention_twins(table, &table->keys, 0, job);
   if (ok && table->header.uses[COLUMN_OBJECT]) mention_twins(table, &scenes->objects, objects, job);
   scenes->typed |= table->header.uses[COLUMN_TYPE];
-  return ok && job_spread(job, NULL, table->links.count, place_run, table);
+  return ok && job_spread(job, "reading", table->links.count, place_run, table);
 }
 
 bool table_parse(Scenes *scenes, const char *bytes, size_t size, const char *path, Job *job) {

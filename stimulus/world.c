@@ -45,6 +45,8 @@ static bool scatter_points(World *world, const WorldParams *params, uint64_t see
   world->radius = 1;
   world->scattered = true;
   for (int64_t object = 0; object < params->objects; object++) {
+    if (!job_progress_every(job, "making objects", (size_t)object, (size_t)params->objects, 64))
+      return false;
     char name[24];
     snprintf(name, sizeof name, "o%lld", (long long)object);
     for (int64_t point = 0; point < params->points; point++)
@@ -111,7 +113,8 @@ static bool bend_paperclips(World *world, const WorldParams *params, uint64_t se
     snprintf(name, sizeof name, "o%lld", (long long)object);
     Random random = random_stream(seed, FOR_OBJECTS, (uint64_t)object, 0);
     Solid solid = {0};
-    if (!add_generated(world, &solid, shape_paperclip(&solid, (int)params->points, &random), name,
+    if (!job_progress_every(job, "making objects", (size_t)object, (size_t)params->objects, 64) ||
+        !add_generated(world, &solid, shape_paperclip(&solid, (int)params->points, &random), name,
                        job))
       return false;
   }
@@ -132,6 +135,7 @@ static bool draw_samples(World *world, Job *job) {
   world->segments = true;
   for (size_t i = 0; i < world->gallery.solids.count; i++) {
     const char *name = names_at(&world->gallery.names, i);
+    if (!job_progress_every(job, "drawing", i, world->gallery.solids.count, 64)) return false;
     if (names_find(&world->objects.objects, name) >= 0)
       return fail(job, "two of the world's meshes are named '%s'", name);
     if (!solid_draw(&world->gallery.solids.at[i], (Viewpoint){31, 19}, LINES_ALL,

@@ -31,6 +31,7 @@ enum { BANDS = 4 };
 
 // All zeros will do to start.
 typedef struct {
+  Heartbeat beat;
   Frame frame;
   double unit;
   Cloud scene, model;  // the scene's is sorted by x

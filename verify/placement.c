@@ -65,7 +65,8 @@ static ALWAYS_INLINE bool has_the_spans(const Aligner *aligner, int feature) {
 // Moves on to the next of the model's features that could stand for the first anchor.
 static ALWAYS_INLINE bool next_first(Aligner *aligner) {
   uint32_t type = aligner->scene.type[aligner->configuration.features[0]];
-  while (++aligner->first < aligner->model.count)
+  while (++aligner->first < aligner->model.count &&
+         heartbeat(&aligner->beat, 16 + (size_t)aligner->model.count))
     if (aligner->model.type[aligner->first] == type && has_the_spans(aligner, aligner->first))
       return true;
   return false;
@@ -142,7 +143,8 @@ static ALWAYS_INLINE bool next_fixation(Aligner *aligner) {
 
 VECTORISED static bool next_covering(Aligner *aligner) {
   do
-    if (!next_fixation(aligner)) return false;
+    if (!heartbeat(&aligner->beat, 16 + (size_t)aligner->model.count) || !next_fixation(aligner))
+      return false;
   while (isnan(aligner->placement.cos) || !covers_configuration(aligner));
   return true;
 }

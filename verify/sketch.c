@@ -7,10 +7,11 @@ static const float FAR_AWAY = 1000, SURROUND = 0.3f;  // in the figure's RMS rad
 
 static int sample_features(FeatureMap map, const uint16_t *chosen, int count, uint16_t *source) {
   int taken = 0, most = MIN(count, MOST_SKETCHED);
+  Spread spread = spread_of(map);
   for (int i = 0; i < most; i++) {
     int at = i * count / most;
     source[taken] = chosen ? chosen[at] : (uint16_t)at;
-    taken += map.at[source[taken]].strength > 0;
+    taken += map.at[source[taken]].strength > 0 && !is_wild(spread, &map.at[source[taken]]);
   }
   return taken;
 }

@@ -17,7 +17,7 @@ typedef struct {
 } Sketch;
 
 // Takes `count` of a map's features or, of too many, an even sample. `chosen` lists their places,
-// or is NULL for the first ones. Features with no strength are left out.
+// or is NULL for the first ones. Wild features, and those with no strength, are left out.
 void sketch_draw(Sketch *sketch, FeatureMap map, const uint16_t *chosen, int count);
 
 // Describes the figure around each point by its first and second moments, which tell an end from a

@@ -73,7 +73,7 @@ static bool open_view(Matcher *matcher, size_t view, const Configuration *config
     model = drawing_vertices(&matcher->view);
   }
   matcher->failed |= !aligner_open(&matcher->aligner, model, configuration);
-  return !matcher->failed;
+  return !matcher->failed && heartbeat(&matcher->aligner.beat, 64 * (size_t)model.count);
 }
 
 // Adds the first `count` pairs after the matcher's own. A vertex goes by its first end.

@@ -1,0 +1,96 @@
+#include "net/misfit.h"
+
+#include "net/recall.h"
+#include "net/tile.h"
+
+enum { FEWEST_SCENES = 5, TRIES_PER_SCENE = 4, MOST_TRIES = 200, MOST_FIXATIONS = 50000 };
+// Each guess is tried on two scenes, and if either is detected, on more.
+enum { GLIMPSED = 2, CHECKED = 8, SCALES = 29 };
+// MATCH tolerates about half of this step.
+static const double SCALE_STEP = 1.05;
+
+typedef struct {
+  const Scenes *scenes;
+  Activity *activity;
+  Features copy;
+  size_t next;  // scene
+  int tries_left, fixations_left;
+} Trials;
+
+static const Query QUERY = {.top = 1, .verified = 1};
+
+// Whether the next scene is detected once that scale and mirroring are undone.
+static bool is_detected(Trials *trials, double scale, bool mirrored) {
+  const size_t prime = 2654435761;
+  Activity *activity = trials->activity;
+  FeatureMap map =
+      scenes_map(trials->scenes, trials->next++ * prime % scenes_count(trials->scenes));
+  trials->copy.count = 0;
+  activity->failed |= !list_append(&trials->copy, map.at, (size_t)map.count);
+  for (size_t i = 0; i < trials->copy.count; i++) {
+    Feature *feature = &trials->copy.at[i];
+    feature->x /= scale;
+    feature->y /= mirrored ? -scale : scale;
+    feature->angle = mirrored ? -feature->angle : feature->angle;
+  }
+  net_recall(activity, (FeatureMap){trials->copy.at, (int)trials->copy.count}, &QUERY, (Trial){0});
+  trials->tries_left--;
+  trials->fixations_left -= activity->fixations;
+  return activity->findings.count && activity->findings.at[0].detected;
+}
+
+static bool fits(Trials *trials, double scale, bool mirrored) {
+  int detected = 0, tried = 0;
+  for (; tried < (detected ? CHECKED : GLIMPSED) && trials->fixations_left > 0; tried++)
+    detected += is_detected(trials, scale, mirrored);
+  return 2 * detected > CHECKED;
+}
+
+static void mention(double scale, bool mirrored, Job *job) {
+  const char *mirror =
+      "mirrored. If y runs up in one of the tables and down in the other, change the sign of y";
+  if (scale == 1)
+    job_notice(job, "most of these scenes are not detected, but they would be if %s", mirror);
+  else
+    job_notice(job,
+               "most of these scenes are not detected, but they would be at another scale: they "
+               "are about %.3g times the size of what was learned. Divide x and y by that or, for "
+               "any size, train with shifter.frame=pair-scale%s%s",
+               scale, mirrored ? ". They are also " : "", mirrored ? mirror : "");
+}
+
+// Clutter and occlusion change a scene's size too, so the guesses spread out from the sizes' ratio.
+static void guess(const Net *net, Trials *trials, Job *job) {
+  if (fits(trials, 1, true)) {
+    mention(1, true, job);
+    return;
+  }
+  double ratio = size_of_scenes(trials->scenes) / size_of_views(&net->verifier.views);
+  if (!net_depends_on_size(net) || !isnormal(ratio)) return;
+  for (int step = 0; step < 2 * SCALES && trials->tries_left > 0; step++) {
+    int rung = (step / 2 + 1) / 2 * (step / 2 % 2 ? -1 : 1);
+    double scale = ratio * pow(SCALE_STEP, rung);
+    if (fabs(log(scale)) < log(SCALE_STEP) / 2 || !fits(trials, scale, step % 2)) continue;
+    mention(scale, step % 2, job);
+    return;
+  }
+}
+
+bool net_mention_misfit(const Net *net, const Scenes *scenes, size_t detected, Job *job) {
+  enum { LARGEST_SCENE = 200 };
+  size_t count = scenes_count(scenes);
+  if (!job->notice || count < FEWEST_SCENES || 2 * detected >= count || scenes->pictures.count ||
+      scenes->features.count > LARGEST_SCENE * count || net->viewing.placed)
+    return true;
+  Trials trials = {scenes, recall_activity(net, &QUERY),
+                   .tries_left = (int)MIN(TRIES_PER_SCENE * count, (size_t)MOST_TRIES),
+                   .fixations_left = MOST_FIXATIONS};
+  if (trials.activity) {
+    trials.activity->beat.job = job;
+    guess(net, &trials, job);
+  }
+  bool ok = activity_check(trials.activity, job);
+  activity_free(trials.activity);
+  free(trials.copy.at);
+  return ok;
+}
