@@ -1,5 +1,6 @@
 #include "base/scenes.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <xxhash.h>
 
@@ -13,6 +14,8 @@ static bool check_name(const char *name, Job *job) {
 
 bool scenes_label(Scenes *scenes, const char *object, Job *job) {
   if (!*object) return fail(job, "an object needs a name");
+  Spelling room;
+  object = name_composed(object, &room);
   if (!check_name(object, job)) return false;
   uint32_t label;
   if (!names_intern(&scenes->objects, object, &label)) return fail_memory(job);
@@ -25,6 +28,8 @@ bool scenes_label(Scenes *scenes, const char *object, Job *job) {
 bool scenes_finish(Scenes *scenes, const char *name, Job *job) {
   size_t count = scenes_count(scenes);
   size_t features = scenes->features.count - (count ? scenes->feature_ends.at[count - 1] : 0);
+  Spelling room;
+  name = name_composed(name, &room);
   if (!check_name(name, job)) return false;
   if (features > MOST_FEATURES)
     return fail(job, "scene '%s' has %zu features, over the limit of %d; split it or thin it", name,
@@ -131,6 +136,7 @@ bool scenes_add_seen(Scenes *scenes, const Scenes *from, const Vision *vision, J
   for (size_t i = 0; i < pictures; i++) free(seen[i].at);
   free(seen);
   scenes->typed |= from->typed;
+  if (from->small_angles.count) scenes->small_angles = from->small_angles;
   return ok;
 }
 
@@ -174,6 +180,43 @@ void scenes_rewind(Scenes *scenes, ScenesMark mark) {
 const char *scenes_cell(const Scenes *scenes, size_t scene, size_t column) {
   size_t cell = (scene ? scenes->cell_ends.at[scene - 1] : 0) + column;
   return cell < scenes->cell_ends.at[scene] ? names_at(&scenes->cells, cell) : "";
+}
+
+void bare_angles_add(BareAngles *angles, size_t count, double least, double most) {
+  if (!count) return;
+  angles->least = angles->count ? MIN(angles->least, least) : least;
+  angles->most = angles->count ? MAX(angles->most, most) : most;
+  angles->count += count;
+}
+
+static bool look_like_radians(const BareAngles *angles) {
+  return angles->count >= 20 && angles->most - angles->least > 3;
+}
+
+// Tables are pooled, since each may hold one object and too few angles to judge by.
+void scenes_note_angles(Scenes *scenes, const BareAngles *angles, const char *path) {
+  const double rounded_turn = 6.3;
+  BareAngles *small = &scenes->small_angles;
+  if (!angles->count || MAX(angles->most, -angles->least) > rounded_turn ||
+      look_like_radians(small))
+    return;
+  bare_angles_add(small, angles->count, angles->least, angles->most);
+  snprintf(small->table, sizeof small->table, "%s",
+           path + strlen(path) - MIN(strlen(path), sizeof small->table - 1));
+}
+
+bool scenes_check_angles(const Scenes *scenes, Job *job) {
+  const BareAngles *small = &scenes->small_angles;
+  return !look_like_radians(small) ||
+         fail(job,
+              "%s: the angles have no unit, which means degrees, but they run from %.3g to %.3g, "
+              "as radians would; name the column `angle (rad)` or `angle (deg)`",
+              small->table, small->least, small->most);
+}
+
+void scenes_mention_angles(const Scenes *scenes, Job *job) {
+  Job check = {0};
+  if (!scenes_check_angles(scenes, &check)) job_notice(job, "%s", check.error);
 }
 
 bool feature_check(const Feature *feature, Job *job) {

@@ -34,6 +34,15 @@ typedef struct {
 
 typedef bool Look(const Picture *picture, const Vision *vision, Percept *percept, Job *job);
 
+// Angles that came with no unit, and so were read as degrees. All zeros is none.
+typedef struct {
+  size_t count;
+  double least, most;
+  char table[LONGEST_NAME + 1];  // the end of the path of a table that has them
+} BareAngles;
+
+void bare_angles_add(BareAngles *angles, size_t count, double least, double most);
+
 // All zeros is empty.
 typedef struct DendexScenes {
   Features features;
@@ -41,7 +50,8 @@ typedef struct DendexScenes {
   LIST(uint32_t) labels;  // numbers in `objects`
   LIST(size_t) label_ends;
   Names names, objects;
-  bool typed;  // types were given, even if all are 0
+  bool typed;               // types were given, even if all are 0
+  BareAngles small_angles;  // of the tables in which all are small enough to be radians
   // A table's other columns, and each scene's cells in them.
   Names columns, cells;
   LIST(size_t) cell_ends;
@@ -112,6 +122,13 @@ typedef struct {
 
 ScenesMark scenes_mark(const Scenes *scenes);
 void scenes_rewind(Scenes *scenes, ScenesMark mark);
+
+// Remembers a table's angles, if they could be radians.
+void scenes_note_angles(Scenes *scenes, const BareAngles *angles, const char *path);
+// For scenes to be learned: fails if angles that were read as degrees look like radians.
+bool scenes_check_angles(const Scenes *scenes, Job *job);
+// For scenes to be recognised: says the same in a notice.
+void scenes_mention_angles(const Scenes *scenes, Job *job);
 
 // Says what is wrong with a feature, if anything.
 bool feature_check(const Feature *feature, Job *job);

@@ -8,6 +8,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <utf8proc.h>
 
 // Every one of these is exact as a double.
 static const double POWERS_OF_TEN[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
@@ -84,18 +85,34 @@ void text_add_exact(Text *text, double value) {
   }
 }
 
-void text_add_cell(Text *text, const char *string) {
-  double number;
-  bool formula =
-      *string && strchr("=+-@\t\r", *string) && string[1] && !number_parse(string, &number);
-  bool quoted = strpbrk(string, ",\"\r\n");
+// Apostrophes in front are looked past, so that a name's own are told from the one that guards it.
+static bool is_like_formula(const char *string) {
+  while (*string == '\'') string++;
+  return *string && strchr("=+-@\t\r", *string) && string[1];
+}
+
+static void add_quoted(Text *text, bool guarded, const char *string, const char *special) {
+  bool quoted = strpbrk(string, special);
   if (quoted) text_add_char(text, '"');
-  if (formula) text_add_char(text, '\'');
+  if (guarded) text_add_char(text, '\'');
   for (const char *at = string; *at; at++) {
-    if (*at == '"') text_add_char(text, '"');
+    if (quoted && *at == '"') text_add_char(text, '"');
     text_add_char(text, *at);
   }
   if (quoted) text_add_char(text, '"');
+}
+
+void text_add_quoted(Text *text, const char *string, const char *special) {
+  add_quoted(text, false, string, special);
+}
+
+void text_add_cell(Text *text, const char *string) {
+  double number;
+  add_quoted(text, is_like_formula(string) && !number_parse(string, &number), string, ",\"\r\n");
+}
+
+const char *cell_unguarded(const char *cell) {
+  return cell + (*cell == '\'' && is_like_formula(cell));
 }
 
 const char *text_string(Text *text) {
@@ -146,20 +163,20 @@ bool number_parse(const char *string, double *value) {
 }
 
 bool is_utf8(const char *string) {
-  static const unsigned least[] = {0, 0x80, 0x800, 0x10000};
-  for (const unsigned char *at = (const unsigned char *)string; *at;) {
-    unsigned code = *at++;
-    if (code < 0x80) continue;
-    if (code < 0xc0 || code > 0xf4) return false;
-    int more = 1 + (code >= 0xe0) + (code >= 0xf0);
-    code &= 0x3fU >> more;
-    for (int i = 0; i < more; i++, at++) {
-      if ((*at & 0xc0) != 0x80) return false;
-      code = code << 6 | (*at & 0x3f);
-    }
-    if (code < least[more] || code > 0x10ffff || (code >= 0xd800 && code < 0xe000)) return false;
-  }
+  int32_t code;
+  for (ssize_t size; *string; string += size)
+    if ((size = utf8proc_iterate((const uint8_t *)string, (ssize_t)strnlen(string, 4), &code)) < 0)
+      return false;
   return true;
+}
+
+size_t unicode_blank(const char *string) {
+  enum { ZERO_WIDTH_SPACE = 0x200b, BYTE_ORDER_MARK = 0xfeff };
+  int32_t code;
+  ssize_t size = utf8proc_iterate((const uint8_t *)string, (ssize_t)strnlen(string, 4), &code);
+  bool blank = size > 1 && (utf8proc_category(code) == UTF8PROC_CATEGORY_ZS ||
+                            code == ZERO_WIDTH_SPACE || code == BYTE_ORDER_MARK);
+  return blank ? (size_t)size : 0;
 }
 
 size_t byte_order_mark(const char *bytes, size_t size) {

@@ -22,6 +22,10 @@ void text_add_number(Text *text, double value, int digits);
 void text_add_exact(Text *text, double value);
 // A CSV cell that neither a parser nor a spreadsheet takes for anything but text.
 void text_add_cell(Text *text, const char *string);
+// Adds the string, in CSV's quotes if it holds any of the `special` characters.
+void text_add_quoted(Text *text, const char *string, const char *special);
+// A cell's text without the apostrophe that text_add_cell may have put in front.
+const char *cell_unguarded(const char *cell);
 
 static inline void text_add_char(Text *text, char character) {
   if (!list_push(&text->bytes, character)) text->failed = true;
@@ -38,6 +42,8 @@ void text_free(Text *text);
 bool number_parse(const char *string, double *value);
 
 bool is_utf8(const char *string);
+// The length of the no-break space, other wide space or byte-order mark that starts a string, or 0.
+size_t unicode_blank(const char *string);
 // The length of the UTF-8 byte-order mark that some programs start a file with, or 0.
 size_t byte_order_mark(const char *bytes, size_t size);
 // Rewrites whole UTF-16 that starts with a byte-order mark as UTF-8, and leaves anything else as it

@@ -233,7 +233,11 @@ static bool check_lesson(const Net *net, const Scenes *scenes, Job *job) {
           job,
           "scene '%s' has no label; training needs an `object` column that names what is shown",
           names_at(&scenes->names, i));
-  return net_check_scenes(net, scenes, job);
+  return net_check_scenes(net, scenes, job) &&
+         (!(net_object_count(net) ? net_has_trait(net, TRAIT_ANGLE)
+                                  : dendrites_use_angles(&net->dendrites.params) ||
+                                        net->shifter.params.frame == FRAME_ORIENT) ||
+          scenes_check_angles(scenes, job));
 }
 
 // The first scenes decide which traits the network uses.

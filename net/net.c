@@ -128,6 +128,8 @@ void net_measure_tile(Net *net, const Scenes *scenes) {
 bool net_find_object(const Net *net, const char *name, uint32_t *object, Job *job) {
   for (*object = 0; *object < net_object_count(net); ++*object)
     if (strcmp(net_object_name(net, *object), name) == 0) return true;
+  for (*object = 0; *object < net_object_count(net); ++*object)
+    if (names_are_equivalent(net_object_name(net, *object), name)) return true;
   Nearest nearest = {.wanted = name};
   for (size_t i = 0; i < net_object_count(net); i++)
     nearest_offer(&nearest, net_object_name(net, i));
@@ -137,7 +139,8 @@ bool net_find_object(const Net *net, const char *name, uint32_t *object, Job *jo
 bool net_intern_names(const Net *net, Names *names) {
   uint32_t number;
   for (size_t i = 0; i < net_object_count(net); i++)
-    if (!names_intern(names, net_object_name(net, i), &number) || number != i) return false;
+    if (!names_intern_spelling(names, net_object_name(net, i), &number) || number != i)
+      return false;
   return true;
 }
 

@@ -74,7 +74,8 @@ static void add_number_cell(Text *csv, double value, int digits) {
   text_add_number(csv, value, digits);
 }
 
-// Several objects share a cell, with bars between them.
+// Several objects share a cell, with bars between them. That cell is itself CSV, so a name with a
+// bar in it is quoted.
 static void add_names_cells(const Design *design, const Activity *activity,
                             const Stimulus *stimulus, Text *csv) {
   size_t counts[] = {stimulus->truth.count,
@@ -83,8 +84,9 @@ static void add_names_cells(const Design *design, const Activity *activity,
     Text names = {0};
     for (size_t i = 0; i < counts[answers]; i++) {
       if (i) text_add_char(&names, '|');
-      text_add(&names, names_at(&design->labels,
-                                answers ? activity->findings.at[i].object : stimulus->truth.at[i]));
+      uint32_t object = answers ? activity->findings.at[i].object : stimulus->truth.at[i];
+      text_add_quoted(&names, names_at(&design->labels, object),
+                      stimulus->truth.count > 1 ? "|\"\r\n" : "");
     }
     text_add_char(csv, ',');
     text_add_cell(csv, text_string(&names));

@@ -1,39 +1,28 @@
-// A table's header: the first line that names a point or a segment, under some separator.
+// A table's header: the line above its first row that names a point or a segment, and the layout
+// of the rows below it.
 #pragma once
 
 #include "base/job.h"
 #include "base/names.h"
-
-typedef enum {
-  COLUMN_X,
-  COLUMN_Y,
-  COLUMN_X2,
-  COLUMN_Y2,
-  COLUMN_ANGLE,
-  COLUMN_LENGTH,
-  COLUMN_STRENGTH,
-  COLUMN_TYPE,
-  COLUMN_SCENE,
-  COLUMN_OBJECT,
-  COLUMN_OTHER,
-} Column;
+#include "stimulus/heading.h"
 
 typedef struct {
-  char separator;
+  char separator;  // of the rows
   bool segments;
-  bool radians;  // its angles are not in degrees
+  bool row_names;  // each row starts with a cell that has no heading, as R writes
+  bool bare_na;    // the table quotes its text, as R does, so NA without quotes is no name
+  Unit angle_unit;
   LIST(Column) columns;
   Names others;  // the names of the columns that are only carried along
   int uses[COLUMN_OTHER];
-  const char *body;  // what follows the header
-  bool failed;       // memory ran out
+  const char *line, *body;  // the header, and what follows it
 } Header;
 
 bool header_find(Header *header, const char *bytes, size_t size, const char *path, Job *job);
-// The column that a cell names.
-Column header_column(const Header *header, const char *cell);
-// Empty if this kind of table has no such column.
-const char *header_name(const Header *header, Column column);
+
+static inline const char *header_name(const Header *header, Column column) {
+  return column_name(column, header->segments);
+}
 
 // The columns that every row must fill are those up to this one.
 static inline Column header_last_place(const Header *header) {

@@ -1,10 +1,11 @@
 #include "stimulus/rows.h"
 
-#include <csv.h>
 #include <string.h>
+#include <strings.h>
 
 #include "base/drawing.h"
 #include "base/text.h"
+#include "stimulus/cells.h"
 
 // The row being read. Its text cells are kept until it is known whether it starts a run.
 typedef struct {
@@ -13,7 +14,9 @@ typedef struct {
   bool failed, quoted;
   int last_break;
   size_t cell, filled, breaks;
-  bool commented;
+  bool commented, ignored;  // the row starts with a comment mark; and it is a comment for certain
+  int headings;             // numeric cells that hold the name of a column instead
+  bool reordered;           // and one of those is not its own column's
   Feature feature, far_end;
   unsigned numbers;  // a bit for each numeric column that had a value
   Column bad;
@@ -45,8 +48,34 @@ static bool parse_local_number(Reader *reader, const char *cell, double *value) 
   return true;
 }
 
-static float angle_in_degrees(const Header *header, double angle) {
-  return (float)(header->radians ? degrees(fmod(angle, 2 * M_PI)) : fmod(angle, 360));
+static float take_angle(Rows *rows, double angle) {
+  Unit unit = rows->header->angle_unit;
+  if (!unit) bare_angles_add(&rows->angles, 1, angle, angle);
+  return (float)(unit == UNIT_RADIANS ? degrees(fmod(angle, 2 * M_PI)) : fmod(angle, 360));
+}
+
+// As R, NumPy, pandas, MATLAB, spreadsheets, databases and people write that there is no value.
+static bool is_missing(const char *cell) {
+  static const char *const spellings[] = {
+      "NA",      "NaN",       "-NaN", "N/A", "#N/A", "#NV", "n.a.", "<NA>",   "null",  "None",
+      "missing", "<missing>", "\\N",  ".",   "-",    "--",  "?",    "\u2013", "\u2014"};
+  for (size_t i = 0; i < LENGTH(spellings); i++)
+    if (strcasecmp(cell, spellings[i]) == 0) return true;
+  return false;
+}
+
+static void take_word(Reader *reader, Column column, const char *cell, size_t size) {
+  const Header *header = reader->rows->header;
+  if (column > header_last_place(header) && is_missing(cell)) return;
+  Heading heading = heading_read(cell, header->segments);
+  if (heading.column != COLUMN_OTHER) {
+    bool converted = (heading.unit == UNIT_RADIANS) != (header->angle_unit == UNIT_RADIANS);
+    reader->headings++;
+    reader->reordered |= heading.column != column || (column == COLUMN_ANGLE && converted);
+  }
+  if (reader->bad != COLUMN_OTHER) return;
+  reader->bad = column;
+  keep(&reader->bad_text, cell, size);
 }
 
 static void take_number(Reader *reader, Column column, const char *cell, size_t size) {
@@ -55,10 +84,7 @@ static void take_number(Reader *reader, Column column, const char *cell, size_t 
   if (read && !reader->rows->mark_lines[MARK_POINT] && strchr(cell, '.'))
     note_mark(reader, MARK_POINT);
   if (RARELY(!(read || parse_local_number(reader, cell, &value)) || !isfinite(value))) {
-    if (reader->bad == COLUMN_OTHER) {
-      reader->bad = column;
-      keep(&reader->bad_text, cell, size);
-    }
+    take_word(reader, column, cell, size);
     return;
   }
   Feature *feature = &reader->feature;
@@ -68,57 +94,88 @@ static void take_number(Reader *reader, Column column, const char *cell, size_t 
     case COLUMN_Y: feature->y = value; break;
     case COLUMN_X2: reader->far_end.x = value; break;
     case COLUMN_Y2: reader->far_end.y = value; break;
-    case COLUMN_ANGLE: feature->angle = angle_in_degrees(reader->rows->header, value); break;
+    case COLUMN_ANGLE: feature->angle = take_angle(reader->rows, value); break;
     case COLUMN_LENGTH: feature->length = (float)CLAMP(value, -1, 1e38); break;
     default: feature->strength = (float)CLAMP(value, -1, 1e38);
   }
 }
 
-// libcsv trims plain spaces outside quotes. These are the ones inside, and no-break spaces.
+static size_t blank_at(const char *at) {
+  return *at == ' ' ? 1 : *at & 0x80 ? unicode_blank(at) : 0;
+}
+
+// libcsv trims plain spaces outside quotes. These are the ones inside, and Unicode's.
 static char *trimmed(char *cell, size_t *size) {
-  const char *no_break = "\xc2\xa0";
   char *end = cell + *size;
-  while (cell < end && (*cell == ' ' || strncmp(cell, no_break, 2) == 0))
-    cell += *cell == ' ' ? 1 : 2;
-  while (cell < end && (end[-1] == ' ' || (end - cell > 1 && memcmp(end - 2, no_break, 2) == 0)))
-    end -= end[-1] == ' ' ? 1 : 2;
+  for (size_t blank; (blank = blank_at(cell));) cell += blank;
+  while (cell < end) {
+    char *last = end - 1;
+    while (last > cell && (*last & 0xc0) == 0x80) last--;
+    if (!blank_at(last)) break;
+    end = last;
+  }
   *end = '\0';
   *size = (size_t)(end - cell);
   return cell;
+}
+
+static void take_text(Reader *reader, Column column, const char *cell, size_t size) {
+  if (RARELY(reader->rows->header->bare_na) && column != COLUMN_OTHER && strcmp(cell, "NA") == 0) {
+    cell = "";
+    size = 0;
+  }
+  if (column == COLUMN_TYPE) {
+    reader->feature.type = feature_type(cell);
+    return;
+  }
+  const char *text = RARELY(*cell == '\'') ? cell_unguarded(cell) : cell;
+  keep(column == COLUMN_SCENE    ? &reader->scene
+       : column == COLUMN_OBJECT ? &reader->object
+                                 : &reader->others,
+       text, size - (size_t)(text - cell));
 }
 
 static void take_cell(void *bytes, size_t size, void *context) {
   Reader *reader = context;
   const Header *header = reader->rows->header;
   char *cell = bytes;
+  if (RARELY(!cell || reader->ignored)) return;
   if (RARELY(size && (reader->quoted || (cell[0] | cell[size - 1]) & 0x80))) {
     reader->breaks += line_number(cell, cell + size) - 1;
     cell = trimmed(cell, &size);
   }
   size_t at = reader->cell++;
-  if (at == 0) reader->commented = *cell == '#';
+  if (at == 0) {
+    reader->commented = is_comment_mark(*cell);
+    reader->ignored = header->separator == BLANKS && reader->commented && !cell[strspn(cell, "#%")];
+    if (RARELY(reader->ignored)) return;
+  }
   if (size) reader->filled = reader->cell;
   if (at >= header->columns.count) return;
   Column column = header->columns.at[at];
-  if (column == COLUMN_OTHER)
-    keep(&reader->others, cell, size);
-  else if (column == COLUMN_SCENE)
-    keep(&reader->scene, cell, size);
-  else if (column == COLUMN_OBJECT)
-    keep(&reader->object, cell, size);
-  else if (column == COLUMN_TYPE)
-    reader->feature.type = feature_type(cell);
+  if (column >= COLUMN_TYPE)
+    take_text(reader, column, cell, size);
   else if (size)
     take_number(reader, column, cell, size);
 }
 
+// A short row lacks its last cells, unless there is no telling which ones it lacks.
+static bool check_width(const Reader *reader, Job *job) {
+  const Header *header = reader->rows->header;
+  bool blanks = header->separator == BLANKS, exact = blanks || header->row_names;
+  size_t width = header->columns.count;
+  if (reader->filled <= width && (reader->cell >= width || !exact)) return true;
+  return fail(job, "the row has %zu cells, but %s %zu%s",
+              reader->filled > width ? reader->filled : reader->cell,
+              header->row_names ? "the first rows have" : "the header has", width,
+              blanks ? "; between spaces, write NA for an empty cell, and quote a name with a space"
+              : header->separator == ',' ? "; a name or a number with a comma in it needs quotes"
+                                         : "");
+}
+
 static bool check_row(const Reader *reader, Job *job) {
   const Header *header = reader->rows->header;
-  if (reader->filled > header->columns.count)
-    return fail(
-        job, "the row has %zu cells, but the header has %zu%s", reader->filled,
-        header->columns.count,
-        header->separator == ',' ? "; a name or a number with a comma in it needs quotes" : "");
+  if (!check_width(reader, job)) return false;
   if (reader->bad != COLUMN_OTHER)
     return fail(job, "column '%s': '%.40s' is not a finite number",
                 header_name(header, reader->bad), kept(&reader->bad_text));
@@ -167,12 +224,30 @@ static bool add_features(Reader *reader) {
   return list_append(features, ends, 2);
 }
 
+static bool names_another_column(const Reader *reader, const Text *cell, Column column) {
+  Column named = heading_read(kept(cell), reader->rows->header->segments).column;
+  return cell->bytes.count && named != column;
+}
+
+// Files that were joined end to end repeat their header.
+static bool check_repeated_header(const Reader *reader, Job *job) {
+  bool differs =
+      reader->reordered ||
+      (!reader->commented && (names_another_column(reader, &reader->scene, COLUMN_SCENE) ||
+                              names_another_column(reader, &reader->object, COLUMN_OBJECT)));
+  return !differs ||
+         fail(job, "this header differs from the first; give each table as a file of its own");
+}
+
+// MATLAB, Markdown and databases draw a line below the header.
+static bool is_rule(const char *cell) { return strlen(cell) > 2 && !cell[strspn(cell, "-_=:+")]; }
+
 static bool add_row(Reader *reader, Job *job) {
   Rows *rows = reader->rows;
-  // Files that were joined end to end repeat their header.
-  bool repeats_header = reader->bad != COLUMN_OTHER && !reader->numbers &&
-                        header_column(rows->header, kept(&reader->bad_text)) == reader->bad;
-  if (!reader->filled || repeats_header || (reader->commented && !reader->numbers)) return true;
+  if (RARELY(!reader->numbers)) {
+    if (reader->headings > 1) return check_repeated_header(reader, job);
+    if (!reader->filled || reader->commented || is_rule(kept(&reader->bad_text))) return true;
+  }
   if (reader->scene.failed || reader->object.failed || reader->others.failed)
     return fail_memory(job);
   if (!check_row(reader, job)) return false;
@@ -188,6 +263,8 @@ static void start_row(Reader *reader) {
       reader->bad_text.bytes.count = 0;
   reader->feature = feature_at(0, 0);
   reader->bad = COLUMN_OTHER;
+  reader->headings = 0;
+  reader->ignored = reader->reordered = false;
 }
 
 static void end_row(int line_break, void *context) {
@@ -204,17 +281,9 @@ bool rows_parse(Rows *rows, Job *job) {
   Reader reader = {rows, job, .quoted = memchr(rows->start, '"', size)};
   rows->line = 1;
   start_row(&reader);
-  struct csv_parser parser;
-  csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI | CSV_APPEND_NULL | CSV_REPALL_NL);
-  csv_set_delim(&parser, (unsigned char)rows->header->separator);
-  csv_set_blk_size(&parser, 1 << 16);
-  bool whole = csv_parse(&parser, rows->start, size, take_cell, end_row, &reader) == size &&
-               csv_fini(&parser, take_cell, end_row, &reader) == 0;
-  if (!whole && !reader.failed)
-    job_set_error(job, "%s",
-                  csv_error(&parser) == CSV_EPARSE ? "a quotation mark is stray, or is never closed"
-                                                   : OUT_OF_MEMORY);
-  csv_free(&parser);
+  bool whole =
+      cells_split(rows->start, rows->end, rows->header->separator, take_cell, end_row, &reader) ||
+      fail_memory(job);
   text_free(&reader.scene);
   text_free(&reader.object);
   text_free(&reader.others);

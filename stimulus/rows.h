@@ -21,6 +21,7 @@ typedef struct {
   Features features;
   LIST(Run) runs;
   Names strings;
+  BareAngles angles;
   size_t mark_lines[MARKS];  // where each was first seen, or 0
   size_t line;               // after a failure, the line at fault
 } Rows;

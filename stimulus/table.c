@@ -3,9 +3,11 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "stimulus/cells.h"
+#include "stimulus/foreign.h"
 #include "stimulus/rows.h"
 
-enum { STRETCH = 1 << 18 };
+enum { STRETCH = 1 << 18, BYTES_PER_REPORT = 1 << 21, RUNS_PER_REPORT = 1 << 16 };
 
 // A run, the next run of the same scene, and where its features go.
 typedef struct {
@@ -21,6 +23,7 @@ typedef struct {
 typedef struct {
   const char *bytes, *path;
   Scenes *scenes;
+  size_t size, reported;  // in bytes
   Header header;
   LIST(Rows) stretches;
   LIST(Link) links;
@@ -36,26 +39,33 @@ static bool fail_on_line(const Table *table, const Rows *rows, size_t line, Job 
   return fail_at(job, "%s:%zu", table->path, line_number(table->bytes, rows->start) + line - 1);
 }
 
-static size_t count_quotes(const char *from, const char *to) {
-  size_t count = 0;
-  for (; (from = memchr(from, '"', (size_t)(to - from))); from++) count++;
-  return count;
+// The steps before and after the parsing are short, but still long enough to need to hear a stop.
+static bool report_every(const Table *table, size_t step, size_t period, size_t done, Job *job) {
+  return (step + 1) % period || job_progress(job, "reading", done, table->size);
 }
 
-// Stretches end at line breaks that are not inside quotes.
-static bool cut_stretches(Table *table, const char *end) {
-  for (const char *start = table->header.body, *stop; start < end; start = stop) {
-    stop = start + MIN(end - start, STRETCH);
-    size_t quotes = count_quotes(start, stop);
-    for (; stop < end && (stop[-1] != '\n' || quotes % 2); stop++) quotes += *stop == '"';
-    if (!list_push(&table->stretches, (Rows){&table->header, start, stop})) return false;
+static bool cut_stretches(Table *table, Job *job) {
+  const char *end = table->bytes + table->size;
+  for (const char *start = table->header.body; start < end;) {
+    Cut cut = cells_cut(start, start + MIN(end - start, STRETCH), end, table->header.separator);
+    if (cut.stray)
+      return fail(job, "%s:%zu: a quotation mark is stray, or is never closed", table->path,
+                  line_number(table->bytes, cut.end));
+    if (!list_push(&table->stretches, (Rows){&table->header, start, cut.end}))
+      return fail_memory(job);
+    if (!report_every(table, table->stretches.count, 64, 0, job)) return false;
+    start = cut.next;
   }
   return true;
 }
 
 static bool parse_stretch(void *context, size_t item, int thread, Job *job) {
-  (void)thread;
-  const Table *table = context;
+  Table *table = context;
+  size_t done = (size_t)(table->stretches.at[item].start - table->bytes);
+  if (thread == 0 && done >= table->reported + BYTES_PER_REPORT) {
+    table->reported = done;
+    if (!job_progress(job, "reading", done, table->size)) return false;
+  }
   // Neighbouring stretches share cache lines, so each is filled in apart.
   Rows rows = table->stretches.at[item];
   bool ok = rows_parse(&rows, job) || fail_on_line(table, &rows, rows.line, job);
@@ -88,7 +98,7 @@ static const char *run_string(const Link *link, size_t which) {
 }
 
 // Rows of one scene need not be adjacent. Without a scene column, each object is one.
-static bool chain_runs(Table *table) {
+static bool chain_runs(Table *table, Job *job) {
   size_t naming = table->header.uses[COLUMN_SCENE] ? 0 : 1;
   for (const Rows *rows = table->stretches.at; rows < table->stretches.at + table->stretches.count;
        rows++)
@@ -98,11 +108,12 @@ static bool chain_runs(Table *table) {
       uint32_t scene;
       if (!names_intern(&table->keys, run_string(&link, naming), &scene) ||
           !list_push(&table->links, link))
-        return false;
+        return fail_memory(job);
+      if (!report_every(table, at, RUNS_PER_REPORT, table->size, job)) return false;
       if (scene < table->chains.count)
         table->chains.at[scene].last = table->links.at[table->chains.at[scene].last].next = at;
       else if (!list_push(&table->chains, (Chain){at, at}))
-        return false;
+        return fail_memory(job);
     }
   return true;
 }
@@ -149,24 +160,41 @@ static bool place_run(void *context, size_t item, int thread, Job *job) {
   return true;
 }
 
-// "a" and "A" may be two objects, or a slip of the keyboard. "#a" may be a row meant as a comment.
-static void mention_twins(const Table *table, const Names *names, size_t first, Job *job) {
-  char folded[LONGEST_NAME + 1];
+// "#a" may be a row that was meant as a comment.
+static void mention_comments(const Table *table, const Names *names, size_t first, Job *job) {
   for (size_t i = first; i < names_count(names); i++) {
-    const char *name = names_at(names, i), *bare = name + strspn(name, "# ");
-    if (*name == '#' && names_find(names, bare) >= 0) {
-      job_notice(job,
-                 "%s: '%s' is read as a name, since its row has numbers; to leave a row out, "
-                 "delete it",
-                 table->path, name);
-      return;
-    }
-    if (name_fold(name, folded) && names_find(names, folded) >= 0) {
-      job_notice(job, "%s: '%s' and '%s' differ only in letter case, and are kept apart",
-                 table->path, name, folded);
-      return;
-    }
+    const char *name = names_at(names, i);
+    if (!is_comment_mark(*name) || names_find(names, name + strspn(name, "#% ")) < 0) continue;
+    job_notice(job,
+               "%s: '%s' is read as a name, since its row has numbers; to leave a row out, "
+               "delete it",
+               table->path, name);
+    return;
   }
+}
+
+// "a" and "A" may be two objects, or a slip of the keyboard. The names from `first` on are this
+// table's. Only so many earlier ones are folded again, since there may be thousands of tables.
+static void mention_twins(const Table *table, const Names *names, size_t first, Job *job) {
+  enum { MOST_REVISITED = 100 };
+  mention_comments(table, names, first, job);
+  char folded[LONGEST_NAME + 1];
+  Names folds = {0};
+  LIST(size_t) owners = {0};  // by fold
+  for (size_t i = first - MIN(first, (size_t)MOST_REVISITED); i < names_count(names); i++) {
+    uint32_t fold;
+    if (!name_fold(names_at(names, i), folded)) continue;
+    if (!names_intern(&folds, folded, &fold) || (fold == owners.count && !list_push(&owners, i)))
+      break;
+    int64_t lower = names_find(names, folded);
+    size_t twin = lower >= 0 ? (size_t)lower : owners.at[fold];
+    if (twin == i || MAX(i, twin) < first) continue;
+    job_notice(job, "%s: '%s' and '%s' differ only in letter case, and are kept apart", table->path,
+               names_at(names, i), names_at(names, twin));
+    break;
+  }
+  names_free(&folds);
+  free(owners.at);
 }
 
 static bool has_an_angle(const Features *features) {
@@ -197,8 +225,8 @@ static bool add_scenes(Table *table, Job *job) {
     features += table->stretches.at[i].features.count;
   if (features == scenes->features.count)
     return fail(job, "%s: the table has a header, but no rows", table->path);
-  if (!chain_runs(table) || !join_columns(table) || !list_reserve(&scenes->features, features))
-    return fail_memory(job);
+  if (!chain_runs(table, job)) return false;
+  if (!join_columns(table) || !list_reserve(&scenes->features, features)) return fail_memory(job);
   char stem[LONGEST_NAME + 1];
   file_stem(table->path, stem, sizeof stem);
   bool named = table->header.uses[COLUMN_SCENE] || table->header.uses[COLUMN_OBJECT];
@@ -209,28 +237,79 @@ static bool add_scenes(Table *table, Job *job) {
   size_t objects = names_count(&scenes->objects);
   bool ok = true;
   for (size_t i = 0; ok && i < table->chains.count; i++)
-    ok = add_scene(table, i, named ? names_at(&table->keys, i) : stem, job);
+    ok = add_scene(table, i, named ? names_at(&table->keys, i) : stem, job) &&
+         report_every(table, i, RUNS_PER_REPORT, table->size, job);
   if (ok && table->header.uses[COLUMN_SCENE]) mention_twins(table, &table->keys, 0, job);
   if (ok && table->header.uses[COLUMN_OBJECT]) mention_twins(table, &scenes->objects, objects, job);
   scenes->typed |= table->header.uses[COLUMN_TYPE];
   return ok && job_spread(job, NULL, table->links.count, place_run, table);
 }
 
+typedef struct {
+  const Header *header;
+  size_t cell;
+  const char *word;
+} Summary;
+
+static void find_summary_word(void *cell, size_t size, void *context) {
+  (void)size;
+  static const char *const words[] = {"Total", "TOTAL",   "Grand Total", "Sum",
+                                      "Mean",  "Average", "Max"};
+  Summary *summary = context;
+  if (!cell) return;
+  size_t at = summary->cell++;
+  if (at >= MIN(summary->header->columns.count, 2U) ||
+      summary->header->columns.at[at] == COLUMN_TYPE)
+    return;
+  for (size_t i = 0; i < LENGTH(words); i++)
+    if (strcmp(cell, words[i]) == 0) summary->word = words[i];
+}
+
+// Spreadsheets and ImageJ end a table with totals or statistics, which would pass for features.
+static bool check_last_row(const Table *table, Job *job) {
+  const char *body = table->header.body, *end = table->bytes + table->size;
+  while (end > body && strchr(" \t\r\n,;", end[-1])) end--;
+  const char *line = end;
+  while (line > body && line[-1] != '\n' && line[-1] != '\r') line--;
+  Summary summary = {&table->header};
+  if (!cells_split(line, end, table->header.separator, find_summary_word, NULL, &summary))
+    return fail_memory(job);
+  return !summary.word || line == body ||
+         memmem(body, (size_t)(line - body), summary.word, strlen(summary.word)) ||
+         fail(job,
+              "%s:%zu: the row '%s' looks like a summary of the others; delete such rows, or "
+              "rename it",
+              table->path, line_number(table->bytes, line), summary.word);
+}
+
+static void note_angles(const Table *table) {
+  BareAngles all = {0};
+  for (size_t i = 0; i < table->stretches.count; i++) {
+    const BareAngles *angles = &table->stretches.at[i].angles;
+    bare_angles_add(&all, angles->count, angles->least, angles->most);
+  }
+  scenes_note_angles(table->scenes, &all, table->path);
+}
+
+static bool check_text(const Table *table, Job *job) {
+  const char *zero = memchr(table->bytes, '\0', table->size);
+  return !zero || fail(job, "%s:%zu: this is not UTF-8 text; save the table as CSV in UTF-8",
+                       table->path, line_number(table->bytes, zero));
+}
+
 bool table_parse(Scenes *scenes, const char *bytes, size_t size, const char *path, Job *job) {
   if (size == 0) return fail(job, "%s: the file is empty", path);
-  if (size > 1 && memcmp(bytes, "\x1f\x8b", 2) == 0)
-    return fail(job, "%s: the file is compressed; unpack it with gunzip", path);
-  const char *zero = memchr(bytes, '\0', size);
-  if (zero)
-    return fail(job, "%s:%zu: this is not UTF-8 text; save the table as CSV in UTF-8", path,
-                line_number(bytes, zero));
-  Table table = {bytes, path, scenes};
+  Table table = {bytes, path, scenes, size};
   ScenesMark before = scenes_mark(scenes);
-  bool ok = header_find(&table.header, bytes, size, path, job) &&
-            (cut_stretches(&table, bytes + size) || fail_memory(job)) &&
-            job_spread(job, "reading", table.stretches.count, parse_stretch, &table) &&
+  bool headed = check_text(&table, job) && header_find(&table.header, bytes, size, path, job);
+  bool ok = headed && cut_stretches(&table, job) && check_last_row(&table, job) &&
+            job_spread(job, NULL, table.stretches.count, parse_stretch, &table) &&
             check_decimal_marks(&table, job) && add_scenes(&table, job);
-  if (!ok) scenes_rewind(scenes, before);
+  if (!headed || table.header.body == bytes + size) foreign_explain(bytes, size, path, job);
+  if (ok)
+    note_angles(&table);
+  else
+    scenes_rewind(scenes, before);
   for (size_t i = 0; i < table.stretches.count; i++) rows_free(&table.stretches.at[i]);
   free(table.stretches.at);
   free(table.links.at);

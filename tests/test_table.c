@@ -23,6 +23,8 @@ static bool parse(const char *csv) {
   return table_parse(&scenes, csv, strlen(csv), "dir/data.csv", JOB);
 }
 
+static void keep_notice(void *kept, const char *text) { text_add(kept, text); }
+
 TABLE(every_dialect_gives_the_same_scenes) {
   uint64_t wanted = 0;
   for (const char *const *csv = CHOICES(
@@ -41,7 +43,28 @@ TABLE(every_dialect_gives_the_same_scenes) {
            "object,x,y\na,1.5,\u22122\na\u00a0,3,4\nb,5,6\n",
            "object,x,y\na,\"1,5\",-2\na,3,4\nb,5,6\n",
            "object,x,y,angle,strength\na,1.5,-2,,\na,3,4,,1\nb,5,6\n",
-           "object,x,y,note\na,1.5,-2,\"two\nlines\"\na,3,4,\nb,5,6,\"\"\"\"\n");
+           "object,x,y,note\na,1.5,-2,\"two\nlines\"\na,3,4,\nb,5,6,\"\"\"\"\n",
+           "object x y\na 1.5 -2\na 3 4\nb 5 6\n",
+           "object\t\tx\ty\na\t\t1.5\t-2\na\t3\t\t\t4\nb\t5\t6\n",
+           "Plot of x and y\n object  x (in mm) \t y\n  a\t 1.5   -2 \n# try 2 3\n\"a\" 3 4\nb 5 6",
+           "Both x and y\nOn 5 March 2020\nobject,x,y\na,1.5,-2\na,3,4\nb,5,6\n",
+           "\"object\" \"x\" \"y\"\n\"7\" \"a\" 1.5 -2\n\"3\" \"a\" 3 4\n\"9\" \"b\" 5 6\n",
+           "\"object\"\t\"x\"\t\"y\"\n\"1\"\t\"a\"\t1.5\t-"
+           "2\n\"2\"\t\"a\"\t3\t4\n\"3\"\t\"b\"\t5\t6\n",
+           "  object    x  y\n0      a  1.5 -2\n1      a  3.0  4\n2      b  5.0  6\n",
+           "object   x    y\n______  ___  ___\n\na 1.5 -2\na 3 4\nb 5 6\n",
+           "| object | x | y |\n|---|---|---|\n| a | 1.5 | -2 |\n| a | 3 | 4 |\n| b | 5 | 6 |\n",
+           " \tObject\tX\tY\n1\ta\t1.5\t-2\n2\ta\t3\t4\n3\tb\t5\t6\n",
+           "object,\"x\n(mm)\",\"y\r\n(mm)\"\na,1.5,-2\na,3,4\nb,5,6\n",
+           "object,x_px,Y..px.\na,1.5,-2\na,3,4\nb,5,6\n",
+           "object,x,y,x_mm\n,px,px,mm\na,1.5,-2,9\na,3,4,9\nb,5,6,9\n",
+           "# columns: object, x, y\nobject,x,y\n# in mm, x, y\na,1.5,-2\na,3,4\nb,5,6\n",
+           "# object, x, y\nobject x y\na 1.5 -2\na 3 4\nb 5 6\n",
+           "% object x y\n% x and y are in mm\na 1.5 -2\na 3 4\nb 5 6\n",
+           "object,x,y\na,1.5,-2\n# the \"big\" one\n# so,\"to\na,3,4\n# speak\"\nb,5,6\n",
+           "object\tx\ty\tnote\na\t1.5\t-2\t5\" nail\na\t3\t4\t\nb\t5\t6\t2\" pin\n",
+           "object,x,y\na,1.5,-2\n\ufeffobject,x,y\n\u200ba\u3000,3,4\nb,5,6\n",
+           "object,x,y,angle,strength\na,1.5,-2,NA,nan\na,3,4,NaN,#N/A\nb,5,6,<NA>,NULL\n");
        *csv; csv++) {
     scenes_free(&scenes);
     cr_assert(parse(*csv), "%s\n%s", *csv, test_job.error);
@@ -70,7 +93,101 @@ TABLE(a_header_may_say_that_angles_are_in_radians) {
   must_be_near(scenes.features.at[1].angle, 3, 0);
 }
 
-static void keep_notice(void *kept, const char *text) { text_add(kept, text); }
+TABLE(the_unit_of_angles_is_found_however_it_is_written) {
+  for (const char *const *header =
+           CHOICES("\"Angle\n(rad)\",x,y", "angle_rad,x,y", "Angle..rad.,x,y", "angle/rad,x,y",
+                   "angle (in radians),x,y", "angle ( rad ),x,y", "angle,x,y\nrad,mm,mm",
+                   "# angle [rad] x y");
+       *header; header++) {
+    Text csv = {0};
+    text_format(&csv, "%s\n3.14159265,1,2\n", *header);
+    must(parse(text_string(&csv)));
+    cr_expect(is_near(scenes.features.at[scenes.features.count - 1].angle, 180, 1e-4), "%s",
+              *header);
+    text_free(&csv);
+  }
+}
+
+TABLE(na_is_a_name_unless_the_table_quotes_its_names) {
+  must(parse("\"scene\",\"object\",\"x\",\"y\"\n\"s\",\"a\",1,2\n\"s\",NA,3,4\n"));
+  cr_assert(names_count(&scenes.objects) == 1);
+  must(parse("object,x,y\nNA,1,2\n") && parse("\"object\",\"x\",\"y\"\n\"NA\",1,2\n"));
+  cr_assert_str_eq(names_at(&scenes.objects, 1), "NA");
+}
+
+TABLE(an_object_may_be_named_as_a_summary_is) {
+  must(parse("object,x,y\nMax,1,2\nEve,1,2\nMax,3,4\n"));
+  cr_assert(scenes_map(&scenes, 0).count == 2);
+}
+
+TABLE(names_that_look_the_same_are_one) {
+  must(parse("object,x,y,type\ncafe\u0301,1,2,E\u0301\ncaf\u00e9,3,4,\u00e9\n"));
+  cr_assert(scenes_count(&scenes) == 1 && scenes.features.at[0].type == scenes.features.at[1].type);
+  cr_assert_str_eq(names_at(&scenes.objects, 0), "caf\u00e9");
+  cr_assert_str_eq(names_at(&scenes.names, 0), "caf\u00e9");
+  // Networks hold these numbers, so names that are composed and in lower case must keep them.
+  for (const char *const *name = CHOICES("stra\u00dfe", "\u00b5", "\u00e9"); *name; name++)
+    cr_expect(feature_type(*name) == ((uint32_t)XXH3_64bits(*name, strlen(*name)) | 0x80000000));
+}
+
+// The first release kept names as they came.
+static Net *net_with_names(const char *first, const char *second) {
+  Scenes lesson = {0};
+  const char csv[] = "object,x,y\na,0,0\na,9,1\na,3,7\na,5,2\nb,0,0\nb,9,1\nb,3,7\nb,8,8\n";
+  must(table_parse(&lesson, csv, strlen(csv), "lesson.csv", JOB));
+  Net *net = net_trained("dendrite: {sizes: [3]}", &lesson);
+  Names names = {0};
+  array_free(&net->names);
+  must(names_append(&names, first) && names_append(&names, second) &&
+       array_of_names(&net->names, &names));
+  Net *loaded = net_reloaded(net);
+  names_free(&names);
+  scenes_free(&lesson);
+  net_free(net);
+  return loaded;
+}
+
+TABLE(a_network_s_decomposed_names_are_found_and_kept) {
+  const char *composed = "\u00e9", *decomposed = "e\u0301";
+  must(parse("object,x,y\ne\u0301,0,0\ne\u0301,9,1\ne\u0301,3,7\n"));
+  for (int both = 0; both < 2; both++) {
+    Net *net = net_with_names(decomposed, both ? composed : "b");
+    must(dendex_net_expose(net, &scenes, JOB));
+    uint32_t found[2];
+    must(net_find_object(net, decomposed, &found[0], JOB) &&
+         net_find_object(net, composed, &found[1], JOB));
+    cr_assert(net_object_count(net) == 2 && found[0] == 0 && found[1] == (uint32_t)both);
+    net_free(net);
+  }
+}
+
+static bool stop_midway(void *reports, const char *task, int64_t done, int64_t total) {
+  ++*(int *)reports;
+  return strcmp(task, "reading") != 0 || done < 1 << 20 || done >= total;
+}
+
+TABLE(a_long_table_can_be_stopped) {
+  Text csv = {0};
+  text_add(&csv, "scene,x,y\r");
+  for (int row = 0; row < 300000; row++) text_add(&csv, row % 2 ? "a,1.5,2.5\r" : "b,1.5,2.5\r");
+  int reports = 0;
+  test_job = (Job){.threads = 1, .progress = stop_midway, .user = &reports};
+  must_refuse(parse(text_string(&csv)), "interrupted");
+  cr_assert(test_job.stopped && reports == 1 && scenes_count(&scenes) == 0);
+  text_free(&csv);
+}
+
+TABLE(small_angles_are_mentioned_when_there_are_enough) {
+  Text notices = {0};
+  test_job = (Job){.notice = keep_notice, .user = &notices};
+  for (int table = 0; table < 10; table++) {
+    must(scenes_check_angles(&scenes, JOB));
+    must(parse("x,y,angle\n1,2,0\n3,4,6.2832\n") && parse("x,y,angle\n1,2,0\n3,4,365\n"));
+  }
+  scenes_mention_angles(&scenes, JOB);
+  cr_assert(strstr(text_string(&notices), "dir/data.csv: the angles have no unit"));
+  text_free(&notices);
+}
 
 TABLE(what_may_be_a_slip_is_mentioned) {
   const char *const cases[][3] = {
@@ -79,6 +196,8 @@ TABLE(what_may_be_a_slip_is_mentioned) {
       {"x,y,angle\n1,2,3\n", "x,y\n1,2\n", "only some of the inputs have angles"},
       {"x,y\n1,2\n", "x,y,angle\n1,2,3\n", "only some of the inputs have angles"},
       {"object,x,y\na,1,2\n", "object,x,y\nA,1,2\n", "letter case"},
+      {"object,x,y\nCAF\u00c9,1,2\n", "object,x,y\ncaf\u00e9,1,2\n", "letter case"},
+      {"x,y\n1,2\n", "object,x,y\nCup,1,2\nCUP,1,2\n", "letter case"},
       {"x,y\n1,2\n", "object,x,y\n# a,1,2\na,3,4\n", "'# a' is read as a name"},
       {"x,y,type,angle\n1,2,a,3\n", "object,x,y,type,angle\n#1,1,2,b,4\n", NULL},
   };
@@ -122,6 +241,19 @@ TABLE(a_fault_is_placed_and_adds_nothing) {
       {"x,y,note\n1,2,\"a\nb\"\n1,1e999,c\n", "data.csv:4: column 'y'"},
       {"x,y\n1,2\n1,5,2,5\n", "data.csv:3: the row has 4 cells"},
       {"object,x,y\nnew,1,2\n,3,4\n", "data.csv:3: column 'object' is empty"},
+      {"x y angle strength\n1 2 3 1\n1 2   1\n", "data.csv:3: the row has 3 cells"},
+      {"object x y\nbig 1 2 3\nbig 1 3 4\n", "data.csv:2: the row has 4 cells"},
+      {"\"object\",\"x\",\"y\"\n\"a\",1,2,3\n\"a\",4,5,6\n", "data.csv:2: the row has 4 cells"},
+      {"\"x\",\"y\"\n\"1\",2,3\n4,5\n", "data.csv:3: the row has 2 cells"},
+      {"x,y,angle\n1,2,3\nx,y,angle (rad)\n1,2,3\n", "data.csv:3: this header differs"},
+      {"scene,object,x,y\ns,a,1,2\nobject,scene,x,y\na,s,1,2\n", "data.csv:3: this header differs"},
+      {"# x,y\n1,2\n# y,x\n1,2\n", "data.csv:3: this header differs"},
+      {"x,y,angle (mrad)\n1,2,3\n", "data.csv:1: angles must be in degrees or radians"},
+      {"x,y,angle\n1,2,inf\n", "data.csv:2: column 'angle'"},
+      {"object,x,y\na,1,2\nTotal,1,2\n", "data.csv:3: the row 'Total' looks like a summary"},
+      {" ,Label,X,Y\n1,,1,2\n2,Mean,1,2\n3,Max,1,2\n", "data.csv:4: the row 'Max'"},
+      {"x,y\nNA,2\n", "data.csv:2: column 'x'"},
+      {"object,x,y\n\"big\" one,1,2\n", "data.csv:2: a quotation mark"},
       {"x,y,strength\n1,2,-1\n", "data.csv:2: strength"},
       {"x,y\n1e200,2\n", "data.csv:2: x and y"},
       {"x,y\n\"1,234\",2\n", "data.csv:2: the comma"},

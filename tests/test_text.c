@@ -87,6 +87,16 @@ Test(text, cells_are_quoted_and_never_become_formulas) {
   }
 }
 
+Test(text, a_guarded_cell_gives_back_its_name) {
+  for (const char *const *name = CHOICES("-ve", "'-ve", "''=x", "-5", "'-5", "'tis", "'", "'=");
+       *name; name++) {
+    Text text = {0};
+    text_add_cell(&text, *name);
+    cr_expect_str_eq(cell_unguarded(text_string(&text)), *name);
+    text_free(&text);
+  }
+}
+
 Test(text, utf8_is_told_from_other_encodings) {
   cr_assert(is_utf8("caf\xc3\xa9 \xe2\x88\x92 \xf0\x9f\x90\x88"));
   for (const char *const *bad =
