@@ -1,5 +1,6 @@
 """Scenes as flat arrays: the form in which they cross into C, and into a pickle."""
 
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
@@ -15,6 +16,19 @@ from dendex._library import Pointer, Strings, copy_of, dtype_of, ffi, from_c, li
 FEATURE = dtype_of("DendexFeature")
 _DEFAULTS = {"angle": np.nan, "length": 0.0, "strength": 1.0}
 _IMAGE_HINT = "If these are images, pass dendex.Scenes.from_images(...) of them."
+
+
+def name_of(value: Any) -> str:
+    """A label or a scene's name as the library holds it, whatever type it came in."""
+    if isinstance(value, bytes):
+        value = value.decode()
+    if not isinstance(value, str):
+        if pd.api.types.is_scalar(value) and pd.isna(value):
+            raise ValueError(f"a label or a scene's name is missing: it is {value!r}")
+        # Whole numbers turn to floats in an array or a column that has gaps.
+        if isinstance(value, float | np.floating) and float(value).is_integer():
+            value = int(value)
+    return unicodedata.normalize("NFC", str(value))
 
 
 @dataclass(frozen=True)
@@ -47,7 +61,7 @@ class Batch:
         ]
         if len(lists) != len(self.names):
             raise ValueError(f"there are {len(self.names)} scenes, but labels for {len(lists)}")
-        flat = [str(label) for own in lists for label in own]
+        flat = [name_of(label) for own in lists for label in own]
         return replace(self, labels=flat, label_starts=_starts([len(own) for own in lists]))
 
     def add_to(self, scenes: Pointer) -> None:
@@ -90,8 +104,21 @@ def batch_of_scenes(scenes: Pointer) -> Batch:
     )
 
 
+def _in_order(frame: pd.DataFrame) -> pd.DataFrame:
+    """One scene among others. If its columns are named x and y, the names count, not the places."""
+    frame = frame.rename(columns=lambda name: str(name).strip().lower())
+    if not {"x", "y"} <= set(frame):
+        return frame
+    if not set(frame) <= {"x", "y", "angle"}:
+        raise ValueError(
+            f"a scene among others has only x, y and angle, not the columns {list(frame)}; "
+            "join the data frames into one, with a `scene` or `object` column"
+        )
+    return frame[[name for name in ("x", "y", "angle") if name in frame]]
+
+
 def _real(array: ArrayLike) -> NDArray[Any]:
-    values = np.asarray(array)
+    values = np.asarray(_in_order(array) if isinstance(array, pd.DataFrame) else array)
     return np.stack([values.real, values.imag], axis=-1) if np.iscomplexobj(values) else values
 
 
@@ -156,11 +183,11 @@ def batch_of_images(images: Iterable[ArrayLike], names: list[str] | None = None)
 def _coded(column: "pd.Series[Any]") -> tuple[NDArray[np.intp], list[str]]:
     """A code for each row, in order of appearance, and the codes' names. An empty cell is -1."""
     codes, values = pd.factorize(column)
-    # A column of whole numbers turns to floats when it has gaps.
-    names = [str(int(v) if isinstance(v, float) and v.is_integer() else v) for v in values.tolist()]
-    if "" in names:
-        codes = np.where(codes == names.index(""), -1, codes)
-    return codes, names
+    # Values that differ can have one name, as 1 and "1" do. A file's cells are trimmed too.
+    numbers = {"": -1}
+    spelt = (name_of(value).strip() for value in values.tolist())
+    merged = [numbers.setdefault(name, len(numbers) - 1) for name in spelt]
+    return np.array([*merged, -1], np.intp)[codes], list(numbers)[1:]
 
 
 def _frame_features(frame: pd.DataFrame) -> NDArray[Any]:

@@ -1,6 +1,7 @@
 """A finished run's folder, read into data frames."""
 
 import json
+import re
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
@@ -12,6 +13,16 @@ from dendex._job import DendexError
 from dendex._library import PathLike
 from dendex.network import Network, load
 from dendex.recording import Recording, read_recording, recorded_tests
+
+# The apostrophe that keeps a spreadsheet from running a name as a formula.
+_GUARD = re.compile(r"^'(?='*[=+\-@\t\r].)", re.DOTALL)
+
+
+def _unguarded(column: "pd.Series[Any]") -> "pd.Series[Any]":
+    if pd.api.types.is_numeric_dtype(column):
+        return column
+    guarded = [text for text in column.unique() if isinstance(text, str) and _GUARD.match(text)]
+    return column.replace({text: text[1:] for text in guarded}) if guarded else column
 
 
 def _cells(measures: Mapping[str, Any]) -> dict[str, Any]:
@@ -77,8 +88,16 @@ class Run:
     @cached_property
     def trials(self) -> pd.DataFrame:
         names = dict.fromkeys(("test", "scene", "object", "answer", "found"), str)
-        return pd.read_csv(
-            self._file("trials.csv"), dtype=names, keep_default_na=False, na_values=[""]
+        table = pd.read_csv(
+            self._file("trials.csv"),
+            dtype=names,
+            keep_default_na=False,
+            na_values=[""],
+            low_memory=False,  # or a mixed column is numbers in one part and text in another
+            encoding_errors="replace",
+        )
+        return pd.DataFrame(
+            {_GUARD.sub("", name): _unguarded(table[name]) for name in table.columns}
         )
 
     @cached_property

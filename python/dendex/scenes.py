@@ -1,6 +1,8 @@
 """What the network is shown."""
 
+import csv
 import os
+import re
 import tempfile
 from collections.abc import Iterable, Mapping
 from functools import cached_property
@@ -12,7 +14,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from dendex._batch import Batch, batch_of_arrays, batch_of_frame, batch_of_images, batch_of_scenes
+from dendex._batch import (
+    Batch,
+    batch_of_arrays,
+    batch_of_frame,
+    batch_of_images,
+    batch_of_scenes,
+    name_of,
+)
 from dendex._images import grey_levels, list_images
 from dendex._job import call
 from dendex._library import PathLike, Pointer, ffi, from_c, lib, to_c
@@ -24,6 +33,10 @@ Source: TypeAlias = (
 
 
 Camera: TypeAlias = "Iterable[float] | None"
+
+_NUMBERS = ("x", "y", "angle", "strength", "length")
+_COLUMNS = (*_NUMBERS, "scene", "object", "type")
+_LIKE_A_COLUMN = re.compile(rf"\W*({'|'.join(_COLUMNS)})(?![a-z0-9])", re.IGNORECASE)
 
 
 def _new() -> Pointer:
@@ -39,10 +52,21 @@ def _read(paths: Iterable[PathLike]) -> Pointer:
     return scenes
 
 
+def _as_cells(column: "pd.Series[Any]") -> "pd.Series[Any]":
+    """A column whose CSV the library reads back as the names or numbers that are in it."""
+    if pd.api.types.is_float_dtype(column):
+        return column.astype(str).str.removesuffix(".0").mask(column.isna())
+    names = column.astype(object).map(name_of, na_action="ignore").astype(object)
+    # The library drops the first apostrophe of a name such as '=A1.
+    return names.replace(r"(?s)^(?='+[=+\-@\t\r].)", "'", regex=True)
+
+
 def _read_frame(frame: pd.DataFrame) -> Pointer:
+    cells = pd.DataFrame({i: _as_cells(column) for i, (_, column) in enumerate(frame.items())})
     with tempfile.TemporaryDirectory() as folder:
-        frame.to_csv(Path(folder, "frame.csv"), index=False)
-        return _read([Path(folder, "frame.csv")])
+        path = Path(folder, "frame.csv")
+        cells.to_csv(path, index=False, header=[str(name) for name in frame], quoting=csv.QUOTE_ALL)
+        return _read([path])
 
 
 def _is_path(source: object) -> bool:
@@ -50,10 +74,22 @@ def _is_path(source: object) -> bool:
 
 
 def _is_plain(frame: pd.DataFrame) -> bool:
-    """Whether it has x and y, and no other spelling of a column, such as `Angle (rad)`."""
-    known = ("scene", "object", "angle", "type", "strength", "length")
-    others = [str(name).strip().lower() for name in frame if name not in known]
-    return {"x", "y"} <= set(frame) and not any(name.startswith(known) for name in others)
+    """Whether it leaves the library nothing to judge, and so can skip the slow way, through CSV."""
+    if not ({"x", "y"} <= set(frame) and frame.columns.is_unique):
+        return False
+    if any(_LIKE_A_COLUMN.match(str(name)) for name in frame if name not in _COLUMNS):
+        return False
+    if not all(pd.api.types.is_numeric_dtype(frame[name]) for name in _NUMBERS if name in frame):
+        return False
+    # Small angles may be radians.
+    angles = frame["angle"].dropna() if "angle" in frame else pd.Series()
+    return angles.empty or not 0 < angles.abs().max() < 10
+
+
+def _with_index(frame: pd.DataFrame) -> pd.DataFrame:
+    """The index's named levels become columns, as they do in the frame's CSV."""
+    levels = [name for name in frame.index.names if name is not None and name not in frame]
+    return (frame.reset_index(levels) if levels else frame).reset_index(drop=True)
 
 
 def _convert(source: Any) -> Batch | Pointer:
@@ -61,11 +97,14 @@ def _convert(source: Any) -> Batch | Pointer:
         return source._handle
     if isinstance(source, Batch | ffi.CData):
         return source
+    if isinstance(source, np.ndarray) and source.dtype.names:
+        source = pd.DataFrame(source)
     if isinstance(source, pd.DataFrame):
+        source = _with_index(source)
         # Any other layout, such as segments, is the library's to interpret or to refuse.
         return batch_of_frame(source) if _is_plain(source) else _read_frame(source)
     if isinstance(source, Mapping):
-        names = [str(name) for name in source]
+        names = [name_of(name) for name in source]
         return batch_of_arrays(source.values(), names).labelled(names)
     if _is_path(source):
         return _read([source])
@@ -112,11 +151,11 @@ class Scenes:
         or else are stretched from their least to their greatest.
         """
         if isinstance(images, Mapping):
-            keys = [str(key) for key in images]
+            keys = [name_of(key) for key in images]
             labels, names = keys if labels is None else labels, keys if names is None else names
         listed = images.values() if isinstance(images, Mapping) else list_images(images)
         return cls(
-            batch_of_images(listed, None if names is None else list(map(str, names))), labels
+            batch_of_images(listed, None if names is None else list(map(name_of, names))), labels
         )
 
     @cached_property

@@ -47,3 +47,16 @@ def test_a_stopped_run_resumes(sweep, tmp_path):
     with pytest.raises(dendex.DendexError, match="no finished run"):
         dendex.Run(tmp_path)
     assert dendex.run(sweep, tmp_path).results == dendex.run(sweep).results
+
+
+def test_trials_give_names_as_they_were(shapes, tmp_path):
+    names = ["-ve", "'=x", "NA", "007", "1e3", "a|b", "-5", "'tis"]
+    cells = ["''=x" if name == "'=x" else name for name in names]
+    rows = [(c, x, y, "+a") for c, shape in zip(cells, shapes, strict=False) for x, y in shape]
+    path = str(tmp_path / "objects.csv")
+    pd.DataFrame(rows, columns=["object", "x", "y", "@side"]).to_csv(path, index=False)
+    protocol = [{"expose": {"file": path}}, {"test": {"name": "=t", "file": path}}]
+    run = dendex.run({"protocol": protocol})
+    assert run.network.objects == names
+    assert [run.trials[key].tolist() for key in ("scene", "object", "answer")] == [names] * 3
+    assert (run.trials["test"][0], run.trials["@side"][0]) == ("=t", "+a")

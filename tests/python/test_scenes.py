@@ -87,3 +87,48 @@ def test_a_frame_s_columns_are_read_in_any_spelling_that_a_file_s_are():
 def test_an_open_file_is_not_taken_for_a_list_of_paths():
     with open(__file__) as file, pytest.raises(TypeError, match="path"):
         dendex.Scenes(file)
+
+
+@pytest.mark.parametrize("index", ["scene", "object", ["object", "scene"], ["scene", "x"]])
+def test_a_frame_s_index_counts_among_its_columns(index):
+    frame = pd.DataFrame({"scene": ["s", "t"], "object": ["a", "b"], "x": [1, 2], "y": [3, 4]})
+    for given in (frame.set_index(index), frame.set_index(index, drop=False)):
+        scenes = dendex.Scenes(given)
+        assert (scenes.names, scenes.labels) == (["s", "t"], [["a"], ["b"]])
+
+
+@pytest.mark.parametrize("missing", [np.nan, np.float32("nan"), pd.NA, pd.NaT, [None]])
+def test_a_missing_name_is_refused(shapes, missing):
+    with pytest.raises(ValueError, match="missing"):
+        dendex.Scenes(shapes[:2], ["a", missing])
+    key = None if isinstance(missing, list) else missing
+    with pytest.raises(ValueError, match="missing"):
+        dendex.Scenes({key: shapes[0]})
+    with pytest.raises(ValueError, match="missing"):
+        dendex.Scenes.from_images(np.zeros((1, 8, 8)), names=[key])
+
+
+@pytest.mark.parametrize("heading", ["object", "Object"])
+def test_a_name_is_the_same_however_it_comes(heading):
+    given = ["e\u0301", "\u00e9", "a ", "a", b"a", 1.0, "1", "'=x", "-ve", "NA", "#b"]
+    frame = pd.DataFrame({heading: pd.Series(given, dtype=object), "x": 0, "y": 0})
+    assert dendex.Scenes(frame).names == ["\u00e9", "a", "1", "'=x", "-ve", "NA", "#b"]
+    assert dendex.Scenes(frame[5:6].astype(float)).names == ["1"]
+    assert dendex.Scenes(np.zeros((2, 5, 2)), [b"a", 1.0]).labels == [["a"], ["1"]]
+
+
+def test_named_columns_are_never_taken_by_their_places():
+    frame = pd.DataFrame({"y": [1.0, 2], "x": [3.0, 4]})
+    for source in ([frame], {"a": frame}, frame.to_records(index=False)):
+        assert dendex.Scenes(source).to_frame()["x"].tolist() == [3, 4]
+    with pytest.raises(ValueError, match="strength"):
+        dendex.Scenes([frame.assign(strength=1)])
+
+
+def test_a_frame_s_angles_are_doubted_as_a_file_s_are(table):
+    frame = table.assign(angle=np.linspace(-3, 3, len(table)))
+    with pytest.raises(dendex.DendexError, match=r"angle \(rad\)"):
+        dendex.train(frame)
+    read = dendex.Scenes(frame.rename(columns={"angle": "angle_rad"})).to_frame()
+    np.testing.assert_allclose(read["angle"], np.degrees(frame["angle"]), atol=1e-4)
+    np.testing.assert_array_equal(read["x"], frame["x"])
