@@ -49,8 +49,7 @@ TABLE(every_dialect_gives_the_same_scenes) {
            "Plot of x and y\n object  x (in mm) \t y\n  a\t 1.5   -2 \n# try 2 3\n\"a\" 3 4\nb 5 6",
            "Both x and y\nOn 5 March 2020\nobject,x,y\na,1.5,-2\na,3,4\nb,5,6\n",
            "\"object\" \"x\" \"y\"\n\"7\" \"a\" 1.5 -2\n\"3\" \"a\" 3 4\n\"9\" \"b\" 5 6\n",
-           "\"object\"\t\"x\"\t\"y\"\n\"1\"\t\"a\"\t1.5\t-"
-           "2\n\"2\"\t\"a\"\t3\t4\n\"3\"\t\"b\"\t5\t6\n",
+           "\"object\"\tx\ty\n\"1\"\ta\t1.5\t-2\n\"2\"\ta\t3\t4\n\"3\"\tb\t5\t6\n",
            "  object    x  y\n0      a  1.5 -2\n1      a  3.0  4\n2      b  5.0  6\n",
            "object   x    y\n______  ___  ___\n\na 1.5 -2\na 3 4\nb 5 6\n",
            "| object | x | y |\n|---|---|---|\n| a | 1.5 | -2 |\n| a | 3 | 4 |\n| b | 5 | 6 |\n",
