@@ -34,6 +34,24 @@ typedef struct {
 
 typedef bool Look(const Picture *picture, const Vision *vision, Percept *percept, Job *job);
 
+// Angles that came with no unit, and so were read as degrees. All zeros is none.
+typedef struct {
+  size_t count;
+  double least, most;
+  char table[LONGEST_NAME + 1];  // the end of the path of a table that has them
+} BareAngles;
+
+void bare_angles_add(BareAngles *angles, size_t count, double least, double most);
+
+// Where a table has its first wild feature.
+typedef struct {
+  Feature feature;
+  char place[LONGEST_NAME + 1];  // as "file:line: ", or empty
+} WildRow;
+
+// Types' names serve only in messages, so only this many are kept.
+enum { MOST_TYPE_NAMES = 1000 };
+
 // All zeros is empty.
 typedef struct DendexScenes {
   Features features;
@@ -41,8 +59,10 @@ typedef struct DendexScenes {
   LIST(uint32_t) labels;  // numbers in `objects`
   LIST(size_t) label_ends;
   Names names, objects;
-  Names types;  // the names that the features' types had, as far as they are known
-  bool typed;   // types were given, even if all are 0
+  Names types;              // the names that the features' types had, as far as they are known
+  bool typed;               // types were given, even if all are 0
+  BareAngles small_angles;  // of the tables in which all are small enough to be radians
+  WildRow wild_row;
   // A table's other columns, and each scene's cells in them.
   Names columns, cells;
   LIST(size_t) cell_ends;
@@ -114,10 +134,19 @@ typedef struct {
 ScenesMark scenes_mark(const Scenes *scenes);
 void scenes_rewind(Scenes *scenes, ScenesMark mark);
 
-// For messages: a type's name, or else its number; and a feature's place in its file, or else in
-// its scene.
+bool scenes_note_type(Scenes *scenes, const char *name, Job *job);
+// A type's name in quotes, or else its number.
 void scenes_type_name(const Scenes *scenes, uint32_t type, char name[LONGEST_NAME + 1]);
-void scenes_describe_row(const Scenes *scenes, size_t scene, const Feature *feature, Text *text);
+
+// The first wild feature from `*scene` on, and its scene. NULL if there is none.
+const Feature *scenes_find_wild(const Scenes *scenes, size_t *scene);
+
+// Remembers a table's angles, if they could be radians.
+void scenes_note_angles(Scenes *scenes, const BareAngles *angles, const char *path);
+// For scenes to be learned: fails if angles that were read as degrees look like radians.
+bool scenes_check_angles(const Scenes *scenes, Job *job);
+// For scenes to be recognised: says the same in a notice.
+void scenes_mention_angles(const Scenes *scenes, Job *job);
 
 // Says what is wrong with a feature, if anything.
 bool feature_check(const Feature *feature, Job *job);

@@ -183,10 +183,8 @@ bool command_recognize(const Options *options, DendexJob *job) {
 static char *explain(const DendexNet *net, const Options *options, DendexJob *job) {
   DendexScenes *scenes = read_inputs(options, 1, job);
   if (!scenes) return NULL;
-  size_t scene = 0, count = dendex_scenes_count(scenes);
-  while (options->scene && scene < count &&
-         strcmp(dendex_scenes_name(scenes, scene), options->scene) != 0)
-    scene++;
+  size_t count = dendex_scenes_count(scenes);
+  size_t scene = options->scene ? dendex_scenes_find(scenes, options->scene) : 0;
   char *json = scene < count || fail(job, "the input has no scene '%s'", options->scene)
                    ? dendex_explain(net, scenes, scene, query_of(options), job)
                    : NULL;

@@ -98,6 +98,10 @@ typedef struct DendexBatch {
   const int64_t *label_starts;  // NULL: no labels
   const char *const *labels;
   bool typed;  // the features have types, even if all are 0
+  // The rest may be left as zeros.
+  bool bare_angles;  // they came with no unit, so training refuses them if they look like radians
+  size_t type_count;
+  const char *const *types;  // the names behind the features' types, for messages
 } DendexBatch;
 
 DendexScenes *dendex_scenes_new(DendexJob *job);
@@ -117,6 +121,8 @@ bool dendex_scenes_read_all(DendexScenes *scenes, const char *const *paths, size
 bool dendex_scenes_set_camera(DendexScenes *scenes, DendexCamera camera, DendexJob *job);
 size_t dendex_scenes_count(const DendexScenes *scenes);
 const char *dendex_scenes_name(const DendexScenes *scenes, size_t scene);
+// The first scene of that name, however Unicode spells it, or the count if there is none.
+size_t dendex_scenes_find(const DendexScenes *scenes, const char *name);
 const DendexFeature *dendex_scenes_features(const DendexScenes *scenes, size_t scene,
                                             size_t *count);
 // Returns whether any scene is an image, and so has no features. Unless `images` is NULL, it gets

@@ -53,26 +53,14 @@ static void mention_missing_angles(const Net *net, const Scenes *scenes, Job *jo
 
 // Only the first is named, since a table that has one usually has several.
 static void mention_wild_features(const Scenes *scenes, Job *job) {
-  size_t count = 0, first_scene = 0;
-  const Feature *first = NULL;
-  for (size_t scene = scenes_count(scenes); scene-- > 0;) {
-    FeatureMap map = scenes_map(scenes, scene);
-    Spread spread = spread_of(map);
-    for (int i = isinf(spread.reach) ? 0 : map.count; i-- > 0;) {
-      if (!is_wild(spread, &map.at[i])) continue;
-      first = &map.at[i];
-      first_scene = scene;
-      count++;
-    }
-  }
-  if (!first) return;
-  Text row = {0};
-  scenes_describe_row(scenes, first_scene, first, &row);
-  job_notice(job,
-             "%s is far from the rest of its scene, and plays no part in measuring sizes (%zu "
-             "such in all); if it stands for a missing value, delete the row",
-             text_string(&row), count);
-  text_free(&row);
+  size_t scene = 0;
+  const Feature *wild = scenes_find_wild(scenes, &scene), *read = &scenes->wild_row.feature;
+  if (wild)
+    job_notice(job,
+               "%sthe feature of '%s' at (%g, %g) is far from the rest. Such features play no part "
+               "in measuring sizes; if it stands for a missing value, delete its row",
+               wild->x == read->x && wild->y == read->y ? scenes->wild_row.place : "",
+               names_at(&scenes->names, scene), wild->x, wild->y);
 }
 
 static bool are_in_other_units(double size, double other) {
@@ -133,7 +121,10 @@ bool net_check_lesson(const Net *net, const Scenes *scenes, Job *job) {
           job,
           "scene '%s' has no label; training needs an `object` column that names what is shown",
           names_at(&scenes->names, i));
-  if (!net_check_scenes(net, scenes, job) || !check_window(net, scenes, job)) return false;
+  bool angles = net_object_count(net) ? net_has_trait(net, TRAIT_ANGLE) : net_can_use_angles(net);
+  if (!net_check_scenes(net, scenes, job) || !check_window(net, scenes, job) ||
+      (angles && !scenes_check_angles(scenes, job)))
+    return false;
   mention_doubts(net, scenes, job);
   return true;
 }
@@ -187,6 +178,7 @@ static bool check_types(const Net *net, const Scenes *scenes, Job *job) {
 }
 
 bool net_check_questions(const Net *net, const Scenes *scenes, Job *job) {
+  if (net_has_trait(net, TRAIT_ANGLE)) scenes_mention_angles(scenes, job);
   return net_check_scenes(net, scenes, job) && check_types(net, scenes, job);
 }
 

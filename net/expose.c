@@ -222,8 +222,7 @@ static bool open_lesson(Lesson *lesson, Net *net, Job *job) {
   for (Trait trait = 0; !net_object_count(net) && trait < TRAITS; trait++)
     lesson->growth.traits[trait] =
         features_have_trait(scenes->features.at, scenes->features.count, trait);
-  lesson->growth.traits[TRAIT_ANGLE] &=
-      dendrites_use_angles(&net->dendrites.params) || net->shifter.params.frame == FRAME_ORIENT;
+  lesson->growth.traits[TRAIT_ANGLE] &= net_can_use_angles(net);
   lesson->renumbered = calloc(objects, sizeof *lesson->renumbered);
   lesson->seen = calloc(objects, sizeof *lesson->seen);
   lesson->order = calloc(scenes_count(scenes), sizeof *lesson->order);

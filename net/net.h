@@ -76,6 +76,9 @@ bool net_intern_names(const Net *net, Names *names);
 static inline bool net_has_trait(const Net *net, Trait trait) {
   return array_peek(&net->traits, trait);
 }
+static inline bool net_can_use_angles(const Net *net) {
+  return dendrites_use_angles(&net->dendrites.params) || net->shifter.params.frame == FRAME_ORIENT;
+}
 bool features_have_trait(const Feature *features, size_t count, Trait trait);
 static inline Shape net_shape(const Net *net, size_t objects) {
   return (Shape){(uint64_t)net->dendrites.pool_count, (uint64_t)net->dendrites.params.units,

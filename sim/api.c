@@ -82,7 +82,11 @@ DendexNet *dendex_net_new_shard(const DendexNet *net, const DendexScenes *scenes
   const char *obstacle = order_dependence(net);
   if (obstacle)
     return fail_null(job, "with %s, training in shards would not equal training at once", obstacle);
-  if (!net_check_units(net, size_of_scenes(scenes), job)) return NULL;
+  // No one share may show what is wrong with the whole. Images and meshes are checked once drawn.
+  bool drawn = !scenes->pictures.count && !scenes->undrawn.solids;
+  if (drawn &&
+      !(net_check_units(net, size_of_scenes(scenes), job) && net_check_lesson(net, scenes, job)))
+    return NULL;
   Net *shard = net_new_like(net, job);
   if (shard && tile_follow(shard, scenes, job)) return shard;
   net_free(shard);

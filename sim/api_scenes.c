@@ -51,12 +51,21 @@ static bool add_scene(Scenes *scenes, const DendexBatch *batch, const DendexImag
 
 bool dendex_scenes_add_images(DendexScenes *scenes, const DendexBatch *batch,
                               const DendexImage *images, DendexJob *job) {
+  for (size_t i = 0; i < batch->type_count; i++)
+    if (!scenes_note_type(scenes, batch->types[i], job)) return false;
   ScenesMark before = scenes_mark(scenes);
+  size_t first = scenes->features.count;
   for (size_t scene = 0; scene < batch->count; scene++)
     if (!add_scene(scenes, batch, images, scene, job)) {
       scenes_rewind(scenes, before);
       return fail_at(job, "scene %zu", scene);
     }
+  BareAngles angles = {0};
+  for (size_t i = first; batch->bare_angles && i < scenes->features.count; i++) {
+    float angle = scenes->features.at[i].angle;
+    bare_angles_add(&angles, !isnan(angle), angle, angle);
+  }
+  scenes_note_angles(scenes, &angles, "the scenes");
   scenes->typed |= batch->typed;
   return true;
 }
@@ -87,6 +96,14 @@ const char *dendex_scenes_name(const DendexScenes *scenes, size_t scene) {
   return names_at(&scenes->names, scene);
 }
 
+size_t dendex_scenes_find(const DendexScenes *scenes, const char *name) {
+  size_t scene = 0;
+  while (scene < scenes_count(scenes) &&
+         !names_are_equivalent(names_at(&scenes->names, scene), name))
+    scene++;
+  return scene;
+}
+
 const DendexFeature *dendex_scenes_features(const DendexScenes *scenes, size_t scene,
                                             size_t *count) {
   FeatureMap map = scenes_map(scenes, scene);
@@ -99,9 +116,10 @@ DendexBatch *dendex_scenes_batch(const DendexScenes *scenes, DendexJob *job) {
     return fail_null(job,
                      "meshes have no features until a network views them, so they cannot be "
                      "copied, relabelled or divided");
-  size_t count = scenes_count(scenes), label_count = scenes->labels.count;
+  size_t count = scenes_count(scenes), label_count = scenes->labels.count,
+         type_count = names_count(&scenes->types);
   DendexBatch *batch = calloc(1, sizeof *batch + 2 * (count + 1) * sizeof(int64_t) +
-                                     (count + label_count) * sizeof(char *));
+                                     (count + label_count + type_count) * sizeof(char *));
   if (!batch) return no_memory(job);
   int64_t *starts = (int64_t *)(batch + 1), *label_starts = starts + count + 1;
   const char **names = (const char **)(label_starts + count + 1), **labels = names + count;
@@ -112,8 +130,11 @@ DendexBatch *dendex_scenes_batch(const DendexScenes *scenes, DendexJob *job) {
   }
   for (size_t i = 0; i < label_count; i++)
     labels[i] = names_at(&scenes->objects, scenes->labels.at[i]);
-  *batch =
-      (DendexBatch){count, starts, scenes->features.at, names, label_starts, labels, scenes->typed};
+  const char **types = labels + label_count;
+  for (size_t i = 0; i < type_count; i++) types[i] = names_at(&scenes->types, i);
+  *batch = (DendexBatch){count,        starts, scenes->features.at, names,
+                         label_starts, labels, scenes->typed,       scenes->small_angles.count > 0,
+                         type_count,   types};
   return batch;
 }
 

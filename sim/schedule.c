@@ -149,6 +149,7 @@ static bool schedule_world(Run *run, const Step *step, Scenes *scenes, Job *job)
                           (uint64_t)presentations_of(step, rank), scenes, job);
     }
   scenes->typed = run->world.objects.typed;
+  scenes->small_angles = run->world.objects.small_angles;
   free(choices.at);
   return ok;
 }

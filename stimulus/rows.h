@@ -4,7 +4,7 @@
 #include "base/scenes.h"
 #include "stimulus/header.h"
 
-// Consecutive rows of one scene and object.
+// Rows of one scene and object, on consecutive lines.
 typedef struct {
   size_t first, count;  // features
   size_t names;         // in `strings`: its scene, its object, and then its first row's other cells
@@ -20,7 +20,8 @@ typedef struct {
   const char *start, *end;
   Features features;
   LIST(Run) runs;
-  Names strings;
+  Names strings, types;
+  BareAngles angles;
   size_t mark_lines[MARKS];  // where each was first seen, or 0
   size_t line;               // after a failure, the line at fault
 } Rows;

@@ -83,6 +83,7 @@ static bool adopt_scenes(World *world, const Scenes *scenes, const char *path, J
     if (!world_adopt(world, pattern, names_at(&scenes->objects, i), job)) return false;
   }
   world->objects.typed = scenes->typed;
+  world->objects.small_angles = scenes->small_angles;
   world->segments = features_are_segments(scenes->features.at, scenes->features.count);
   return true;
 }

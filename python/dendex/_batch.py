@@ -1,5 +1,6 @@
 """Scenes as flat arrays: the form in which they cross into C, and into a pickle."""
 
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
@@ -17,6 +18,19 @@ _DEFAULTS = {"angle": np.nan, "length": 0.0, "strength": 1.0}
 _IMAGE_HINT = "If these are images, pass dendex.Scenes.from_images(...) of them."
 
 
+def name_of(value: Any) -> str:
+    """A label or a scene's name as the library holds it, whatever type it came in."""
+    if isinstance(value, bytes):
+        value = value.decode()
+    if not isinstance(value, str):
+        if pd.api.types.is_scalar(value) and pd.isna(value):
+            raise ValueError(f"a label or a scene's name is missing: it is {value!r}")
+        # Whole numbers turn to floats in an array or a column that has gaps.
+        if isinstance(value, float | np.floating) and float(value).is_integer():
+            value = int(value)
+    return unicodedata.normalize("NFC", str(value))
+
+
 @dataclass(frozen=True)
 class Batch:
     features: NDArray[Any]
@@ -26,6 +40,8 @@ class Batch:
     label_starts: NDArray[np.int64]
     typed: bool
     pictures: list[Picture] = field(default_factory=list)
+    bare_angles: bool = True
+    types: list[str] = field(default_factory=list)
 
     def part(self, first: int, end: int) -> Self:
         starts, label_starts = self.starts[first : end + 1], self.label_starts[first : end + 1]
@@ -47,11 +63,11 @@ class Batch:
         ]
         if len(lists) != len(self.names):
             raise ValueError(f"there are {len(self.names)} scenes, but labels for {len(lists)}")
-        flat = [str(label) for own in lists for label in own]
+        flat = [name_of(label) for own in lists for label in own]
         return replace(self, labels=flat, label_starts=_starts([len(own) for own in lists]))
 
     def add_to(self, scenes: Pointer) -> None:
-        names, labels = Strings(self.names), Strings(self.labels)
+        names, labels, types = Strings(self.names), Strings(self.labels), Strings(self.types)
         fields = {
             "count": len(self.names),
             "starts": pointer_to(self.starts, "int64_t"),
@@ -60,6 +76,9 @@ class Batch:
             "label_starts": pointer_to(self.label_starts, "int64_t"),
             "labels": labels.pointer,
             "typed": self.typed,
+            "bare_angles": self.bare_angles,
+            "type_count": len(self.types),
+            "types": types.pointer,
         }
         add_pictures(scenes, ffi.new("DendexBatch *", fields), self.pictures)
 
@@ -87,11 +106,26 @@ def batch_of_scenes(scenes: Pointer) -> Batch:
         label_starts,
         batch.typed,
         pictures_of(scenes),
+        batch.bare_angles,
+        [from_c(batch.types[i]) for i in range(batch.type_count)],
     )
 
 
+def _in_order(frame: pd.DataFrame) -> pd.DataFrame:
+    """One scene among others. If its columns are named x and y, the names count, not the places."""
+    frame = frame.rename(columns=lambda name: str(name).strip().lower())
+    if not {"x", "y"} <= set(frame):
+        return frame
+    if not set(frame) <= {"x", "y", "angle"}:
+        raise ValueError(
+            f"a scene among others has only x, y and angle, not the columns {list(frame)}; "
+            "join the data frames into one, with a `scene` or `object` column"
+        )
+    return frame[[name for name in ("x", "y", "angle") if name in frame]]
+
+
 def _real(array: ArrayLike) -> NDArray[Any]:
-    values = np.asarray(array)
+    values = np.asarray(_in_order(array) if isinstance(array, pd.DataFrame) else array)
     return np.stack([values.real, values.imag], axis=-1) if np.iscomplexobj(values) else values
 
 
@@ -156,22 +190,24 @@ def batch_of_images(images: Iterable[ArrayLike], names: list[str] | None = None)
 def _coded(column: "pd.Series[Any]") -> tuple[NDArray[np.intp], list[str]]:
     """A code for each row, in order of appearance, and the codes' names. An empty cell is -1."""
     codes, values = pd.factorize(column)
-    # A column of whole numbers turns to floats when it has gaps.
-    names = [str(int(v) if isinstance(v, float) and v.is_integer() else v) for v in values.tolist()]
-    if "" in names:
-        codes = np.where(codes == names.index(""), -1, codes)
-    return codes, names
+    # Values that differ can have one name, as 1 and "1" do. A file's cells are trimmed too.
+    numbers = {"": -1}
+    spelt = (name_of(value).strip() for value in values.tolist())
+    merged = [numbers.setdefault(name, len(numbers) - 1) for name in spelt]
+    return np.array([*merged, -1], np.intp)[codes], list(numbers)[1:]
 
 
-def _frame_features(frame: pd.DataFrame) -> NDArray[Any]:
+def _frame_features(frame: pd.DataFrame) -> tuple[NDArray[Any], list[str]]:
+    """The features, and the names of their types."""
     features = _blank_features(len(frame))
+    names: list[str] = []
     for name in ("x", "y", *_DEFAULTS):
         if name in frame:
             features[name] = frame[name].to_numpy(float, na_value=_DEFAULTS.get(name, np.nan))
     if "type" in frame:
         codes, names = _coded(frame["type"])
         features["type"] = np.array([*(lib.dendex_type(to_c(name)) for name in names), 0])[codes]
-    return features
+    return features, names
 
 
 def batch_of_frame(frame: pd.DataFrame) -> Batch:
@@ -187,11 +223,13 @@ def batch_of_frame(frame: pd.DataFrame) -> Batch:
         pairs = pd.unique((scenes * len(objects) + codes)[order][codes[order] >= 0])
         owners, codes = np.divmod(pairs, max(len(objects), 1))
         labels = [objects[code] for code in codes.tolist()]
+    features, types = _frame_features(frame)
     return Batch(
-        _frame_features(frame)[order],
+        features[order],
         _starts(np.bincount(scenes, minlength=len(names))),
         names,
         labels,
         _starts(np.bincount(owners, minlength=len(names))),
         "type" in frame,
+        types=types,
     )

@@ -183,9 +183,12 @@ class Network:
     ) -> reports.Explanation:
         """Why it answers one scene, chosen by place or name, as it does."""
         shown = seen_by(camera, scenes)
-        if isinstance(scene, str) and scene not in shown.names:
-            raise KeyError(f"there is no scene {scene!r}")
-        place = shown.names.index(scene) if isinstance(scene, str) else range(len(shown))[scene]
+        if isinstance(scene, str):
+            place = lib.dendex_scenes_find(shown._handle, to_c(scene))
+            if place == len(shown):
+                raise KeyError(f"there is no scene {scene!r}")
+        else:
+            place = range(len(shown))[scene]
         query = {"top": top, "search": search}
         return cast(
             reports.Explanation, self._report(lib.dendex_explain, shown._handle, place, query)
