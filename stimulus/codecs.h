@@ -8,4 +8,4 @@ typedef struct {
   bool (*decode)(const uint8_t *bytes, size_t size, Raster *raster, Job *job);
 } Codec;
 
-extern const Codec png_codec, jpeg_codec, netpbm_codec;
+extern const Codec png_codec, jpeg_codec, tiff_codec, netpbm_codec;

@@ -5,8 +5,13 @@
 
 #include "base/image.h"
 
-// From 1 to 8, or 0 if these bytes, which start with a TIFF header, give none.
-int exif_orientation(const uint8_t *bytes, size_t size);
+typedef struct {
+  const uint8_t *at;
+  size_t size;
+} Bytes;
 
-// False if memory runs out.
-bool exif_turn_upright(Image *image, int orientation);
+// From 1 to 8, or 0 if there is none. EXIF's word counts before XMP's, and either may be empty.
+int exif_orientation(Bytes exif, Bytes xmp);
+int xmp_orientation(Bytes xmp);
+
+bool exif_turn_upright(Image *image, int orientation, Job *job);

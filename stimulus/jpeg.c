@@ -45,8 +45,14 @@ static void heed_warning(j_common_ptr jpeg, int level) {
   if (level < 0 && !harmless) give_up(jpeg);
 }
 
-static void count_scans(j_common_ptr jpeg) {
+// A progressive image's scans are all decoded before its first row comes out.
+static void watch_scans(j_common_ptr jpeg) {
   Reader *reader = jpeg->client_data;
+  const struct jpeg_decompress_struct *state = &reader->jpeg;
+  size_t band = (size_t)state->image_width * DCTSIZE * (size_t)state->max_v_samp_factor;
+  if (!state->output_scanline && state->input_iMCU_row &&
+      !image_progress(state->input_iMCU_row - 1, band, state->total_iMCU_rows, reader->job))
+    longjmp(reader->escape, 1);
   if (reader->jpeg.input_scan_number <= MOST_SCANS) return;
   job_set_error(reader->job, "this JPEG image is over the limit of %d scans; save it again",
                 MOST_SCANS);
@@ -63,12 +69,27 @@ static bool could_be_whole(const struct jpeg_decompress_struct *jpeg) {
   return blocks <= MAX(8 * jpeg->src->bytes_in_buffer, FEW_BLOCKS);
 }
 
-static int orientation_of(const struct jpeg_decompress_struct *jpeg) {
-  static const char header[] = "Exif\0";
-  for (jpeg_saved_marker_ptr marker = jpeg->marker_list; marker; marker = marker->next)
-    if (marker->data_length > sizeof header && memcmp(marker->data, header, sizeof header) == 0)
-      return exif_orientation(marker->data + sizeof header, marker->data_length - sizeof header);
-  return 0;
+// What follows the label in a marker, or nothing if it has another.
+static Bytes labelled(jpeg_saved_marker_ptr marker, const char *label, size_t size) {
+  bool has = marker->data_length > size && memcmp(marker->data, label, size) == 0;
+  return has ? (Bytes){marker->data + size, marker->data_length - size} : (Bytes){0};
+}
+
+// EXIF that is too long for one marker goes on in the next.
+static bool find_orientation(const struct jpeg_decompress_struct *jpeg, Raster *raster, Job *job) {
+  static const char exif_label[] = "Exif\0", xmp_label[] = "http://ns.adobe.com/xap/1.0/";
+  LIST(uint8_t) exif = {0};
+  Bytes xmp = {0};
+  bool ok = true;
+  for (jpeg_saved_marker_ptr marker = jpeg->marker_list; ok && marker; marker = marker->next) {
+    Bytes part = labelled(marker, exif_label, sizeof exif_label);
+    Bytes packet = labelled(marker, xmp_label, sizeof xmp_label);
+    ok = list_append(&exif, part.at, part.size);
+    if (packet.size) xmp = packet;
+  }
+  raster->orientation = exif_orientation((Bytes){exif.at, exif.count}, xmp);
+  free(exif.at);
+  return ok || fail_memory(job);
 }
 
 // In place. Adobe's files hold the light that each ink leaves, and others the ink.
@@ -104,15 +125,14 @@ static bool read_jpeg(Reader *reader, const uint8_t *bytes, size_t size, Raster 
   jpeg_read_header(jpeg, TRUE);
   bool inks = jpeg->out_color_space == JCS_CMYK;
   if (!inks) jpeg->out_color_space = JCS_GRAYSCALE;
-  raster->orientation = orientation_of(jpeg);
   RowFormat format = {jpeg->image_width, jpeg->image_height, inks ? 3 : 1, DENDEX_UINT8, UINT8_MAX};
-  return raster_begin(raster, format, reader->job) &&
+  return find_orientation(jpeg, raster, reader->job) && raster_begin(raster, format, reader->job) &&
          (could_be_whole(jpeg) || fail_truncated(reader->job)) &&
          read_rows(jpeg, raster, reader->job);
 }
 
 static bool decode_jpeg(const uint8_t *bytes, size_t size, Raster *raster, Job *job) {
-  Reader reader = {.progress = {count_scans}, .job = job};
+  Reader reader = {.progress = {watch_scans}, .job = job};
   reader.jpeg.client_data = &reader;
   reader.jpeg.err = jpeg_std_error(&reader.errors);
   reader.errors.error_exit = give_up;

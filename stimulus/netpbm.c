@@ -106,7 +106,9 @@ static bool decode_netpbm(const uint8_t *bytes, size_t size, Raster *raster, Job
   bool ok = row || fail_memory(job);
   for (int64_t y = 0; ok && y < format.height; y++) ok = read_row(&reader, raster, row, job);
   free(row);
-  return ok;
+  skip_blanks(&reader);
+  return ok && (!is_netpbm(reader.at, (size_t)(reader.end - reader.at)) ||
+                fail_several(job, "Netpbm", "frame"));
 }
 
 const Codec netpbm_codec = {is_netpbm, decode_netpbm};

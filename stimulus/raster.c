@@ -10,14 +10,17 @@ size_t row_bytes(RowFormat format) {
   return (size_t)format.width * (size_t)format.channels * sizes[format.sample];
 }
 
+bool raster_check_size(int64_t width, int64_t height, Job *job) {
+  if (width < 1 || height < 1) return fail(job, "the image has no pixels");
+  return (MAX(width, height) <= LONGEST_SIDE && width * height <= MOST_PIXELS) ||
+         fail(job,
+              "the image is %lld by %lld pixels, over the limit of %d megapixels or %d a side; "
+              "scale it down",
+              (long long)width, (long long)height, MOST_PIXELS / 1000000, LONGEST_SIDE);
+}
+
 bool raster_begin(Raster *raster, RowFormat format, Job *job) {
-  if (format.width < 1 || format.height < 1) return fail(job, "the image has no pixels");
-  if (MAX(format.width, format.height) > LONGEST_SIDE || format.width * format.height > MOST_PIXELS)
-    return fail(job,
-                "the image is %lld by %lld pixels, over the limit of %d megapixels or %d a side; "
-                "scale it down",
-                (long long)format.width, (long long)format.height, MOST_PIXELS / 1000000,
-                LONGEST_SIDE);
+  if (!raster_check_size(format.width, format.height, job)) return false;
   raster->format = format;
   raster->image->width = (int)format.width;
   raster->image->height = (int)format.height;
@@ -69,34 +72,47 @@ bool raster_add_row(Raster *raster, const void *samples, Job *job) {
   find_levels(samples, raster->format, width * channels, levels);
   for (size_t x = 0; channels > 1 && x < width; x++)
     grey[x] = channels == 2 ? levels[2 * x] : luma_of(levels + x * channels);
-  return channels % 2 || add_alpha(raster) || fail_memory(job);
+  return (channels % 2 || add_alpha(raster) || fail_memory(job)) &&
+         image_progress(image->grey.count / width - 1, width, (size_t)image->height, job);
 }
 
 // The white that the samples were meant for, if they use little of their type's range: a mask of 0
 // and 1, or a camera's 8, 10 or 12 bits in 16. Taken at their word, those would be black. Else 0.
-static float meant_white(const Image *image, float white) {
+static bool find_meant_white(const Image *image, float white, float *meant, Job *job) {
   static const float whites[] = {1, 255, 1023, 4095};
   size_t count = white == UINT16_MAX ? LENGTH(whites) : white == UINT8_MAX;
-  size_t fits = 0;
+  size_t fits = 0, width = (size_t)image->width, height = (size_t)image->height;
   bool lit = false;
-  for (size_t i = 0; i < image->grey.count && fits < count; i++) {
-    float sample = image->grey.at[i] * (white / 255);
-    lit |= sample > 0.5f;
-    while (fits < count && sample > whites[fits] + 0.5f) fits++;
+  for (size_t y = 0; y < height && fits < count; y++) {
+    for (size_t i = y * width; i < (y + 1) * width && fits < count; i++) {
+      float sample = image->grey.at[i] * (white / 255);
+      lit |= sample > 0.5f;
+      while (fits < count && sample > whites[fits] + 0.5f) fits++;
+    }
+    if (!image_progress(y, width, height, job)) return false;
   }
-  return lit && fits < count ? whites[fits] : 0;
+  *meant = lit && fits < count ? whites[fits] : 0;
+  return true;
 }
 
-static void fill_range(Image *image, float white) {
-  float meant = meant_white(image, white);
-  for (size_t i = 0; meant && i < image->grey.count; i++)
-    image->grey.at[i] = level_of(rintf(image->grey.at[i] * (white / 255)), meant);
+static bool set_levels(const Raster *raster, Job *job) {
+  float white = raster->format.white, meant;
+  if (!find_meant_white(raster->image, white, &meant, job)) return false;
+  size_t width = (size_t)raster->format.width, height = (size_t)raster->format.height;
+  for (size_t y = 0; (meant || raster->negative) && y < height; y++) {
+    float *row = raster->image->grey.at + y * width;
+    for (size_t x = 0; meant && x < width; x++)
+      row[x] = level_of(rintf(row[x] * (white / 255)), meant);
+    for (size_t x = 0; raster->negative && x < width; x++) row[x] = 255 - row[x];
+    if (!image_progress(y, width, height, job)) return false;
+  }
+  return true;
 }
 
 bool raster_end(Raster *raster, bool whole, Job *job) {
-  if (whole) fill_range(raster->image, raster->format.white);
-  if (whole && raster->alpha.count) backdrop_add(raster->image, raster->alpha.at);
+  bool ok = whole && set_levels(raster, job);
+  if (ok && raster->alpha.count) backdrop_add(raster->image, raster->alpha.at);
   free(raster->levels.at);
   free(raster->alpha.at);
-  return whole && (exif_turn_upright(raster->image, raster->orientation) || fail_memory(job));
+  return ok && exif_turn_upright(raster->image, raster->orientation, job);
 }

@@ -20,11 +20,14 @@ typedef struct {
   Image *image;
   RowFormat format;
   int orientation;  // as EXIF numbers it; 0 if there is none
+  bool negative;    // 0 is white
   LIST(float) levels;
   LIST(uint8_t) alpha;
 } Raster;
 
-// Refuses an image that is empty or over the limits. Memory is taken only as rows come.
+// Refuses an image that is empty or over the limits.
+bool raster_check_size(int64_t width, int64_t height, Job *job);
+// Checks the size too. Memory is taken only as rows come.
 bool raster_begin(Raster *raster, RowFormat format, Job *job);
 bool raster_add_row(Raster *raster, const void *samples, Job *job);
 // If `whole`, brightens a mask or a few bits saved in many, puts a backdrop behind what is
@@ -34,3 +37,7 @@ bool raster_end(Raster *raster, bool whole, Job *job);
 size_t row_bytes(RowFormat format);
 
 #define fail_truncated(job) fail(job, "the image is cut short; copy or save it again")
+// Reading only the first part of a stack would lose the rest.
+#define fail_several(job, format, part) \
+  fail(job,                             \
+       "this " format " file holds several " part "s; save each " part " as an image of its own")

@@ -173,10 +173,11 @@ static bool add_segments(Tracer *tracer, Features *features) {
 bool segments_find(const Image *image, const Vision *vision, Features *features, EdgeMap *edges,
                    Job *job) {
   Image small = {0};
-  edges->pixel = image_shrink(image, LARGEST_EDGE_MAP, &small);
+  edges->pixel = image_shrink(image, LARGEST_EDGE_MAP, &small, job);
   edges->left = edges->top = (edges->pixel - 1) / 2;
   float least = edges->pixel ? edgels_find(&small, vision->contrast, edges) : NAN;
   free(small.grey.at);
+  if (!edges->pixel) return false;
   Tracer tracer = {edges, calloc(edges->edgels.count + 1, 1)};
   bool ok = !isnan(least) && tracer.traced && trace_pieces(&tracer, SEED_CONTRAST * least) &&
             trace_wholes(&tracer, (float)vision->bridge) && add_segments(&tracer, features);

@@ -155,8 +155,9 @@ static bool find_on_page(Image *page, int side, const Vision *vision, Features *
 
 bool strokes_find(const Image *image, const Vision *vision, Features *features, Job *job) {
   Image page = {0};
-  int side = image_shrink(image, LONGEST_PAGE, &page);
-  bool ok = side && (!page.grey.count || find_on_page(&page, side, vision, features));
+  int side = image_shrink(image, LONGEST_PAGE, &page, job);
+  bool ok =
+      side && (!page.grey.count || find_on_page(&page, side, vision, features) || fail_memory(job));
   free(page.grey.at);
-  return ok || fail_memory(job);
+  return ok;
 }

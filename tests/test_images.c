@@ -294,8 +294,8 @@ Test(images, a_header_that_promises_too_much_costs_little) {
 Test(images, other_files_are_refused_with_the_reason) {
   static const char *const cases[][2] = {
       {"", "empty"},
-      {"x,y\n1,2\n", "not a PNG, JPEG or PGM"},
-      {"P2 is the title of a table\n", "not a PNG, JPEG or PGM"},
+      {"x,y\n1,2\n", "not a PNG, JPEG, TIFF or PGM"},
+      {"P2 is the title of a table\n", "not a PNG, JPEG, TIFF or PGM"},
       {"P5 0 4 255 ", "no pixels"},
       {"P2 1 1 0 0", "maximum value"},
       {"P2 1 1 65536 0", "maximum value"},
@@ -305,6 +305,44 @@ Test(images, other_files_are_refused_with_the_reason) {
   for (size_t i = 0; i < LENGTH(cases); i++)
     must_refuse_bytes(cases[i][0], strlen(cases[i][0]), cases[i][1]);
   must_refuse_bytes((char[32]){"GIF89a"}, 32, "GIF images are not read");
+  must_refuse_bytes((char[32]){"BM6\1\0\0\0\0\0\0z\0\0\0l"}, 32, "BMP images are not read");
+  must_refuse_bytes("%PDF-1.4\n", 9, "PDF images are not read");
+  must_refuse_bytes("\0\0\0\fjP  \r\n", 10, "JPEG 2000 images are not read");
+  must_refuse_bytes("P5 1 1 255 aP5 1 1 255 b", 24, "several frames");
+}
+
+static bool stop_when_due(void *reports_left, const char *task, int64_t done, int64_t total) {
+  cr_assert(strcmp(task, "reading") == 0 && done <= total);
+  return --*(int *)reports_left > 0;
+}
+
+// Each pass over this image is long enough for one report.
+Test(images, every_pass_over_a_large_image_can_be_stopped) {
+  enum { SIDE = 1500 };
+  Samples black = {SIDE, SIDE, 1, 255, calloc((size_t)SIDE * SIDE, sizeof(uint16_t))};
+  cr_assert(black.at);
+  struct {
+    Text file;
+    int passes;
+  } cases[] = {{netpbm_of(black, 5), 2},
+               {png_of(black, (PngStyle){.interlaced = true, .orientation = 6}), 9},
+               {jpeg_of(black, (JpegStyle){.progressive = true}), 8}};
+  Image image = {0}, small = {0};
+  int left;
+  Job job = {.threads = 1, .progress = stop_when_due, .user = &left};
+  for (size_t i = 0; i < LENGTH(cases); i++) {
+    const Text *file = &cases[i].file;
+    for (int pass = 1; pass <= cases[i].passes; pass++) {
+      left = pass;
+      cr_assert(!image_decode(&image, file->bytes.at, file->bytes.count, &job), "%zu %d", i, pass);
+      cr_assert_str_eq(job.error, "interrupted");
+    }
+    must(image_decode(&image, file->bytes.at, file->bytes.count, JOB));
+    text_free(&cases[i].file);
+  }
+  left = 1;
+  cr_assert(!image_shrink(&image, 1024, &small, &job));
+  free(black.at), free(image.grey.at), free(small.grey.at);
 }
 
 Test(images, a_batch_with_one_bad_image_adds_nothing) {

@@ -14,6 +14,9 @@ from dendex._library import Pointer, copy_of, ffi, lib
 Picture: TypeAlias = NDArray[Any] | bytes | None
 
 _MOST_CHANNELS = 4
+_MOST_IN_16_BITS = 65535
+# TIFF's tags, and the flags of the first.
+_SUBFILE_TYPE, _PHOTOMETRIC, _THUMBNAIL_OR_MASK = 254, 262, 0b101
 _SAMPLES = {"uint8": lib.DENDEX_UINT8, "uint16": lib.DENDEX_UINT16, "float32": lib.DENDEX_FLOAT}
 
 
@@ -29,14 +32,39 @@ def _is_pillows(image: Any) -> bool:
     return hasattr(image, "getexif")
 
 
+def _count_pages(image: Any) -> int:
+    """A photograph's previews, a drawing's layers and a TIFF's thumbnails are not pages."""
+    frames: int = 1 if image.format in ("MPO", "PSD") else getattr(image, "n_frames", 1)
+    if frames == 1 or image.format != "TIFF":
+        return frames
+    shown, pages = image.tell(), 0
+    for frame in range(frames):
+        image.seek(frame)
+        pages += not image.tag_v2.get(_SUBFILE_TYPE, 0) & _THUMBNAIL_OR_MASK
+    image.seek(shown)
+    return pages
+
+
 def _as_shown(image: Any) -> Any:
     """Pillow's own array holds places in a palette, or inks, and may lie on its side."""
     from PIL import ImageOps
 
+    if (pages := _count_pages(image)) > 1:
+        raise ValueError(
+            f"this image holds {pages} pages or frames; give a copy of each, as in "
+            "[page.copy() for page in PIL.ImageSequence.Iterator(image)]"
+        )
     upright = ImageOps.exif_transpose(image)
-    deep = image.mode.startswith(("I", "F"))
-    plain = image.mode in ("1", "L", "LA", "RGB", "RGBA") and "transparency" not in image.info
-    return upright if deep or plain else upright.convert("RGBA")
+    clear = image.info.get("transparency")
+    if not image.mode.startswith(("I", "F")):
+        plain = image.mode in ("1", "L", "LA", "RGB", "RGBA") and clear is None
+        return upright if plain else upright.convert("RGBA")
+    # At 16 bits, Pillow applies neither a transparent level nor a TIFF's "0 is white".
+    samples = np.asarray(upright)
+    if clear is not None:
+        return np.dstack([samples, np.where(samples == clear, 0, _MOST_IN_16_BITS)])
+    negative = image.mode.startswith("I;16") and getattr(image, "tag_v2", {}).get(_PHOTOMETRIC) == 0
+    return _MOST_IN_16_BITS - samples if negative else samples
 
 
 def list_images(images: Any) -> list[ArrayLike]:
@@ -73,6 +101,12 @@ def as_samples(image: ArrayLike) -> NDArray[Any]:
         )
     if samples.dtype.name in ("uint8", "uint16") and samples.max() > 1:
         return np.ascontiguousarray(samples, samples.dtype.name)
+    if (
+        samples.dtype.kind in "iu"
+        and samples.min() >= 0
+        and 255 < samples.max() <= _MOST_IN_16_BITS
+    ):
+        return np.ascontiguousarray(samples, np.uint16)
     black, white = _black_and_white(samples)
     levels = (samples.astype(float) - black) * (255 / (white - black))
     return np.ascontiguousarray(levels.clip(0, 255), np.float32)
