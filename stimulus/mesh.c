@@ -23,11 +23,13 @@ static const Format *format_of(const char *path) {
 bool is_mesh_name(const char *path) { return format_of(path); }
 
 static bool parse(Solid *solid, Text *text, const Format *format, Job *job) {
+  if (!text_narrow(text)) return fail_memory(job);
   size_t size = text->bytes.count;
   if (!size) return fail(job, "the file is empty");
   if (!list_push(&text->bytes, '\0')) return fail_memory(job);
   char *start = text->bytes.at, *end = start + size;
-  MeshReader reader = {format->name, start + byte_order_mark(start, size), end, end};
+  MeshReader reader = {format->name, start + byte_order_mark(start, size), end, end,
+                       .start = start};
   return format->read(&reader, solid, job);
 }
 

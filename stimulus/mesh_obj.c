@@ -1,15 +1,21 @@
 // OBJ: `v` adds a vertex, `f` a face and `l` a wire. Nothing else shapes a drawing.
+// A vertex's fourth number is a weight for curves, or the start of a colour, and does not move it.
 #include <string.h>
 
 #include "base/random.h"
 #include "base/text.h"
 #include "stimulus/mesh_reader.h"
 
-// A backslash joins its line to the next.
+// A backslash joins a vertex's, a face's or a wire's line to the next. One that ends a comment or a
+// name is part of a Windows path.
 static void join_lines(char *text) {
-  for (char *at = text; (at = strchr(at, '\\')); at++) {
-    size_t ending = strncmp(at + 1, "\r\n", 2) == 0 ? 2 : at[1] == '\n';
-    if (ending) memset(at, ' ', 1 + ending);
+  for (char *line = text; *(line += strspn(line, " \t\r\n")); line += strcspn(line, "\r\n")) {
+    if (!strchr("vfl", *line)) continue;
+    while (*(line += strcspn(line, "\\#\r\n")) == '\\') {
+      size_t blanks = strspn(++line, " \t");
+      size_t ending = strncmp(line + blanks, "\r\n", 2) == 0 ? 2 : line[blanks] == '\n';
+      if (ending) memset(line - 1, ' ', 1 + blanks + ending);
+    }
   }
 }
 
@@ -38,6 +44,9 @@ static bool read_corners(MeshReader *reader, bool wire, Solid *solid, Job *job) 
 static bool read_statement(MeshReader *reader, Solid *solid, Job *job) {
   const char *keyword = mesh_next_word(reader);
   if (strcmp(keyword, "v") == 0) return mesh_next_point(reader, solid, job);
+  if (strcmp(keyword, "curv") == 0 || strcmp(keyword, "surf") == 0)
+    return fail(job, "line %zu: free-form curves and surfaces are not read; export them as a mesh",
+                reader->line_number);
   bool wire = strcmp(keyword, "l") == 0;
   return (!wire && strcmp(keyword, "f") != 0) || read_corners(reader, wire, solid, job);
 }
@@ -67,7 +76,7 @@ bool obj_read(MeshReader *reader, Solid *solid, Job *job) {
   bool ends_line = reader->end[-1] == '\n' || reader->end[-1] == '\r';
   join_lines(reader->rest);
   while (mesh_next_line(reader))
-    if (!read_statement(reader, solid, job)) return false;
+    if (!read_statement(reader, solid, job) || !mesh_progress(reader, job)) return false;
   bool loose = !uses_last_point(solid);
   if (!solid_finish(solid, job)) return false;
   return ends_line || (!loose && is_closed(solid)) ||

@@ -57,3 +57,26 @@ bool mesh_expected(const MeshReader *reader, const char *what, Job *job) {
   return fail(job, "line %zu: this %s file should have %s here", reader->line_number,
               reader->format, what);
 }
+
+bool mesh_next_bits(MeshReader *reader, size_t width, bool big_endian, uint64_t *bits, Job *job) {
+  if ((size_t)(reader->end - reader->rest) < width)
+    return fail(job, "this is not a whole %s mesh: it ends before its last element",
+                reader->format);
+  *bits = 0;
+  for (size_t i = 0; i < width; i++)
+    *bits |= (uint64_t)(uint8_t)*reader->rest++ << 8 * (big_endian ? width - 1 - i : i);
+  return true;
+}
+
+bool mesh_progress(MeshReader *reader, Job *job) {
+  enum { BYTES_BETWEEN_REPORTS = 1 << 20 };
+  size_t done = (size_t)(reader->rest - reader->start);
+  if (done < reader->reported + BYTES_BETWEEN_REPORTS) return true;
+  reader->reported = done;
+  return job_progress(job, "reading", done, (size_t)(reader->end - reader->start));
+}
+
+bool mesh_surplus(const MeshReader *reader, Job *job) {
+  return fail(job, "this %s file holds more than its header counts; export it again",
+              reader->format);
+}

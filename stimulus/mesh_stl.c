@@ -20,6 +20,7 @@ static bool read_text(MeshReader *reader, Solid *solid, Job *job) {
         (strcasecmp(keyword, "endloop") == 0 && !solid_close_face(solid)))
       return fail_memory(job);
     ended = strncasecmp(keyword, "endsolid", 8) == 0;
+    if (!mesh_progress(reader, job)) return false;
   }
   return ended || mesh_expected(reader, "`endsolid`", job);
 }
@@ -34,6 +35,10 @@ static bool add_triangle(Solid *solid, const char *bytes) {
   return solid_close_face(solid);
 }
 
+static bool is_padding(const char *bytes, size_t size) {
+  return !size || memcmp(bytes, bytes + 1, size - 1) == 0;
+}
+
 // A binary file's title may start with "solid" too, but its count of triangles holds a zero byte.
 bool stl_read(MeshReader *reader, Solid *solid, Job *job) {
   size_t size = (size_t)(reader->end - reader->rest);
@@ -43,6 +48,12 @@ bool stl_read(MeshReader *reader, Solid *solid, Job *job) {
   if (size >= HEADER) memcpy(&count, reader->rest + TITLE, sizeof count);
   if (size < HEADER + (size_t)count * TRIANGLE)
     return fail(job, "this is not a whole STL mesh: it ends before its last triangle");
+  // Some programs leave the count at 0, and some pad the file.
+  size_t spare = size - HEADER - (size_t)count * TRIANGLE;
+  if (!count)
+    count = (uint32_t)(spare % TRIANGLE ? 0 : spare / TRIANGLE);
+  else if (spare % TRIANGLE == 0 && !is_padding(reader->end - spare, spare))
+    return mesh_surplus(reader, job);
   for (size_t i = 0; i < count; i++)
     if (!add_triangle(solid, reader->rest + HEADER + i * TRIANGLE)) return fail_memory(job);
   return solid_finish(solid, job);

@@ -28,6 +28,9 @@ static bool check_mesh(const Solid *solid, Job *job) {
   if (solid->faces.count > MOST_FACES)
     return fail(job, "the mesh has %zu faces, over the limit of %d; simplify it",
                 solid->faces.count, MOST_FACES);
+  if (solid->corners.count > MOST_CORNERS)
+    return fail(job, "the mesh's faces have %zu corners, over the limit of %d; simplify it",
+                solid->corners.count, MOST_CORNERS);
   for (size_t i = 0; i < solid->corners.count; i++) {
     if (solid->corners.at[i] >= solid->points.count)
       return fail(job, "a face names vertex %u, but the mesh has only %zu", solid->corners.at[i],

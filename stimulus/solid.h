@@ -8,7 +8,7 @@
 #include "base/space.h"
 
 // Drawing a view tests every edge against every face.
-enum { MOST_FACES = 20000, MOST_EDGES = 2000 };
+enum { MOST_FACES = 20000, MOST_CORNERS = 200000, MOST_EDGES = 2000 };
 
 // A polygon, which need not be convex. One of two corners is a bare wire.
 typedef struct {

@@ -136,6 +136,94 @@ Test(mesh, a_truncated_file_is_never_a_smaller_mesh) {
   }
 }
 
+#define PLY_POINTS                                                                \
+  "ply\nformat ascii 1.0\nelement vertex 4\nproperty float X\nproperty float Y\n" \
+  "property float Z\n"
+#define CORNERS "0 0 0\n-3 0 0\n0 2 0\n0 0 1.5\n"
+#define TRIANGLES "3 0 2 1\n3 0 1 3\n3 1 2 3\n3 0 3 2\n"
+
+// Frees the text.
+static void must_be_the_tetrahedron(const char *name, Text *text) {
+  Solid solid = {0};
+  must(read_bytes(&solid, name, text->bytes.at, text->bytes.count));
+  cr_expect(is_the_tetrahedron(&solid), "%s", text_string(text));
+  solid_free(&solid);
+  text_free(text);
+}
+
+Test(mesh, wires_strips_weights_and_paths_are_read_as_they_are_meant) {
+  const char *const cases[][2] = {
+      {"a.ply",
+       PLY_POINTS "element face 1\nproperty list uchar int vertex_indices\n"
+                  "element edge 3\nproperty int vertex1\nproperty int vertex2\nproperty uchar red\n"
+                  "end_header\n" CORNERS "3 0 1 2\n0 3 9\n1 3 9\n2 3 9\n"},
+      {"a.ply", PLY_POINTS "element tristrips 1\nproperty list int int vertex_indices\n"
+                           "end_header\n" CORNERS "9 0 1 2 3 -1 2 3 0 1\n"},
+      {"a.off", "C4OFF 4 4 0\n0 0 0 2 9\n-6 0 0 2 9\n0 -2 0 -1 9\n0 0 6 4 9\n" TRIANGLES},
+      {"a.off", "nOFF\n3\n4 4 6\n" CORNERS TRIANGLES "0 1\n"},
+      {"a.obj",
+       "# C:\\models\\\nv 0 0 0 2\nv -3 0 0 2\nv 0 2 0\nv 0 0 1.5\no a\\\nf 1 2 3\n"
+       "l 1 4 \\ \n 2\nl 3 4\n"},
+  };
+  Text text = {0};
+  for (size_t i = 0; i < LENGTH(cases); i++) {
+    text_add(&text, cases[i][1]);
+    must_be_the_tetrahedron(cases[i][0], &text);
+  }
+  text_add(&text, "\xff\xfe");
+  for (const char *at = "OFF 4 4 0\n" CORNERS TRIANGLES; *at; at++)
+    text_add_bytes(&text, (char[]){*at, 0}, 2);
+  must_be_the_tetrahedron("a.off", &text);
+}
+
+Test(mesh, rarer_binary_forms_are_read) {
+  Text text = {0};
+  text_add(&text, "NOFF BINARY\n");
+  for (int i = 0; i < 3; i++) add_value(&text, &(int){4}, 4, true);
+  for (int i = 0; i < 24; i++) add_value(&text, &POINTS[i / 6][i % 3], 4, true);
+  for (int i = 0; i < 24; i++)
+    add_value(&text, &(int){i % 6 == 0 ? 3 : i % 6 > 3 ? 1 : FACES[i / 6][i % 6 - 1]}, 4, true);
+  must_be_the_tetrahedron("a.off", &text);
+
+  text_add(&text,
+           "ply\nformat binary_little_endian 1.0\nelement vertex 4\nproperty int64 x\n"
+           "property float y\nproperty float16 z\nelement edge 6\nproperty uint64 vertex1\n"
+           "property uint64 vertex2\nend_header\n");
+  for (int i = 0; i < 4; i++) {
+    add_value(&text, &(int64_t){(int64_t)POINTS[i][0]}, 8, false);
+    add_value(&text, &POINTS[i][1], 4, false);
+    add_value(&text, &(uint16_t){i == 3 ? 0x3e00 : 0}, 2, false);
+  }
+  for (const char *end = "010203121323"; *end; end++)
+    add_value(&text, &(int64_t){*end - '0'}, 8, false);
+  must_be_the_tetrahedron("a.ply", &text);
+
+  binary_stl(&text);
+  text.bytes.at[80] = 3;
+  Solid solid = {0};
+  must_refuse(read_bytes(&solid, "a.stl", text.bytes.at, text.bytes.count), "more than its header");
+  solid_free(&solid);
+  text.bytes.at[80] = 0;
+  must_be_the_tetrahedron("a.stl", &text);
+}
+
+static bool stop(void *user, const char *task, int64_t done, int64_t total) {
+  return user || !task || done > total;
+}
+
+Test(mesh, a_long_file_can_be_stopped_and_its_corners_are_limited) {
+  Text text = {0};
+  Solid solid = {0};
+  text_add(&text, "v 0 0 0\nv 1 0 0\nv 0 1 0\nf");
+  for (int i = 0; i < MOST_CORNERS; i++) text_add(&text, " 1 2 3");
+  text_add(&text, "\n");
+  must_refuse(read_text(&solid, "a.obj", text_string(&text)), "corners, over the limit");
+  test_job.progress = stop;
+  must_refuse(read_text(&solid, "a.obj", text_string(&text)), "interrupted");
+  solid_free(&solid);
+  text_free(&text);
+}
+
 Test(mesh, seams_and_points_along_an_edge_are_not_drawn) {
   Solid solid = {0};
   must(read_text(
@@ -168,7 +256,8 @@ Test(mesh, bad_meshes_are_refused) {
       {"a.off", "OFF\n3 0 0\n0 0 0\n1 0 0\n0 1 0\n", "degenerate"},
       {"a.off", "OFF\n3 1 0\n0 0 nan\n1 0 0\n0 1 0\n3 0 1 2\n", "must be numbers"},
       {"a.ply", "ply\nformat ascii 1.0\nelement vertex 3\n", "not a whole PLY"},
-      {"a.ply", "ply\nelement vertex 999999999\nproperty int x\nend_header\n", "not a whole PLY"},
+      {"a.ply", "ply\nelement vertex 999999999\nproperty int x\nproperty int y\nend_header\n",
+       "not a whole PLY"},
       {"a.ply", "ply\nformat utf8 1.0\nend_header\n", "line 2: this PLY file should have a known"},
       {"a.ply", "ply\nproperty int x\nend_header\n",
        "line 2: this PLY file should have an element"},
@@ -177,6 +266,17 @@ Test(mesh, bad_meshes_are_refused) {
        "-1"},
       {"a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 0\n# end\n", "line 4: this OBJ file"},
       {"a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 1 1 1\nl 1 2 3", "no face has its last vertex"},
+      {"a.off", "OFF 4 3 0\n" CORNERS TRIANGLES, "more than its header counts"},
+      {"a.off", "4OFF 3 1 0\n0 0 1 0\n", "at infinity"},
+      {"a.off", "nOFF 4 3 1 0\n", "4 dimensions"},
+      {"a.ply",
+       PLY_POINTS
+       "element face 3\nproperty list int int vertex_index\nend_header\n" CORNERS TRIANGLES,
+       "more than its header counts"},
+      {"a.ply",
+       PLY_POINTS "element face 4\nproperty list int int ids\nend_header\n" CORNERS TRIANGLES,
+       "lack the property vertex_indices"},
+      {"a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\ncurv 0 1 1 2 3\n", "line 5: free-form"},
       {"a.stl", "nothing of the kind", "not a whole STL"},
   };
   for (size_t i = 0; i < LENGTH(cases); i++) {
