@@ -1,5 +1,6 @@
 #include "base/params.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 #include <strings.h>
@@ -69,14 +70,35 @@ static bool parse_choice(const Param *param, const char *const *choices, const c
   return refuse(param, word, nearest.best, job);
 }
 
+static bool parse_in_base(const char *digits, int base, double *value) {
+  char *end;
+  *value = (double)strtoull(digits, &end, base);
+  return isxdigit((unsigned char)*digits) && !*end && *value <= 0x1p53;
+}
+
+bool yaml_number(const char *word, double *value) {
+  char bare[128] = "", *end = bare;
+  if (strlen(word) >= sizeof bare) return number_parse(word, value);
+  for (const char *at = word; *at; at++)
+    if (*at != '_' || at == word || !isxdigit((unsigned char)at[-1]) ||
+        !isxdigit((unsigned char)at[1]))
+      *end++ = *at;
+  *end = '\0';
+  if (strcasecmp(bare + (*bare == '+' || *bare == '-'), ".inf") == 0) {
+    *value = *bare == '-' ? -INFINITY : INFINITY;
+    return true;
+  }
+  if (strncmp(bare, "0x", 2) == 0) return parse_in_base(bare + 2, 16, value);
+  if (strncmp(bare, "0o", 2) == 0) return parse_in_base(bare + 2, 8, value);
+  return number_parse(bare, value);
+}
+
 static bool parse_real(const Param *param, const char *word, double *value, Job *job) {
   if (param->choices && strcasecmp(word, param->choices[0]) == 0) {
     *value = NAN;
     return true;
   }
-  bool read = number_parse(strcasecmp(word, ".inf") == 0 ? "inf" : word, value);
-  if (!read && strcasecmp(word, "-.inf") == 0) read = number_parse("-inf", value);
-  bool fits = read && *value >= param->least && *value <= param->most;
+  bool fits = yaml_number(word, value) && *value >= param->least && *value <= param->most;
   return (fits && (!is_whole(param) || *value == floor(*value))) || refuse(param, word, NULL, job);
 }
 
@@ -94,6 +116,7 @@ static bool parse_numbers(const Param *param, Words words, Numbers *numbers, Job
 
 bool param_parse(const Param *param, void *values, Words words, Job *job) {
   void *value = (char *)values + param->offset;
+  if (words.absent) return true;
   if (!is_list(param) && words.count != 1) return fail(job, "%s takes one value", param->name);
   int choice = 0;
   double number = 0;
@@ -151,6 +174,8 @@ void yaml_add_quoted(Text *text, const char *string) {
   for (const unsigned char *at = (const unsigned char *)string; *at; at++)
     if (*at < ' ' || *at == '"' || *at == '\\' || *at == 0x7f)
       text_format(text, "\\x%02x", *at);
+    else if (*at == 0xc2 && at[1] >= 0x80 && at[1] < 0xa0)  // Unicode's other control characters
+      text_format(text, "\\x%02x", *++at);
     else
       text_add_char(text, (char)*at);
   text_add_char(text, '"');

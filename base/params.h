@@ -14,6 +14,7 @@ typedef struct {
 typedef struct {
   size_t count;
   const char *const *at;
+  bool absent;  // the config said null, which leaves a parameter as it is
 } Words;
 
 typedef enum {
@@ -46,6 +47,9 @@ typedef struct {
 void params_preset(const Param *params, void *values);
 const Param *params_find(const Param *params, const char *name);
 void params_offer(const Param *params, Nearest *nearest);
+
+// Reads a number as YAML spells it, which may be .inf, 1_000, 0x10 or 0o20. 010 is ten.
+bool yaml_number(const char *word, double *value);
 
 bool param_parse(const Param *param, void *values, Words words, Job *job);
 // Parses words that have spaces between them. Not for types that borrow.

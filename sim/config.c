@@ -75,38 +75,82 @@ static bool advance(Parser *parser) {
   return blame_line(parser, yaml->problem_mark.line);
 }
 
-static bool has_key(const Node *map, const char *key) {
+// Blind to case. The name need not end in a zero byte.
+static const Node *value_of(const Node *map, const char *name, size_t length) {
   for (size_t i = 0; i < map->keys.count; i++)
-    if (strcasecmp(map->keys.at[i]->text, key) == 0) return true;
-  return false;
+    if (strncasecmp(map->keys.at[i]->text, name, length) == 0 && !map->keys.at[i]->text[length])
+      return map->items.at[i];
+  return NULL;
+}
+
+static bool has_key(const Node *map, const char *key) { return value_of(map, key, strlen(key)); }
+
+// For the key "a.b", the value of b in the section a.
+static const Node *value_in_section(const Node *map, const char *key) {
+  const char *dot = strchr(key, '.');
+  const Node *section = dot ? value_of(map, key, (size_t)(dot - key)) : NULL;
+  return section ? value_of(section, dot + 1, strlen(dot + 1)) : NULL;
 }
 
 static bool add_item(Node *parent, const Node *key, Node *item) {
   return list_push(&parent->items, item) && (!key || list_push(&parent->keys, key)) &&
-         (item->kind != NODE_SCALAR || list_push(&parent->words, item->text));
+         (item->kind != NODE_SCALAR || item->null || list_push(&parent->words, item->text));
 }
 
 static bool parse_node(Parser *parser, int depth, Node **node);
 
-// The key "<<" fills in what a map leaves out from another map.
+// Moves a map's entry to an earlier place.
+static void move_entry(Node *map, size_t from, size_t to) {
+  for (; from > to; from--) {
+    SWAP(map->keys.at[from], map->keys.at[from - 1]);
+    SWAP(map->items.at[from], map->items.at[from - 1]);
+  }
+}
+
+// The key "<<" fills in what a map leaves out, from another map or from the first in a list that
+// has it. Those entries go first, so that the map's own have the last word.
+static bool merge(Parser *parser, Node *map, const Node *sources) {
+  bool listed = sources->kind == NODE_LIST;
+  for (size_t at = 0, merged = 0; at < (listed ? sources->items.count : 1); at++) {
+    const Node *source = listed ? sources->items.at[at] : sources;
+    if (!node_is(source, NODE_MAP))
+      return fail_on(source, parser->job, "`<<` takes keys and values, or a list of such sections");
+    for (size_t i = 0; i < source->keys.count; i++) {
+      const Node *key = source->keys.at[i];
+      if (has_key(map, key->text) || value_in_section(map, key->text)) continue;
+      if (map->keys.count >= MOST_KEYS)
+        return refuse(parser, "a section is over the limit of %d keys", MOST_KEYS);
+      if (!add_item(map, key, source->items.at[i])) return fail_memory(parser->job);
+      move_entry(map, map->keys.count - 1, merged++);
+    }
+  }
+  return true;
+}
+
+static bool check_dotted_keys(const Node *map, Job *job) {
+  for (size_t i = 0; i < map->keys.count; i++) {
+    const Node *key = map->keys.at[i], *other = value_in_section(map, key->text);
+    if (other && !other->null && !map->items.at[i]->null)
+      return fail_on(key, job, "'%s' is given twice, here and in its section", key->text);
+  }
+  return true;
+}
+
 static bool parse_map(Parser *parser, int depth, Node *map) {
   const Node *defaults = NULL;
   while (advance(parser)) {
-    if (parser->event.type == YAML_MAPPING_END_EVENT) {
-      for (size_t i = 0; defaults && i < defaults->keys.count; i++)
-        if (!has_key(map, defaults->keys.at[i]->text) &&
-            !add_item(map, defaults->keys.at[i], defaults->items.at[i]))
-          return fail_memory(parser->job);
-      return true;
-    }
+    if (parser->event.type == YAML_MAPPING_END_EVENT)
+      return check_dotted_keys(map, parser->job) && (!defaults || merge(parser, map, defaults));
     Node *key, *value;
     if (!parse_node(parser, depth + 1, &key)) return false;
     if (key->kind != NODE_SCALAR) return refuse(parser, "a key must be a plain name");
-    if (has_key(map, key->text)) return refuse(parser, "'%s' is given twice", key->text);
+    bool merges = strcmp(key->text, "<<") == 0;
+    if (merges ? defaults != NULL : has_key(map, key->text))
+      return refuse(parser, "'%s' is given twice", key->text);
     if (map->keys.count >= MOST_KEYS)
       return refuse(parser, "a section is over the limit of %d keys", MOST_KEYS);
     if (!advance(parser) || !parse_node(parser, depth + 1, &value)) return false;
-    if (strcmp(key->text, "<<") == 0 && value->kind == NODE_MAP && !defaults)
+    if (merges)
       defaults = value;
     else if (!add_item(map, key, value))
       return fail_memory(parser->job);
@@ -153,13 +197,44 @@ static Node *new_node(Parser *parser, NodeKind kind) {
   return node;
 }
 
+static bool is_among(const char *word, const char *const *words) {
+  while (*words && strcmp(*words, word) != 0) words++;
+  return *words;
+}
+
+static bool spells_null(const char *text) {
+  return is_among(text, CHOICES("", "~", "null", "Null", "NULL"));
+}
+
+// Other tags change what a value means. Python's range(0, 9, 3) is dumped as a tagged [0, 9, 3].
+static bool check_tag(Parser *parser, const char *tag) {
+  static const char standard[] = "tag:yaml.org,2002:";
+  if (!tag || strcmp(tag, "!") == 0) return true;
+  const char *name = strncmp(tag, standard, strlen(standard)) == 0 ? tag + strlen(standard) : NULL;
+  return (name && is_among(name, CHOICES("str", "int", "float", "bool", "null", "seq", "map",
+                                         "merge", "python/tuple"))) ||
+         refuse(parser, "the tag %s%.100s is not read; write plain numbers, text and lists",
+                name ? "!!" : "", name ?: tag);
+}
+
+static bool read_scalar(Parser *parser, const char *tag, Node *node) {
+  const yaml_event_t *event = &parser->event;
+  const char *text = (const char *)event->data.scalar.value;
+  if (strlen(text) != event->data.scalar.length)
+    return refuse(parser, "`\\0` in double quotes is a zero byte; use single quotes");
+  node->null = tag ? strcmp(tag, YAML_NULL_TAG) == 0
+                   : event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE && spells_null(text);
+  return (node->text = keep(parser->config, strdup(text))) || fail_memory(parser->job);
+}
+
 static bool parse_node(Parser *parser, int depth, Node **node) {
   const yaml_event_t *event = &parser->event;
   if (event->type == YAML_ALIAS_EVENT) return follow_alias(parser, depth, node);
   NodeKind kind = event->type == YAML_SCALAR_EVENT          ? NODE_SCALAR
                   : event->type == YAML_MAPPING_START_EVENT ? NODE_MAP
                                                             : NODE_LIST;
-  // Every kind of event that starts a node has its anchor first.
+  // Every kind of event that starts a node has its anchor first, and then its tag.
+  const char *tag = (const char *)event->data.scalar.tag;
   const char *mark = (const char *)event->data.scalar.anchor;
   Anchor anchor = {mark ? keep(parser->config, strdup(mark)) : NULL, *node = new_node(parser, kind),
                    parser->size};
@@ -168,9 +243,8 @@ static bool parse_node(Parser *parser, int depth, Node **node) {
   parser->deepest = 0;
   size_t length = kind == NODE_SCALAR ? event->data.scalar.length : 0;
   if (!grow_by(parser, 1 + length / BYTES_PER_VALUE, depth)) return false;
-  if (kind == NODE_SCALAR &&
-      !((*node)->text = keep(parser->config, strdup((const char *)event->data.scalar.value))))
-    return fail_memory(parser->job);
+  if (!check_tag(parser, tag) || (kind == NODE_SCALAR && !read_scalar(parser, tag, *node)))
+    return false;
   if (kind != NODE_SCALAR && !(kind == NODE_MAP ? parse_map : parse_list)(parser, depth, *node))
     return false;
   anchor.size = parser->size - anchor.size;
@@ -185,16 +259,19 @@ static bool parse_node(Parser *parser, int depth, Node **node) {
 static bool parse_stream(Parser *parser, Node **root) {
   while (parser->event.type <= YAML_STREAM_START_EVENT)
     if (!advance(parser)) return false;
-  if (parser->event.type == YAML_STREAM_END_EVENT)
-    return (*root = new_node(parser, NODE_SCALAR)) || fail_memory(parser->job);
+  if (parser->event.type == YAML_STREAM_END_EVENT) {
+    if (!(*root = new_node(parser, NODE_SCALAR))) return fail_memory(parser->job);
+    (*root)->null = true;
+    return true;
+  }
   if (!advance(parser) || !parse_node(parser, 0, root) || !advance(parser)) return false;
   return advance(parser) &&
          (parser->event.type == YAML_STREAM_END_EVENT ||
           refuse(parser, "a config is one YAML document, and a second starts here"));
 }
 
-static const Node *parse_yaml(Config *config, const char *yaml, size_t size, const char *origin,
-                              bool numbered, Job *job) {
+static Node *parse_yaml(Config *config, const char *yaml, size_t size, const char *origin,
+                        bool numbered, Job *job) {
   Parser parser = {config, keep(config, strdup(origin)), numbered, yaml, size, .job = job};
   if (!parser.origin || !yaml_parser_initialize(&parser.parser)) return no_memory(job);
   yaml_parser_set_input_string(&parser.parser, (const unsigned char *)yaml, size);
@@ -208,11 +285,22 @@ static const Node *parse_yaml(Config *config, const char *yaml, size_t size, con
   return ok ? root : NULL;
 }
 
+// A key such as `test.trials` amends a section, wherever in the file that stands.
+static void put_sections_first(Node *root) {
+  for (size_t i = 0, first_dotted = SIZE_MAX; i < root->keys.count; i++)
+    if (strchr(root->keys.at[i]->text, '.'))
+      first_dotted = MIN(first_dotted, i);
+    else if (first_dotted < i && root->items.at[i]->kind != NODE_SCALAR)
+      move_entry(root, i, first_dotted++);
+}
+
 Config *config_parse(const char *yaml, size_t size, const char *origin, Job *job) {
   Config *config = calloc(1, sizeof *config);
   if (!config) return no_memory(job);
   config->folder = ".";
-  config->root = parse_yaml(config, yaml, size, origin, true, job);
+  Node *root = parse_yaml(config, yaml, size, origin, true, job);
+  if (root) put_sections_first(root);
+  config->root = root;
   if (config->root && node_is(config->root, NODE_MAP)) return config;
   if (config->root) {
     job_set_error(job, "a config is made of `key: value` lines");
@@ -224,9 +312,10 @@ Config *config_parse(const char *yaml, size_t size, const char *origin, Job *job
 
 Config *config_read(const char *path, Job *job) {
   Text text = {0};
-  Config *config = file_read(path, LARGEST_CONFIG, &text, job)
-                       ? config_parse(text.bytes.at, text.bytes.count, path, job)
-                       : NULL;
+  Config *config =
+      file_read(path, LARGEST_CONFIG, &text, job) && (text_narrow(&text) || fail_memory(job))
+          ? config_parse(text.bytes.at, text.bytes.count, path, job)
+          : NULL;
   text_free(&text);
   if (!config) return NULL;
   const char *slash = strrchr(path, '/');
@@ -264,16 +353,17 @@ void config_free(Config *config) {
 }
 
 bool node_words(const Node *node, Words *words, Job *job) {
-  *words = node->kind == NODE_SCALAR ? (Words){1, &node->text}
+  *words = node->kind == NODE_SCALAR ? (Words){!node->null, &node->text, node->null}
                                      : (Words){node->words.count, node->words.at};
+  for (size_t i = 0; node->kind == NODE_LIST && i < node->items.count; i++)
+    if (node->items.at[i]->null)
+      return fail(job,
+                  "a list cannot hold null or an empty item; if it is a name, put it in quotes");
   return (node->kind != NODE_MAP && node->words.count == node->items.count) ||
          fail(job, "expected a value, or a list of values");
 }
 
-bool node_is(const Node *node, NodeKind kind) {
-  return node->kind == kind ||
-         (node->kind == NODE_SCALAR && (!*node->text || strcmp(node->text, "null") == 0));
-}
+bool node_is(const Node *node, NodeKind kind) { return node->kind == kind || node->null; }
 
 bool node_blame(const Node *node, Job *job) {
   return node->line ? fail_at(job, "%s:%zu", node->origin, node->line)
@@ -282,17 +372,20 @@ bool node_blame(const Node *node, Job *job) {
 
 void node_format(const Node *node, bool quoted, Text *text) {
   if (node->kind == NODE_SCALAR) {
-    bool plain = *node->text &&
+    bool plain = !spells_null(node->text) &&
                  !node->text[strspn(node->text, "abcdefghijklmnopqrstuvwxyz0123456789._-")] &&
                  strcmp(node->text, "-") != 0;
-    (quoted && !plain ? yaml_add_quoted : text_add)(text, node->text);
+    if (node->null)
+      text_add(text, "null");
+    else
+      (quoted && !plain ? yaml_add_quoted : text_add)(text, node->text);
     return;
   }
   text_add_char(text, node->kind == NODE_MAP ? '{' : '[');
   for (size_t i = 0; i < node->items.count; i++) {
     if (i) text_add(text, ", ");
     if (node->kind == NODE_MAP) {
-      node_format(node->keys.at[i], quoted, text);
+      node_format(&(Node){.text = node->keys.at[i]->text}, quoted, text);
       text_add(text, ": ");
     }
     node_format(node->items.at[i], quoted, text);

@@ -10,6 +10,7 @@ typedef struct Node {
   const char *text;    // a scalar's
   const char *origin;  // a file, or an assignment
   size_t line;         // 0 for an assignment
+  bool null;           // a scalar that means "not given": null, ~ or nothing, without quotes
   LIST(struct Node *) items;
   LIST(const struct Node *) keys;  // a map's, one for each item
   LIST(const char *) words;        // the items' texts, as far as they are scalars
@@ -34,9 +35,9 @@ Config *config_read(const char *path, Job *job);
 bool config_assign(Config *config, const char *assignment, Job *job);
 void config_free(Config *config);
 
-// A scalar as one word, or a list of scalars as several.
+// A scalar as one word, a list of scalars as several, or null as `absent`.
 bool node_words(const Node *node, Words *words, Job *job);
-// An empty value stands for an empty list or map.
+// Null stands for an empty list or map.
 bool node_is(const Node *node, NodeKind kind);
 // Puts the node's place in front of the job's error, and is false.
 bool node_blame(const Node *node, Job *job);

@@ -39,8 +39,13 @@ static bool resolve_path(Plan *plan, const char **path, const Node *value, Job *
   return (*path = keep_text(plan, &full, job));
 }
 
+static bool is_network_section(const char *key, size_t length);
+
 static bool assign_in_step(Plan *plan, size_t at, const char *key, const Node *value, Job *job) {
   Step *step = &plan->steps.at[at];
+  if (step->kind == STEP_SET && value->null)
+    return is_network_section(key, strlen(key)) ||
+           settings_assign(plan->net, key, (Words){.absent = true}, job);
   if (step->kind != STEP_SET || value->kind != NODE_MAP)
     return step_assign(step, key, value, job) && resolve_path(plan, &step->file, value, job);
   for (size_t i = 0; i < value->items.count; i++) {
@@ -80,6 +85,7 @@ static bool read_steps(Plan *plan, const Node *list, Job *job) {
     return fail_on(list, job, "steps are a list, each starting with '- '");
   for (size_t i = 0; i < list->items.count; i++) {
     const Node *item = list->items.at[i];
+    if (item->null) continue;
     bool bare = item->kind == NODE_SCALAR;
     StepKind kind;
     size_t at = plan->steps.count;
@@ -162,14 +168,14 @@ static bool assign_value(Plan *plan, const char *key, const Node *value, Job *jo
 static bool assign(Plan *plan, const char *key, const Node *value, const Node *place, Job *job) {
   bool sweep = strcasecmp(key, "sweep") == 0;
   if (strcasecmp(key, "protocol") == 0) {
-    clear_steps(plan);
+    if (!value->null) clear_steps(plan);
     return read_steps(plan, value, job);
   }
   if (!sweep && strcasecmp(key, "world") != 0 && !is_network_section(key, strlen(key)))
     return assign_value(plan, key, value, job) || node_blame(place, job);
   if (!node_is(value, NODE_MAP))
     return fail_on(place, job, "%s takes keys and values, as in {key: value}", key);
-  if (sweep) plan->sweep.count = 0;
+  if (sweep && !value->null) plan->sweep.count = 0;
   for (size_t i = 0; i < value->items.count; i++) {
     const char *joined = join_key(plan, key, value->keys.at[i]->text, job);
     if (!joined || !assign(plan, joined, value->items.at[i], value->keys.at[i], job)) return false;

@@ -123,6 +123,7 @@ bool params_assign(const Param *params, void *values, const char *key, const Nod
 }
 
 bool assignments_put(Assignments *assignments, const char *key, const Node *value, Job *job) {
+  if (value->null) return true;
   for (size_t i = 0; i < assignments->count; i++)
     if (strcasecmp(assignments->at[i].key, key) == 0) {
       assignments->at[i].value = value;
@@ -147,9 +148,13 @@ static bool assign_lesion(Step *step, const char *key, const Node *value, Job *j
 
 static bool assign_prior(Step *step, const Node *prior, Job *job) {
   if (!node_is(prior, NODE_MAP)) return fail(job, "prior maps objects to numbers, as in {o3: 10}");
-  step->entries.count = 0;
+  // An object with no factor keeps its entry, so that its name is still checked.
+  static const Node one = {NODE_SCALAR, "1"};
+  if (!prior->null) step->entries.count = 0;
   for (size_t i = 0; i < prior->items.count; i++)
-    if (!list_push(&step->entries, (Assignment){prior->keys.at[i]->text, prior->items.at[i]}))
+    if (!list_push(&step->entries,
+                   (Assignment){prior->keys.at[i]->text,
+                                prior->items.at[i]->null ? &one : prior->items.at[i]}))
       return fail_memory(job);
   return true;
 }
@@ -166,7 +171,7 @@ bool step_assign(Step *step, const char *key, const Node *value, Job *job) {
   if (type->displays) params_offer(display_params, &nearest);
   if (nearest.best == own_best)
     return params_assign(type->params, step, key, value, type->name, job);
-  step->display_key = nearest.best;
+  if (!value->null) step->display_key = nearest.best;
   return params_assign(display_params, &step->display, key, value, type->name, job);
 }
 

@@ -1,4 +1,5 @@
 // A slip in a config is an error that gives the line and the nearest valid name.
+#include "sim/plan.h"
 #include "tests/support.h"
 
 SUITE(config);
@@ -46,6 +47,17 @@ Test(config, errors_give_the_line_and_a_way_out) {
       {"learn:\n\tgate: 2", "lab.yaml:2:", "not tabs"},
       {"seed:\xc2\xa0 1\nlearn: 2", "lab.yaml:2:", "no-break"},
       {"seed: 1\n\n# caf\xe9\n", "lab.yaml:3:", "UTF-8"},
+      {"\nlearn: {gaet: null}", "lab.yaml:2:", "'learn.gate'"},
+      {"\nlearn: {gate:2}", "lab.yaml:2:", "'learn.gate'"},
+      {"protocol:\n- set: {learn.gaet: ~}", "lab.yaml:2:", "'learn.gate'"},
+      {"\nlearn: {gate: 'null'}", "lab.yaml:2:", "not 'null'"},
+      {"\nlearn: {gate: 1:30}", "lab.yaml:2:", "not '1:30'"},
+      {"\ndendrite: {sizes: [3, ~]}", "lab.yaml:2:", "cannot hold null"},
+      {"learn: {gate: 2}\nlearn.gate: 3", "lab.yaml:2:", "twice"},
+      {"\nlearn: {<<: [3]}", "lab.yaml:2:", "`<<` takes"},
+      {"\ndendrite.sizes: !!python/object/apply:builtins.range [3, 5, 6]", "lab.yaml:2:", "tag"},
+      {"\nworld: {file: !include a.yaml}", "lab.yaml:2:", "!include"},
+      {"\nworld: {file: \"data\\01.csv\"}", "lab.yaml:2:", "single quotes"},
       {"- seed", "lab.yaml:1:", "key: value"},
       {"\ndendrite: {sizes: [5, 4]}", "lab.yaml:2:", "rising"},
       {"\ndendrite: {sizes: [1, 2]}", "lab.yaml:2:", "two anchors"},
@@ -74,6 +86,88 @@ Test(config, numbers_flags_and_aliases_are_read_as_yaml_means_them) {
   cr_assert(net->shifter.params.noise == 0.025 && net->shifter.params.turn == 90);
   cr_assert(isinf(net->shifter.params.range) && !net->memory.params.chance);
   dendex_net_free(net);
+}
+
+// The config as a run would save it.
+static char *resolved(const char *yaml, const char *assignment) {
+  Config *config = config_parse(yaml, strlen(yaml), "lab.yaml", JOB);
+  Plan plan;
+  Text text = {0};
+  must(config && (!assignment || config_assign(config, assignment, JOB)));
+  must(plan_read(&plan, config, NULL, 0, JOB));
+  plan_format(&plan, &text);
+  plan_free(&plan), config_free(config);
+  return text_release(&text, JOB);
+}
+
+static void must_mean(const char *yaml, const char *assignment, const char *plainly) {
+  char *got = resolved(yaml, assignment), *wanted = resolved(plainly, NULL);
+  cr_expect(strcmp(got, wanted) == 0, "%s %s", yaml, assignment ?: "");
+  free(got), free(wanted);
+}
+
+Test(config, null_means_not_given) {
+  const char *const pairs[][2] = {
+      {"learn: @", ""},
+      {"seed: @\nworld: @\nprotocol: @\nsweep: @", ""},
+      {"dendrite:\n  sizes: @\n  tile: @\nsweep:\n  seed: @", ""},
+      {"protocol:\n- @\n- expose: @\n- expose:\n    file: @", "protocol: [expose, expose]"},
+      {"protocol:\n- test:\n    file: a\n    noise: @\n    prior: @",
+       "protocol: [test: {file: a}]"},
+      {"protocol:\n- lesion:\n    units: @\n- set:\n    learn: @\n    learn.gate: @",
+       "protocol: [lesion, set]"},
+      {"learn:\n  <<: {gate: 2}\n  gate: @", ""},
+      {"learn.gate: @\nprotocol: [load: a]", "protocol: [load: a]"},
+  };
+  const char *whole = "seed: 3\nlearn.gate: 2\nprotocol: [test: {name: a}]\nsweep: {seed: [1]}";
+  for (const char *const *null = CHOICES("null", "~", "Null", "NULL", "", "!!null ''"); *null;
+       null++) {
+    for (size_t i = 0; i < LENGTH(pairs); i++) {
+      Text yaml = {0};
+      for (const char *at = pairs[i][0]; *at; at++)
+        text_add(&yaml, *at == '@' ? *null : (char[]){*at, 0});
+      must_mean(text_string(&yaml), NULL, pairs[i][1]);
+      text_free(&yaml);
+    }
+    for (const char *const *key = CHOICES("seed", "learn", "test.name", "protocol", "sweep"); *key;
+         key++)
+      must_mean(whole, path_of("%s=%s", *key, *null).text, whole);
+  }
+}
+
+Test(config, a_quoted_null_stays_text_when_it_is_saved) {
+  char *saved =
+      resolved("protocol: [test: {name: 'null'}]\nsweep: {test.name: [!!str null, ~]}", NULL);
+  cr_expect(strstr(saved, "name: \"null\"") && strstr(saved, "[\"null\", null]"), "%s", saved);
+  free(saved);
+}
+
+Test(config, spelling_and_order_make_no_difference) {
+  const char *const pairs[][2] = {
+      {"learn: {<<: [{gate: 2}, {gate: 3, release: 0.5}]}", "learn: {gate: 2, release: 0.5}"},
+      {"learn.gate: 3\n<<: {learn: {gate: 2}}", "learn.gate: 3"},
+      {"learn: {gate: 3}\n<<: {learn.gate: 2}", "learn.gate: 3"},
+      {"expose.presentations: 3\nprotocol: [expose]", "protocol: [expose: {presentations: 3}]"},
+      {"sweep.seed: [1]\nsweep: {learn.gate: [2]}", "sweep: {learn.gate: [2], seed: [1]}"},
+      {"dendrite: {units: 1_000_000, tile: !!float .5}", "dendrite: {units: 1e6, tile: 0.5}"},
+      {"seed: 0x1F\nlearn.gate: 0o10\nworld.objects: 010",
+       "seed: 31\nlearn.gate: 8\nworld.objects: 10"},
+      {"shifter.range: +.Inf\ndendrite.sizes: !!python/tuple [3]",
+       "shifter.range: .inf\ndendrite.sizes: 3"},
+      {"\xef\xbb\xbf{\r\n\t\"learn\":{\"chance\":false}\r\n}", "learn.chance: No"},
+  };
+  for (size_t i = 0; i < LENGTH(pairs); i++) must_mean(pairs[i][0], NULL, pairs[i][1]);
+}
+
+Test(config, a_slip_in_utf16_is_placed_on_its_line) {
+  Text text = {0};
+  text_add(&text, "\xff\xfe");
+  for (const char *at = "seed: 1\r\nlearn:\r\n\tgate: 2"; *at; at++)
+    text_add_bytes(&text, (char[]){*at, 0}, 2);
+  write_bytes(scratch("a.yaml").text, text.bytes.at, text.bytes.count);
+  must_refuse(config_read(scratch("a.yaml").text, JOB), "not tabs");
+  cr_expect(strstr(test_job.error, "a.yaml:3:"));
+  text_free(&text);
 }
 
 Test(config, nesting_and_aliases_cannot_run_away) {

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -30,16 +31,28 @@ def example(name: str) -> Path:
 
 def _plain(value: object) -> object:
     if isinstance(value, os.PathLike):
-        return os.fspath(value)
+        return os.fsdecode(value)
     if isinstance(value, Mapping):
-        return dict(value)
-    if isinstance(value, range | np.generic) or hasattr(value, "__array__"):
-        return np.asarray(value).tolist()
+        return {_plain(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | range):
+        return [_plain(item) for item in value]
+    if isinstance(value, np.floating):
+        # By its digits, so that a float32's 0.1 is 0.1.
+        return float(str(value))
+    if isinstance(value, np.generic):
+        return value.item()
+    if hasattr(value, "__array__"):
+        array = np.asarray(value)
+        return _plain(list(array) if array.ndim else array[()])
+    if value is None or isinstance(value, str | int | float):
+        return value
     raise TypeError(f"a config cannot hold a {type(value).__name__}")
 
 
 def as_yaml(value: object) -> str:
-    return json.dumps(value, default=_plain, ensure_ascii=False)
+    """JSON is YAML, but for some characters that YAML refuses or takes for line breaks."""
+    text = json.dumps(_plain(value), ensure_ascii=False)
+    return re.sub("[\x7f-\x9f\u2028\u2029]", lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 def assignments(settings: Mapping[str, Any], section: str = "") -> list[bytes]:
