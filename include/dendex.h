@@ -77,7 +77,7 @@ typedef struct DendexImage {
   const char *path;  // in place of all the above: a file, which is read each time it is looked at
 } DendexImage;
 
-// A PNG, JPEG or PGM file as early vision gets it: upright, in one channel of floats.
+// A PNG, JPEG, TIFF or PGM file as early vision gets it: upright, in one channel of floats.
 DendexImage *dendex_image_read(const char *path, DendexJob *job);
 void dendex_image_free(DendexImage *image);
 

@@ -54,7 +54,7 @@ static json_t *level_json(const Node *level) {
   for (size_t i = 0; i < level->keys.count; i++)
     if (is_label(level->keys.at[i])) return level_json(level->items.at[i]);
   double number;
-  if (level->kind == NODE_SCALAR && number_parse(level->text, &number) && fabs(number) < 0x1p53)
+  if (level->kind == NODE_SCALAR && yaml_number(level->text, &number) && fabs(number) < 0x1p53)
     return number == floor(number) ? json_integer((json_int_t)number) : json_real(number);
   Text text = {0};
   node_format(level, false, &text);

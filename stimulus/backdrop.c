@@ -11,6 +11,7 @@ static const float BACKDROPS[] = {WHITE, 0, MID_GREY};
 
 typedef struct {
   double whole, hidden[LENGTH(BACKDROPS)];
+  size_t paper, marks;  // opaque pixels that are white, and that are dark
 } Rim;
 
 static void add_step(Rim *rim, const float *grey, const uint8_t *alpha, size_t a, size_t b) {
@@ -22,25 +23,18 @@ static void add_step(Rim *rim, const float *grey, const uint8_t *alpha, size_t a
     if (fabsf(ink - BACKDROPS[i]) < LEAST_CONTRAST) rim->hidden[i] += step;
 }
 
-static Rim rim_of(const Image *image, const uint8_t *alpha) {
-  Rim rim = {0};
-  size_t width = (size_t)image->width;
-  for (size_t row = 0; row < image->grey.count; row += width)
-    for (size_t at = row; at < row + width; at++) {
-      if (at > row) add_step(&rim, image->grey.at, alpha, at - 1, at);
-      if (row) add_step(&rim, image->grey.at, alpha, at - width, at);
+static bool find_rim(const Image *image, const uint8_t *alpha, Rim *rim, Job *job) {
+  size_t width = (size_t)image->width, height = (size_t)image->height;
+  for (size_t y = 0; y < height; y++) {
+    for (size_t at = y * width; at < (y + 1) * width; at++) {
+      if (at > y * width) add_step(rim, image->grey.at, alpha, at - 1, at);
+      if (y) add_step(rim, image->grey.at, alpha, at - width, at);
+      rim->paper += alpha[at] >= MID_GREY && image->grey.at[at] > WHITE - LEAST_CONTRAST;
+      rim->marks += alpha[at] >= MID_GREY && image->grey.at[at] < MID_GREY;
     }
-  return rim;
-}
-
-// White that fills most of the image and bears dark marks is paper with clear corners, not ink.
-static bool is_page(const Image *image, const uint8_t *alpha) {
-  size_t paper = 0, marks = 0;
-  for (size_t i = 0; i < image->grey.count; i++) {
-    paper += alpha[i] >= MID_GREY && image->grey.at[i] > WHITE - LEAST_CONTRAST;
-    marks += alpha[i] >= MID_GREY && image->grey.at[i] < MID_GREY;
+    if (!image_progress(y, width, height, job)) return false;
   }
-  return marks && 2 * paper > image->grey.count;
+  return true;
 }
 
 // An earlier backdrop is kept unless a later one is clearly better.
@@ -52,12 +46,19 @@ static float best_backdrop(const Rim *rim) {
   return BACKDROPS[best];
 }
 
-void backdrop_add(Image *image, const uint8_t *alpha) {
-  Rim rim = rim_of(image, alpha);
+bool backdrop_add(Image *image, const uint8_t *alpha, Job *job) {
+  Rim rim = {0};
+  if (!find_rim(image, alpha, &rim, job)) return false;
   // An alpha that is the same everywhere, even 0, says nothing about the picture.
-  if (rim.whole == 0) return;
-  float backdrop = is_page(image, alpha) ? WHITE : best_backdrop(&rim);
-  float *grey = image->grey.at;
-  for (size_t i = 0; i < image->grey.count; i++)
-    if (alpha[i] < WHITE) grey[i] = backdrop + (grey[i] - backdrop) * (float)alpha[i] / WHITE;
+  if (rim.whole == 0) return true;
+  // White that fills most of the image and bears dark marks is paper with clear corners, not ink.
+  bool page = rim.marks && 2 * rim.paper > image->grey.count;
+  float backdrop = page ? WHITE : best_backdrop(&rim), *grey = image->grey.at;
+  size_t width = (size_t)image->width, height = (size_t)image->height;
+  for (size_t y = 0; y < height; y++) {
+    for (size_t i = y * width; i < (y + 1) * width; i++)
+      if (alpha[i] < WHITE) grey[i] = backdrop + (grey[i] - backdrop) * (float)alpha[i] / WHITE;
+    if (!image_progress(y, width, height, job)) return false;
+  }
+  return true;
 }

@@ -47,13 +47,14 @@ static bool read_folder(Scenes *scenes, const char *path, Job *job) {
   if (ok && listing_count(&listing, is_mesh_name))
     ok = read_meshes(scenes, path, job);
   else if (ok && listing_count(&listing, is_image_name))
-    ok = listing_take(&listing, is_image_name, "PNG, JPEG or PGM images", add_image_file, scenes,
-                      job);
+    ok = listing_take(&listing, is_image_name, "PNG, JPEG, TIFF or PGM images", add_image_file,
+                      scenes, job);
   else if (ok)
-    ok = fail(job,
-              "%s: there is no OFF, OBJ, PLY or STL mesh here, and no PNG, JPEG or PGM image; "
-              "tables must be named one by one",
-              path);
+    ok =
+        fail(job,
+             "%s: there is no OFF, OBJ, PLY or STL mesh here, and no PNG, JPEG, TIFF or PGM image; "
+             "tables must be named one by one",
+             path);
   names_free(&listing.paths);
   return ok;
 }

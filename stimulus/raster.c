@@ -110,8 +110,8 @@ static bool set_levels(const Raster *raster, Job *job) {
 }
 
 bool raster_end(Raster *raster, bool whole, Job *job) {
-  bool ok = whole && set_levels(raster, job);
-  if (ok && raster->alpha.count) backdrop_add(raster->image, raster->alpha.at);
+  bool ok = whole && set_levels(raster, job) &&
+            (!raster->alpha.count || backdrop_add(raster->image, raster->alpha.at, job));
   free(raster->levels.at);
   free(raster->alpha.at);
   return ok && exif_turn_upright(raster->image, raster->orientation, job);
