@@ -1,6 +1,5 @@
 #include "base/array.h"
 
-#include <math.h>
 #include <string.h>
 #include <xxhash.h>
 
@@ -74,25 +73,6 @@ size_t array_block_count(const Array *array) {
 uint64_t array_checksum(const Array *array, size_t block) {
   size_t start = block * GUARDED_BLOCK, left = array->count * array->width - start;
   return XXH3_64bits((const char *)array->data + start, MIN(left, (size_t)GUARDED_BLOCK));
-}
-
-// Another program may have written the file, checksums and all.
-static bool holds_sane_features(const Array *array, size_t block) {
-  enum { EACH = GUARDED_BLOCK / sizeof(DendexFeature) };
-  const DendexFeature *features = array->data;
-  bool sane = true;
-  for (size_t i = block * EACH; i < MIN((block + 1) * EACH, array->count); i++)
-    sane &= (fabs(features[i].x) + fabs(features[i].y) < 1e30) & !isinf(features[i].angle) &
-            (features[i].length >= 0) & (features[i].strength >= 0);
-  return sane;
-}
-
-void array_check_block(const Array *array, size_t block) {
-  Guard *guard = array->guard;
-  if (array_checksum(array, block) != guard->checksums[block] ||
-      (array->kind == KIND_FEATURE && !holds_sane_features(array, block)))
-    *guard->damaged = true;
-  if (!atomic_exchange(&guard->checked[block], true)) guard->unchecked--;
 }
 
 const char *array_text(const Array *array, size_t at) {

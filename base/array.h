@@ -1,4 +1,4 @@
-// Typed arrays that live in memory or in a mapped file. Integers take as few bytes as they need.
+// Typed arrays in memory, which may be filled from a file. Integers take as few bytes as they need.
 #pragma once
 
 #include <stdatomic.h>
@@ -9,12 +9,24 @@
 
 typedef enum { KIND_UNSIGNED, KIND_SIGNED, KIND_REAL, KIND_TEXT, KIND_FEATURE } Kind;
 
-// A mapped array has a checksum for each block, checked when the block is first touched.
+// An array from a file has a checksum for each block. A block is copied from the file and checked
+// when it is first touched, so whatever happens to the file later cannot change it. Mapping the
+// file would show later writes, and crash if it shrank.
 enum { GUARDED_BLOCK = 1 << 14 };
 
+// A block that cannot be had reads as zeros, and leaves its fault here.
 typedef struct {
-  const uint64_t *checksums;
-  atomic_bool *damaged;
+  int descriptor;
+  atomic_int fault;  // 0, an errno, or BAD_BLOCK
+} ArrayFile;
+
+enum { BAD_BLOCK = -1 };
+
+typedef struct {
+  ArrayFile *file;
+  size_t offset;
+  uint64_t *checksums;
+  atomic_uchar *touches;  // for each huge page, how many of its blocks have been read
   atomic_size_t unchecked;
   atomic_bool checked[];
 } Guard;
@@ -25,8 +37,8 @@ typedef struct {
   size_t count;
   size_t width;  // bytes of an element
   Kind kind;
-  size_t owned;  // bytes to free; 0 if the array is mapped
-  Guard *guard;
+  size_t owned;  // bytes to free
+  Guard *guard;  // NULL unless it is from a file
 } Array;
 
 // These fail only for lack of memory. New elements are zeros.
@@ -38,6 +50,8 @@ bool array_extend(Array *array, uint64_t largest, size_t count);
 bool array_copy(Array *array, Kind kind, size_t width, const void *data, size_t count);
 // Text, as wide as the longest name needs.
 bool array_of_names(Array *array, const Names *names);
+// Gives memory to an array that has only its kind, width and count, and reads its checksums.
+bool array_attach(Array *array, ArrayFile *file, size_t offset, size_t checksums_offset);
 void array_free(Array *array);
 
 // Whether it has just so many elements, and of that width if it has any.
@@ -48,6 +62,8 @@ static inline bool array_holds(const Array *array, size_t width, size_t count) {
 size_t array_block_count(const Array *array);
 uint64_t array_checksum(const Array *array, size_t block);
 void array_check_block(const Array *array, size_t block);
+// Touches every block, on the job's threads. It fails only if it is stopped.
+bool array_read_all(const Array *array, Job *job);
 
 static inline bool array_is_unchecked(const Array *array) {
   return array->guard && atomic_load_explicit(&array->guard->unchecked, memory_order_acquire);
@@ -58,7 +74,7 @@ static inline void array_touch_block(const Array *array, size_t block) {
     array_check_block(array, block);
 }
 
-// The way to read several elements: checks their blocks, and points to the first.
+// The way to read several elements: touches their blocks, and points to the first.
 static inline const void *array_span(const Array *array, size_t first, size_t count) {
   size_t start = first * array->width, end = start + count * array->width;
   if (array_is_unchecked(array))

@@ -6,8 +6,9 @@
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
+#include <time.h>
 #include <unistd.h>
 
 static bool read_all(int descriptor, size_t limit, Text *text, Job *job) {
@@ -72,46 +73,96 @@ bool files_match(const char *path, const char *other) {
   return same;
 }
 
-bool draft_open(Draft *draft, const char *path, Job *job) {
-  draft->path = path;
-  struct stat status;
-  if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
-    return fail(job, "cannot write %s: it is not a plain file", path);
-  if (snprintf(draft->temporary, PATH_MAX, "%s.draft", path) >= PATH_MAX)
-    return fail(job, "%s: the path is too long", path);
-  // Writers take turns at one name, so a killed one leaves a draft that the next removes.
-  for (;;) {
-    draft->descriptor = open(draft->temporary, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
-    if (draft->descriptor < 0) return fail(job, "cannot write %s: %s", path, strerror(errno));
-    flock(draft->descriptor, LOCK_EX);
-    struct stat held;
-    bool named = fstat(draft->descriptor, &held) == 0 && stat(draft->temporary, &status) == 0 &&
-                 held.st_ino == status.st_ino;
-    if (named && !held.st_size) return true;
-    // Truncating it would pull it from under a reader.
-    if (named && unlink(draft->temporary) != 0)
-      return draft_close(draft, fail(job, "cannot write %s: %s", path, strerror(errno)), job);
-    close(draft->descriptor);
-  }
+bool file_is_open_as(const char *path, int descriptor) {
+  struct stat a, b;
+  return stat(path, &a) == 0 && fstat(descriptor, &b) == 0 && a.st_dev == b.st_dev &&
+         a.st_ino == b.st_ino;
 }
 
-// A rename lasts only once its folder is on disk.
-static void sync_folder(char *path) {
-  int folder = open(dirname(path), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+bool file_is_unchanged(const struct stat *before, const struct stat *after) {
+  return before->st_dev == after->st_dev && before->st_ino == after->st_ino &&
+         before->st_size == after->st_size && before->st_mtim.tv_sec == after->st_mtim.tv_sec &&
+         before->st_mtim.tv_nsec == after->st_mtim.tv_nsec;
+}
+
+void file_copy_access(int descriptor, const char *model) {
+  static const char ACL[] = "system.posix_acl_access";
+  struct stat status;
+  if (stat(model, &status) != 0) return;
+  bool same_group = fchown(descriptor, status.st_uid, status.st_gid) == 0 ||
+                    fchown(descriptor, (uid_t)-1, status.st_gid) == 0;
+  char list[4096];
+  ssize_t size = same_group ? getxattr(model, ACL, list, sizeof list) : -1;
+  if (size <= 0 || fsetxattr(descriptor, ACL, list, (size_t)size, 0) != 0)
+    fremovexattr(descriptor, ACL);
+  // Another group gets no more than everyone had.
+  mode_t mode = status.st_mode & ACCESSPERMS;
+  fchmod(descriptor, same_group ? mode : mode & (~S_IRWXG | (mode & S_IRWXO) << 3));
+}
+
+void file_sync_name(const char *path) {
+  char copy[PATH_MAX];
+  snprintf(copy, sizeof copy, "%s", path);
+  int folder = open(dirname(copy), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   if (folder < 0) return;
   fsync(folder);
   close(folder);
 }
 
-bool draft_close(Draft *draft, bool keep, Job *job) {
-  if (keep && (fsync(draft->descriptor) != 0 || rename(draft->temporary, draft->path) != 0))
-    keep = fail(job, "cannot write %s: %s", draft->path, strerror(errno));
-  if (keep)
-    sync_folder(draft->temporary);
+bool draft_open(Draft *draft, const Claim *claim, Job *job) {
+  draft->claim = claim;
+  if (!claim_check(claim, job)) return false;
+  // Writers take turns at one name, so a killed one leaves a draft that the next removes. Where
+  // there are no locks to take turns by, each needs a name of its own.
+  struct timespec now;
+  clock_gettime(CLOCK_REALTIME, &now);
+  if (claim->locked)
+    snprintf(draft->temporary, sizeof draft->temporary, "%s.draft", claim->target);
   else
+    snprintf(draft->temporary, sizeof draft->temporary, "%s.%x-%x.draft", claim->target,
+             (unsigned)gettid(), (unsigned)now.tv_nsec);
+  unlink(draft->temporary);
+  // The file that it replaces may be private.
+  mode_t mode = file_exists(claim->target) ? 0600 : 0666;
+  draft->descriptor = open(draft->temporary, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+  return draft->descriptor >= 0 || fail(job, "cannot write %s: %s", claim->path, strerror(errno));
+}
+
+static bool put_in_place(const Draft *draft, Job *job) {
+  const Claim *claim = draft->claim;
+  file_copy_access(draft->descriptor, claim->target);
+  if (fsync(draft->descriptor) != 0)
+    return fail(job, "cannot write %s: %s", claim->path, strerror(errno));
+  // Some network file systems keep each machine's locks to itself.
+  if (!file_is_open_as(draft->temporary, draft->descriptor))
+    return fail(job, "cannot write %s: something else has removed its draft", claim->path);
+  // Where it is supported, this leaves no moment in which a new file could appear and be lost.
+  if (claim->strict &&
+      renameat2(AT_FDCWD, draft->temporary, AT_FDCWD, claim->target, RENAME_NOREPLACE) == 0)
+    return true;
+  return claim_check(claim, job) &&
+         (rename(draft->temporary, claim->target) == 0 ||
+          fail(job, "cannot write %s: %s", claim->path, strerror(errno)));
+}
+
+bool draft_close(Draft *draft, bool keep, Job *job) {
+  keep = keep && put_in_place(draft, job);
+  if (keep)
+    file_sync_name(draft->claim->target);
+  else if (file_is_open_as(draft->temporary, draft->descriptor))
     unlink(draft->temporary);
   close(draft->descriptor);
   return keep;
+}
+
+bool file_read_at(int descriptor, void *bytes, size_t count, size_t offset) {
+  for (size_t done = 0; done < count;) {
+    ssize_t got = pread(descriptor, (char *)bytes + done, count - done, (off_t)(offset + done));
+    if (got == 0) errno = 0;
+    if (got <= 0 && errno != EINTR) return false;
+    done += (size_t)MAX(got, 0);
+  }
+  return true;
 }
 
 bool file_write_at(int descriptor, const void *bytes, size_t count, size_t offset) {
@@ -125,9 +176,13 @@ bool file_write_at(int descriptor, const void *bytes, size_t count, size_t offse
 }
 
 bool file_replace(const char *path, const void *bytes, size_t count, Job *job) {
+  Claim claim;
   Draft draft;
-  if (!draft_open(&draft, path, job)) return false;
-  bool written = file_write_at(draft.descriptor, bytes, count, 0) ||
-                 fail(job, "cannot write %s: %s", path, strerror(errno));
-  return draft_close(&draft, written, job);
+  bool ok = claim_take(&claim, path, CLAIM_TURN, job) && draft_open(&draft, &claim, job) &&
+            draft_close(&draft,
+                        file_write_at(draft.descriptor, bytes, count, 0) ||
+                            fail(job, "cannot write %s: %s", path, strerror(errno)),
+                        job);
+  claim_release(&claim);
+  return ok;
 }

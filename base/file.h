@@ -3,6 +3,7 @@
 
 #include <limits.h>
 
+#include "base/claim.h"
 #include "base/text.h"
 
 // The path "-" is standard input. Files of more than `limit` bytes are refused.
@@ -18,17 +19,26 @@ bool file_is(const char *path, const char *other);
 // Whether two files can be read, and hold the same bytes.
 bool files_match(const char *path, const char *other);
 
-// A file being written under a temporary name, beside the one that it will replace.
+bool file_is_open_as(const char *path, int descriptor);
+// Whether two looks found the same file, with nothing written to it in between.
+bool file_is_unchanged(const struct stat *before, const struct stat *after);
+// Gives an open file the owner and permissions of another, as far as it may, and never wider ones.
+void file_copy_access(int descriptor, const char *model);
+// A new name lasts through a power failure only once the folder that holds it is on disk.
+void file_sync_name(const char *path);
+
+// A file being written under a temporary name, beside the claimed one that it will replace.
 typedef struct {
-  const char *path;
-  char temporary[PATH_MAX];
+  const Claim *claim;
+  char temporary[PATH_MAX + 32];
   int descriptor;
 } Draft;
 
-bool draft_open(Draft *draft, const char *path, Job *job);
+bool draft_open(Draft *draft, const Claim *claim, Job *job);
 // Puts the draft in its place if `keep`, and otherwise removes it and fails.
 bool draft_close(Draft *draft, bool keep, Job *job);
 
-// Sets errno on failure.
+// These two set errno on failure. It is 0 if the file ends too soon.
+bool file_read_at(int descriptor, void *bytes, size_t count, size_t offset);
 bool file_write_at(int descriptor, const void *bytes, size_t count, size_t offset);
 bool file_replace(const char *path, const void *bytes, size_t count, Job *job);

@@ -75,20 +75,23 @@ bool index_restore(Index *index, uint64_t space) {
   return true;
 }
 
-bool index_is_sound(const Index *index, uint64_t space) {
+bool index_check(const Index *index, uint64_t space, bool *sound, Job *job) {
+  enum { IDS_PER_REPORT = 1 << 22 };
   const Array *ids = &index->ids, *directory = &index->directory;
-  array_whole(ids);
-  array_whole(directory);
+  *sound = false;
+  if (!array_read_all(ids, job) || !array_read_all(directory, job)) return false;
   size_t run = 0;
   for (uint64_t at = 0, least = 0; at < ids->count; at++) {
+    if ((at + 1) % IDS_PER_REPORT == 0 && !job_progress(job, "checking", at, ids->count))
+      return false;
     uint64_t id = array_peek(ids, at);
-    if (id < least || id >= space) return false;
+    if (id < least || id >= space) return true;
     least = id + 1;
     for (; run <= id >> index->directory_shift; run++)
-      if (array_peek(directory, run) != at) return false;
+      if (array_peek(directory, run) != at) return true;
   }
-  for (; run < directory->count; run++)
-    if (array_peek(directory, run) != ids->count) return false;
+  while (run < directory->count && array_peek(directory, run) == ids->count) run++;
+  *sound = run == directory->count;
   return true;
 }
 

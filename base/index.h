@@ -18,8 +18,9 @@ static const size_t NOT_FOUND = SIZE_MAX;
 bool index_build(Index *index, uint64_t space, Job *job);
 // Makes an index whose arrays came from a file ready for use; false if they do not fit together.
 bool index_restore(Index *index, uint64_t space);
-// Whether the ids rise, are below `space`, and are where the directory says. It reads them all.
-bool index_is_sound(const Index *index, uint64_t space);
+// Whether the ids rise, are below `space`, and are where the directory says. It reads them all,
+// and fails only if it is stopped.
+bool index_check(const Index *index, uint64_t space, bool *sound, Job *job);
 void index_free(Index *index);
 
 // Lists the places in `ids` of those that pass the filter, and returns their number. Both arrays

@@ -8,10 +8,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "cli/fail.h"
+#include "cli/output.h"
 #include "cli/report.h"
 #include "cli/terminal.h"
-
-#define fail(job, ...) (snprintf((job)->error, sizeof(job)->error, __VA_ARGS__), false)
 
 static const char RUN_COLUMNS[] =
     " trials accuracy accuracy_low accuracy_high hits false_alarms found fixations match_calls "
@@ -91,56 +91,6 @@ bool command_run(const Options *options, DendexJob *job) {
   return ok;
 }
 
-static bool is_same_file(const struct stat *file, const char *path) {
-  struct stat other;
-  return path && stat(path, &other) == 0 && other.st_dev == file->st_dev &&
-         other.st_ino == file->st_ino;
-}
-
-// A checkpoint may sit among a folder's inputs, which pass over it.
-static bool is_input_within(const char *path, const char *folder) {
-  char whole[PATH_MAX], top[PATH_MAX], signature[4] = "";
-  if (!realpath(path, whole) || !realpath(folder, top)) return false;
-  if (strncmp(whole, top, strlen(top)) != 0 || whole[strlen(top)] != '/') return false;
-  FILE *file = fopen(path, "re");
-  bool checkpoint = file && fread(signature, 4, 1, file) && memcmp(signature, "\x89HDF", 4) == 0;
-  if (file) fclose(file);
-  return !checkpoint;
-}
-
-static bool is_read_from(const struct stat *file, const char *path, const char *input) {
-  if (strcmp(input, "-") == 0) return is_same_file(file, "/dev/stdin");
-  return is_same_file(file, input) || (S_ISREG(file->st_mode) && is_input_within(path, input));
-}
-
-// Checked before the work, not after it. Even with --force, a checkpoint replaces no table or
-// config.
-static bool check_output(const char *command, const Options *options, int tables, DendexJob *job) {
-  if (!options->out) usage_error(command, "%s needs --out NET.h5", command);
-  const char *slash = strrchr(options->out, '/');
-  char folder[PATH_MAX];
-  snprintf(folder, sizeof folder, "%.*s.", slash ? (int)(slash + 1 - options->out) : 0,
-           options->out);
-  if (access(folder, W_OK) != 0)
-    return fail(job, "cannot write %s: %s", options->out, strerror(errno));
-  struct stat out;
-  if (stat(options->out, &out) != 0) return true;
-  bool is_input = is_same_file(&out, options->config);
-  for (int i = 0; i < tables; i++)
-    is_input |= is_read_from(&out, options->out, options->operands[i]);
-  if (is_input) return fail(job, "%s is an input; choose another name for --out", options->out);
-  return options->force || fail(job, "%s exists; use --force to replace it", options->out);
-}
-
-static bool save(const DendexNet *net, const Options *options, DendexJob *job) {
-  if (!dendex_net_save(net, options->out, job)) return false;
-  size_t count = dendex_net_object_count(net);
-  terminal_clear_bar();
-  fprintf(stderr, "dendex: wrote %s, which knows %zu object%s\n", options->out, count,
-          count == 1 ? "" : "s");
-  return true;
-}
-
 static DendexNet *new_net(const DendexScenes *scenes, const Options *options, DendexJob *job) {
   DendexConfig *config =
       options->config ? dendex_config_read(options->config, job) : dendex_config_for(scenes, job);
@@ -153,14 +103,16 @@ bool command_train(const Options *options, DendexJob *job) {
   if (options->from && options->config)
     usage_error("train",
                 "--from takes the old network's whole config, so --config cannot go with it");
-  if (!check_output("train", options, options->operand_count, job)) return false;
+  DendexClaim *claim = output_claim("train", options, options->operand_count, job);
+  if (!claim) return false;
   DendexScenes *scenes = read_inputs(options, 0, job);
   DendexNet *net = !scenes         ? NULL
                    : options->from ? load_and_set(options->from, options, job)
                                    : new_net(scenes, options, job);
   bool ok = net && dendex_net_expose(net, scenes, job);
   dendex_scenes_free(scenes);
-  ok = ok && save(net, options, job);
+  ok = ok && output_save(net, claim, options, job);
+  dendex_claim_free(claim);
   dendex_net_free(net);
   return ok;
 }
@@ -212,16 +164,17 @@ bool command_inspect(const Options *options, DendexJob *job) {
 }
 
 bool command_merge(const Options *options, DendexJob *job) {
-  if (!check_output("merge", options, 0, job)) return false;
+  DendexClaim *claim = output_claim("merge", options, 0, job);
+  if (!claim) return false;
   size_t count = (size_t)options->operand_count;
   DendexNet **nets = calloc(count, sizeof(DendexNet *));
-  if (!nets) return fail(job, "out of memory");
-  bool ok = true;
+  bool ok = nets || fail(job, "out of memory");
   for (size_t i = 0; ok && i < count; i++)
     ok = (nets[i] = load_and_set(options->operands[i], options, job));
   ok = ok && dendex_net_merge(nets[0], (const DendexNet *const *)nets + 1, count - 1, job) &&
-       save(nets[0], options, job);
-  for (size_t i = 0; i < count; i++) dendex_net_free(nets[i]);
+       output_save(nets[0], claim, options, job);
+  dendex_claim_free(claim);
+  for (size_t i = 0; nets && i < count; i++) dendex_net_free(nets[i]);
   free(nets);
   return ok;
 }

@@ -133,8 +133,12 @@ typedef struct DendexNet DendexNet;
 
 // An untrained network. With a NULL config it has the defaults.
 DendexNet *dendex_net_new(const DendexConfig *config, DendexJob *job);
+// Large arrays are read as they are needed. If the file is overwritten in place meanwhile, calls
+// give the same answers as before, or fail and say that it has changed.
 DendexNet *dendex_net_load(const char *path, DendexJob *job);
-// Replaces `path` atomically.
+// Replaces `path`, or the file that it links to, atomically and with the same permissions. It fails
+// if `path` is claimed, or if the network was loaded from it and something else has written it
+// since.
 bool dendex_net_save(const DendexNet *net, const char *path, DendexJob *job);
 // Applies "KEY=VALUE". Parameters that shaped the learned weights are refused.
 bool dendex_net_set(DendexNet *net, const char *assignment, DendexJob *job);
@@ -155,6 +159,14 @@ const char *dendex_net_object_name(const DendexNet *net, size_t object);
 bool dendex_net_viewpoints(const DendexNet *net, const int64_t *views, size_t count,
                            double *degrees);
 void dendex_net_free(DendexNet *net);
+
+// Reserves a path before long work. Other claims and saves, in any process, fail until it is freed.
+typedef struct DendexClaim DendexClaim;
+
+DendexClaim *dendex_claim_new(const char *path, DendexJob *job);
+// As dendex_net_save, but it replaces only the file that the claim found there, or last saved.
+bool dendex_claim_save(DendexClaim *claim, const DendexNet *net, DendexJob *job);
+void dendex_claim_free(DendexClaim *claim);
 
 // ---- Recognition
 

@@ -7,7 +7,7 @@
 #include "net/lesion.h"
 #include "net/settings.h"
 
-enum { MOST_DATASETS = 64 };
+enum { MOST_DATASETS = 64, READ_AT_ONCE = 100 << 20 };
 
 const Saved config_array[] = {
     {"config", 0, KIND_TEXT, "Every parameter, as YAML."},
@@ -53,7 +53,7 @@ static bool pack_config(const Net *net, Array *config, Job *job) {
   return ok;
 }
 
-bool net_save(const Net *net, const char *path, Job *job) {
+static bool save(const Net *net, const char *path, const Claim *claim, Job *job) {
   Extras extras = {0};
   Slot slots[MOST_DATASETS];
   Dataset datasets[MOST_DATASETS];
@@ -68,13 +68,20 @@ bool net_save(const Net *net, const char *path, Job *job) {
                             {"weights", "encoding-type", "csr_matrix"},
                             {"weights", "encoding-version", "0.1.0"}};
   Contents contents = {FORMAT_VERSION, datasets, count, attributes, LENGTH(attributes), net->store};
-  bool ok = pack_config(net, &extras.config, job) && lesions_pack(net, &extras.lesions, job) &&
-            store_write(path, &contents, job);
+  bool ok =
+      pack_config(net, &extras.config, job) && lesions_pack(net, &extras.lesions, job) &&
+      (claim ? store_write_claimed(claim, &contents, job) : store_write(path, &contents, job));
   extras_free(&extras);
   return ok;
 }
 
-static bool map_arrays(Net *net, Extras *extras, const char *path, Job *job) {
+bool net_save(const Net *net, const char *path, Job *job) { return save(net, path, NULL, job); }
+
+bool net_save_claimed(const Net *net, const Claim *claim, Job *job) {
+  return save(net, NULL, claim, job);
+}
+
+static bool attach_arrays(Net *net, Extras *extras, const char *path, Job *job) {
   int64_t version;
   if (!(net->store = store_open(path, &version, job))) return false;
   Slot slots[MOST_DATASETS];
@@ -84,9 +91,35 @@ static bool map_arrays(Net *net, Extras *extras, const char *path, Job *job) {
                  (long long)version, FORMAT_VERSION);
   for (size_t i = 0; ok && i < count; i++)
     if (!slots[i].saved->optional || !store_lacks(net->store, slots[i].saved->name))
-      ok = store_map(net->store, slots[i].saved->name, slots[i].saved->kind, slots[i].array, job);
-  store_finish_mapping(net->store);
-  return ok;
+      ok =
+          store_attach(net->store, slots[i].saved->name, slots[i].saved->kind, slots[i].array, job);
+  store_finish_attaching(net->store);
+  return store_check_unchanged(net->store, job) && ok;
+}
+
+static bool read_arrays(const Net *net, Extras *extras, size_t small, Job *job) {
+  Slot slots[MOST_DATASETS];
+  for (size_t i = 0, count = list_slots(net, extras, slots); i < count; i++) {
+    const Array *array = slots[i].array;
+    // These are read without the guard, or by calls that have no way to fail.
+    bool needed = array->kind == KIND_TEXT || array == &net->traits ||
+                  array == &net->verifier.views.viewpoints || array == &net->dendrites.table.tiles;
+    if ((needed || array->count * array->width <= small) && !array_read_all(array, job))
+      return false;
+  }
+  return store_check(net->store, job);
+}
+
+bool net_read_all(const Net *net, Job *job) {
+  return read_arrays(net, &(Extras){0}, SIZE_MAX, job);
+}
+
+static bool is_all_read(const Net *net) {
+  Extras none = {0};
+  Slot slots[MOST_DATASETS];
+  for (size_t i = 0, count = list_slots(net, &none, slots); i < count; i++)
+    if (array_is_unchecked(slots[i].array)) return false;
+  return true;
 }
 
 static bool restore(Net *net, const Extras *extras, Job *job) {
@@ -105,15 +138,19 @@ static bool restore(Net *net, const Extras *extras, Job *job) {
          wiring_build(&net->dendrites, (uint64_t)net->seed, job);
 }
 
-Net *net_load(const char *path, Job *job) {
+Net *net_load_up_to(const char *path, size_t small, Job *job) {
   Net *net = net_new(job);
   Extras extras = {0};
-  bool ok = net && map_arrays(net, &extras, path, job) &&
-            (restore(net, &extras, job) ||
-             fail_at(job, "%s%s", path, job_lacked_memory(job) ? "" : " is damaged")) &&
-            store_check(net->store, job);
+  bool ok =
+      net && attach_arrays(net, &extras, path, job) && read_arrays(net, &extras, small, job) &&
+      (restore(net, &extras, job) ||
+       fail_at(job, "%s%s", path, job_lacked_memory(job) || job->stopped ? "" : " is damaged")) &&
+      store_check(net->store, job);
   extras_free(&extras);
+  if (ok && is_all_read(net)) store_finish_reading(net->store);
   if (ok) return net;
   net_free(net);
   return NULL;
 }
+
+Net *net_load(const char *path, Job *job) { return net_load_up_to(path, READ_AT_ONCE, job); }

@@ -2,6 +2,7 @@
 
 #include "dendrite/centres.h"
 #include "net/centres.h"
+#include "net/checkpoint.h"
 #include "net/expose.h"
 #include "net/forecast.h"
 #include "net/lesion.h"
@@ -10,11 +11,13 @@
 // Recall can read any arrays safely, but merging relies on the units' order.
 static bool check_source(const Net *net, Job *job) {
   const Matrix *matrix = &net->memory.matrix;
-  if (matrix->units.ids.owned ||
-      index_is_sound(&matrix->units, matrix->shape.pools * matrix->shape.pool_units))
-    return true;
+  bool sound = !matrix->units.ids.guard;
+  if (sound) return true;
+  if (!net_read_all(net, job) ||
+      !index_check(&matrix->units, matrix->shape.pools * matrix->shape.pool_units, &sound, job))
+    return false;
   return store_check(net->store, job) &&
-         fail(job, "%s is damaged: its units are out of order", store_path(net->store));
+         (sound || fail(job, "%s is damaged: its units are out of order", store_path(net->store)));
 }
 
 bool growth_open(Growth *growth, Net *net, Job *job) {

@@ -38,7 +38,7 @@ typedef struct DendexNet {
   SearchParams search;
   Array names;   // the objects'
   Array traits;  // for each Trait, whether the features learned so far have it
-  Store *store;  // the checkpoint that arrays are mapped from, or NULL
+  Store *store;  // the checkpoint that arrays are read from, or NULL
 } Net;
 
 // A stage, and where its struct is in a Net.

@@ -41,6 +41,25 @@ bool dendex_net_save(const DendexNet *net, const char *path, DendexJob *job) {
   return net_save(net, path, job);
 }
 
+DendexClaim *dendex_claim_new(const char *path, DendexJob *job) {
+  Claim *claim = malloc(sizeof *claim);
+  if (!claim) return no_memory(job);
+  if (claim_take(claim, path, CLAIM_WHOLE, job)) return claim;
+  free(claim);
+  return NULL;
+}
+
+bool dendex_claim_save(DendexClaim *claim, const DendexNet *net, DendexJob *job) {
+  if (!net_save_claimed(net, claim, job)) return false;
+  stat(claim->target, &claim->expected);
+  return true;
+}
+
+void dendex_claim_free(DendexClaim *claim) {
+  if (claim) claim_release(claim);
+  free(claim);
+}
+
 bool dendex_net_set(DendexNet *net, const char *assignment, DendexJob *job) {
   Config *config = config_parse("", 0, "", job);
   Words words;

@@ -8,10 +8,7 @@
 #include "sim/sweep.h"
 
 static json_t *run_once(Plan *plan, const char *folder, bool force, Job *job) {
-  if (!plan->steps.count)
-    return fail_null(job, "%s has no protocol to run", plan->config->root->origin);
-  if (!folder_make(folder, job)) return NULL;
-  bool unfinished = file_exists(path_of("%s/journal", folder).text);
+  bool unfinished = journal_exists(path_of("%s/journal", folder).text);
   if (!force && !unfinished && folder_output(folder)) {
     folder_refuse(folder, job);
     return NULL;
@@ -26,30 +23,42 @@ static bool set_aside(const Plan *plan, const char *folder, const char *replaced
          folder_move(folder, replaced, job);
 }
 
-static json_t *run_over(Plan *plan, const char *folder, bool force, int64_t cell, Job *job) {
+static json_t *run_over(Plan *plan, const char *folder, bool force, int64_t cell,
+                        FolderClaim *claim, Job *job) {
   Path replaced = path_of("%s/replaced", folder);
   if (!folder_finish_move(folder, replaced.text, job) ||
       !folder_finish_move(replaced.text, folder, job) ||
       (force && cell < 0 && !set_aside(plan, folder, replaced.text, job)))
     return NULL;
-  json_t *results = plan->sweep.count ? sweep_run(plan, folder, force, cell, job)
+  json_t *results = plan->sweep.count ? sweep_run(plan, folder, force, cell, claim, job)
                                       : run_once(plan, folder, force, job);
   if (!file_exists(path_of("%s/config.yaml", replaced.text).text)) return results;
-  if (results)
+  if (results && file_exists(path_of("%s/results.json", folder).text)) {
+    folder_copy_access(folder, replaced.text);
     folder_clear_all(replaced.text, plan, &(Job){0});
-  else if (folder_output(folder) || !folder_move(replaced.text, folder, &(Job){0}))
+  } else if (folder_output(folder) || !folder_move(replaced.text, folder, &(Job){0})) {
     job_notice(job, "the run that was to be replaced is kept in %s", replaced.text);
+  }
   rmdir(replaced.text);
   return results;
+}
+
+static bool can_run(const Plan *plan, int64_t cell, Job *job) {
+  if (plan->sweep.count) return sweep_check(plan, cell, job);
+  if (cell >= 0) return fail(job, "the config has no sweep, so it has no cells");
+  return plan->steps.count || fail(job, "%s has no protocol to run", plan->config->root->origin);
 }
 
 json_t *experiment_run(const Config *config, const char *folder, bool force, int64_t cell,
                        Job *job) {
   Plan plan;
-  bool ok =
-      plan_read(&plan, config, NULL, 0, job) &&
-      (plan.sweep.count || cell < 0 || fail(job, "the config has no sweep, so it has no cells"));
-  json_t *results = ok ? run_over(&plan, folder, force, cell, job) : NULL;
+  FolderClaim claim;
+  json_t *results = NULL;
+  if (plan_read(&plan, config, NULL, 0, job) && can_run(&plan, cell, job) &&
+      folder_make(folder, job) && folder_claim(&claim, folder, cell, job)) {
+    results = run_over(&plan, folder, force, cell, &claim, job);
+    folder_release(&claim, folder);
+  }
   plan_free(&plan);
   return results;
 }

@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <fnmatch.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -13,8 +14,9 @@
 
 // The marks of a finished run come first, so that a clearing cut short leaves none. A move
 // is over when the last has arrived.
-static const char *const OUTPUTS[] = {"results.json", "sweep.csv",    "journal",    "network.h5",
-                                      "trials.csv",   "recording.h5", "config.yaml"};
+static const char *const OUTPUTS[] = {"results.json", "sweep.csv",  "journal",
+                                      "network.h5",   "trials.csv", "recording.h5",
+                                      "input-stamps", "config.yaml"};
 
 Path path_of(const char *format, ...) {
   Path path;
@@ -31,7 +33,9 @@ bool folder_make(const char *folder, Job *job) {
   for (char *slash = strchr(path.text + 1, '/'); *path.text && slash;
        slash = strchr(slash + 1, '/')) {
     *slash = '\0';
-    if (mkdir(path.text, 0777) != 0 && errno != EEXIST)
+    if (mkdir(path.text, 0777) == 0)
+      file_sync_name(path.text);
+    else if (errno != EEXIST)
       return fail(job, "cannot make %s: %s", path.text, strerror(errno));
     *slash = '/';
   }
@@ -39,14 +43,42 @@ bool folder_make(const char *folder, Job *job) {
          fail(job, "cannot write to the folder '%s': %s", folder, strerror(errno));
 }
 
+bool folder_refuse_busy(const char *folder, Job *job) {
+  return fail(job, "another dendex is running in %s; wait for it, or choose another folder",
+              folder);
+}
+
+bool folder_claim(FolderClaim *claim, const char *folder, int64_t cell, Job *job) {
+  *claim = (FolderClaim){0};
+  if (!claim_take(&claim->turn, path_of("%s/.dendex-turn", folder).text, CLAIM_TURN, job))
+    return false;
+  bool ok = claim_take(&claim->work, path_of("%s/.dendex-run", folder).text,
+                       cell < 0 ? CLAIM_WHOLE : cell, job) ||
+            (errno == EBUSY && folder_refuse_busy(folder, job));
+  if (!ok || cell < 0) claim_release(&claim->turn);
+  return ok;
+}
+
+static void drop_stale_claims(const char *folder) {
+  for (size_t i = 0; i < LENGTH(OUTPUTS); i++)
+    claim_remove_stale(path_of("%s/%s", folder, OUTPUTS[i]).text);
+}
+
+void folder_release(FolderClaim *claim, const char *folder) {
+  drop_stale_claims(folder);
+  claim_release(&claim->work);
+  claim_release(&claim->turn);
+}
+
 Path snapshot_path(const char *folder, uint64_t serial) {
   return path_of("%s/snapshot-%llu.h5", folder, (unsigned long long)serial);
 }
 
-// Gives the next snapshot, or draft of one. At the end it closes the listing, which may be NULL.
+// Gives the next snapshot, or its draft or claim. At the end it closes the listing, which may be
+// NULL.
 static bool next_snapshot(DIR *listing, const char *folder, Path *path) {
   for (const struct dirent *entry; listing && (entry = readdir(listing));)
-    if (fnmatch("snapshot-+([0-9]).h5?(.draft)", entry->d_name, FNM_EXTMATCH) == 0) {
+    if (fnmatch("snapshot-+([0-9]).h5?(.draft|.claim)", entry->d_name, FNM_EXTMATCH) == 0) {
       *path = path_of("%s/%s", folder, entry->d_name);
       return true;
     }
@@ -62,6 +94,7 @@ void folder_drop_snapshots(const char *folder, const char *kept) {
 
 void folder_drop_progress(const char *folder) {
   folder_drop_snapshots(folder, NULL);
+  drop_stale_claims(folder);
   unlink(path_of("%s/journal", folder).text);
 }
 
@@ -118,6 +151,7 @@ bool folder_clear(const char *folder, const Plan *plan, Job *job) {
       return fail(job, "cannot remove %s/%s: %s", folder, OUTPUTS[i], strerror(errno));
     unlink(path_of("%s/%s.draft", folder, OUTPUTS[i]).text);
   }
+  drop_stale_claims(folder);
   folder_drop_snapshots(folder, NULL);
   return true;
 }
@@ -134,6 +168,17 @@ bool folder_clear_all(const char *folder, const Plan *plan, Job *job) {
     rmdir(path_of("%s/cells", folder).text);
   }
   return folder_clear(folder, plan, job);
+}
+
+void folder_copy_access(const char *folder, const char *model) {
+  for (size_t i = 0; i < LENGTH(OUTPUTS); i++) {
+    int file = open(path_of("%s/%s", folder, OUTPUTS[i]).text, O_RDONLY | O_CLOEXEC);
+    if (file < 0) continue;
+    file_copy_access(file, path_of("%s/%s", model, OUTPUTS[i]).text);
+    close(file);
+  }
+  for (size_t cell = 0; file_is_folder(cell_folder(model, cell).text); cell++)
+    folder_copy_access(cell_folder(folder, cell).text, cell_folder(model, cell).text);
 }
 
 bool folder_refuse(const char *folder, Job *job) {

@@ -3,6 +3,7 @@
 
 #include <limits.h>
 
+#include "base/claim.h"
 #include "base/json.h"
 #include "sim/plan.h"
 
@@ -17,6 +18,19 @@ PRINTF_LIKE(1) Path path_of(const char *format, ...);
 
 // Makes the folder, and any that are missing above it.
 bool folder_make(const char *folder, Job *job);
+
+// A run has its folder to itself, except that the jobs of a sweep share it, each with its own cell.
+// They take turns to look at the folder and prepare it.
+typedef struct {
+  Claim turn, work;
+} FolderClaim;
+
+// `cell` is -1 for the whole folder. One cell's claim comes with the turn, which it must release.
+bool folder_claim(FolderClaim *claim, const char *folder, int64_t cell, Job *job);
+void folder_release(FolderClaim *claim, const char *folder);
+// Says that another run is at work in the folder, and is false.
+bool folder_refuse_busy(const char *folder, Job *job);
+
 // The first of dendex's outputs that the folder holds, or NULL.
 const char *folder_output(const char *folder);
 // Removes dendex's outputs and nothing else. It refuses if the plan reads one of them.
@@ -31,6 +45,8 @@ Path cell_folder(const char *folder, size_t cell);
 bool folder_move(const char *from, const char *to, Job *job);
 // Completes such a move, if a kill cut one short.
 bool folder_finish_move(const char *from, const char *to, Job *job);
+// Gives the outputs, and those of the cells, the permissions of their like in another folder.
+void folder_copy_access(const char *folder, const char *model);
 // Fails if the plan reads one of the folder's outputs.
 bool folder_spares_inputs(const char *folder, const Plan *plan, Job *job);
 

@@ -68,6 +68,15 @@ static bool recover(Journal *journal, const char *identity, Job *job) {
          cannot_write(job);
 }
 
+bool journal_exists(const char *path) {
+  int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  if (file < 0) return false;
+  EntryHeader first = {0};
+  bool read = pread(file, &first, sizeof first, 0) >= 0;
+  close(file);
+  return read && first.step == 0 && first.kind == ENTRY_IDENTITY;
+}
+
 bool journal_open(Journal *journal, const char *path, const char *trials_path, const char *identity,
                   Job *job) {
   int flags = O_RDWR | O_CREAT | O_CLOEXEC;
@@ -114,4 +123,8 @@ bool journal_commit(Journal *journal, Job *job) {
   journal->size = journal->written;
   journal->trials_size = journal->trials_written;
   return true;
+}
+
+bool journal_sync(const Journal *journal, Job *job) {
+  return (fsync(journal->trials_file) == 0 && fsync(journal->file) == 0) || cannot_write(job);
 }

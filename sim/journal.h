@@ -27,6 +27,8 @@ typedef struct {
   bool resumed;
 } Journal;
 
+// Whether the file is a journal, or the start of one, rather than something else of that name.
+bool journal_exists(const char *path);
 // Opens the folder's journal and trials.csv, and cuts both back to the last commit. Fails if the
 // journal is of another config, or another process has it open.
 bool journal_open(Journal *journal, const char *path, const char *trials_path, const char *identity,
@@ -37,6 +39,8 @@ bool journal_add(Journal *journal, uint64_t step, uint64_t kind, const void *byt
                  Job *job);
 bool journal_add_trials(Journal *journal, Text *csv, Job *job);
 bool journal_commit(Journal *journal, Job *job);
+// Makes both files last through a power failure.
+bool journal_sync(const Journal *journal, Job *job);
 
 // A place among the committed entries. All zeros is the start.
 typedef struct {

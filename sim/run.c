@@ -119,7 +119,7 @@ static bool snapshot_if_due(Runner *runner, Job *job) {
   Path path = snapshot_path(run->folder, run->serial);
   if (!net_save(run->net, path.text, job) ||
       !journal_add(&run->journal, run->serial, ENTRY_SNAPSHOT, "", 0, job) ||
-      !journal_commit(&run->journal, job))
+      !journal_commit(&run->journal, job) || !journal_sync(&run->journal, job))
     return false;
   folder_drop_snapshots(run->folder, path.text);
   runner->snapshot_serial = run->serial;
@@ -191,20 +191,19 @@ static bool read_files(Run *run, Job *job) {
   return true;
 }
 
-// A run may resume only with the same config and the same inputs.
-static void identify(const Run *run, Text *identity) {
-  const Plan *plan = run->plan;
-  plan_format(plan, identity);
+void stamp_inputs(const Plan *plan, Text *stamps) {
   for (size_t at = 0; at <= plan->steps.count; at++) {
     const char *path = at < plan->steps.count ? plan->steps.at[at].file : plan->world.file;
-    if (path) input_stamp(path, identity);
+    if (path) input_stamp(path, stamps);
   }
 }
 
 static bool open_journal(Runner *runner, Job *job) {
   Run *run = &runner->run;
   Text identity = {0}, header = {0};
-  identify(run, &identity);
+  // A run may resume only with the same config and the same inputs.
+  plan_format(run->plan, &identity);
+  stamp_inputs(run->plan, &identity);
   trials_header(run, &header);
   const char *whole = text_string(&identity);
   bool ok = (!identity.failed || fail_memory(job)) &&
@@ -228,7 +227,8 @@ static bool open_journal(Runner *runner, Job *job) {
 // results.json comes last, and marks the run as finished.
 static bool finish(Run *run, bool keep_network, Job *job) {
   run->plan->net->dendrites.params.tile = run->net->dendrites.params.tile;
-  if (!recording_write(&run->journal, path_of("%s/recording.h5", run->folder).text, job) ||
+  if (!journal_sync(&run->journal, job) ||
+      !recording_write(&run->journal, path_of("%s/recording.h5", run->folder).text, job) ||
       (keep_network && !net_save(run->net, path_of("%s/network.h5", run->folder).text, job)) ||
       !config_save(run->plan, run->folder, job) || !results_save(run->results, run->folder, job))
     return false;

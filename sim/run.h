@@ -27,6 +27,8 @@ typedef struct {
 
 // Runs a plan in a folder that is ready for it, and writes the outputs. Returns the results.
 json_t *run_plan(Plan *plan, const char *folder, bool keep_network, Job *job);
+// Adds text that changes when any file that the plan reads does.
+void stamp_inputs(const Plan *plan, Text *stamps);
 
 // What the steps use.
 

@@ -83,15 +83,55 @@ static bool collect(const Plan *whole, size_t cell, json_t *own, json_t *results
   return status == 0;
 }
 
+// Whether the file can be read, and holds just this text.
+static bool holds(const char *path, Text *text) {
+  Text saved = {0};
+  bool same = file_read(path, text->bytes.count, &saved, &(Job){0}) &&
+              strcmp(text_string(text), text_string(&saved)) == 0;
+  text_free(&saved);
+  return same;
+}
+
+static Path stamps_path(const char *folder, size_t cell) {
+  return path_of("%s/input-stamps", cell_folder(folder, cell).text);
+}
+
+// A finished cell has no journal, so one that reads files keeps their stamps apart.
+static bool save_stamps(const Plan *plan, const char *path, Job *job) {
+  Text stamps = {0};
+  stamp_inputs(plan, &stamps);
+  bool ok = (!stamps.failed || fail_memory(job)) &&
+            (!stamps.bytes.count || file_replace(path, stamps.bytes.at, stamps.bytes.count, job));
+  text_free(&stamps);
+  return ok;
+}
+
+// Fails if a file that a finished cell read has changed since.
+static bool check_stamps(const Plan *whole, const char *folder, size_t cell, Job *job) {
+  Path path = stamps_path(folder, cell);
+  if (!file_exists(path.text)) return true;
+  Plan plan;
+  Text stamps = {0};
+  bool ok = plan_cell(whole, cell, &plan, job);
+  if (ok) stamp_inputs(&plan, &stamps);
+  ok = ok && (holds(path.text, &stamps) ||
+              fail(job, "%s was run on inputs that have changed since; use --force to replace it",
+                   cell_folder(folder, cell).text));
+  text_free(&stamps);
+  plan_free(&plan);
+  return ok;
+}
+
 static bool run_cell(const Plan *whole, const char *folder, size_t cell, bool force, Job *job) {
   Path path = cell_folder(folder, cell);
   if (!force && file_exists(path_of("%s/results.json", path.text).text)) {
     folder_drop_progress(path.text);
-    return true;
+    return check_stamps(whole, folder, cell, job);
   }
   Plan plan;
   bool ok = plan_cell(whole, cell, &plan, job) && folder_make(path.text, job) &&
-            (!force || folder_clear(path.text, &plan, job));
+            (!force || folder_clear(path.text, &plan, job)) &&
+            save_stamps(&plan, stamps_path(folder, cell).text, job);
   json_t *results = ok ? run_plan(&plan, path.text, false, job) : NULL;
   json_decref(results);
   plan_free(&plan);
@@ -99,13 +139,10 @@ static bool run_cell(const Plan *whole, const char *folder, size_t cell, bool fo
 }
 
 static bool is_same_sweep(const Plan *plan, const char *folder) {
-  Text own = {0}, saved = {0};
+  Text own = {0};
   plan_format(plan, &own);
-  bool same =
-      file_read(path_of("%s/config.yaml", folder).text, own.bytes.count, &saved, &(Job){0}) &&
-      strcmp(text_string(&own), text_string(&saved)) == 0;
+  bool same = holds(path_of("%s/config.yaml", folder).text, &own);
   text_free(&own);
-  text_free(&saved);
   return same;
 }
 
@@ -146,6 +183,11 @@ static json_t *gather(const Plan *plan, const char *folder, size_t cells, int64_
   bool finished = true, ok = true;
   for (size_t cell = cells; finished && cell-- > 0;)
     finished = file_exists(path_of("%s/results.json", cell_folder(folder, cell).text).text);
+  // The other cells of a job's sweep may be waiting for their own jobs to replace them.
+  Job stale = {0};
+  for (size_t cell = 0; finished && only >= 0 && cell < cells; cell++)
+    finished = check_stamps(plan, folder, cell, &stale);
+  if (*stale.error) job_notice(job, "sweep.csv is not written: %s", stale.error);
   json_t *all = json_pack("{s[] s[] sI}", "tests", "gates", "cells", (json_int_t)cells),
          *own = json_deep_copy(all);
   for (size_t cell = 0; ok && cell < cells; cell++) {
@@ -167,11 +209,11 @@ static json_t *gather(const Plan *plan, const char *folder, size_t cells, int64_
   return wanted;
 }
 
-json_t *sweep_run(const Plan *plan, const char *folder, bool force, int64_t only, Job *job) {
+bool sweep_check(const Plan *plan, int64_t only, Job *job) {
   size_t cells = 0;
-  if (!sweep_count(plan, &cells, job)) return NULL;
+  if (!sweep_count(plan, &cells, job)) return false;
   if (only >= (int64_t)cells)
-    return fail_null(job, "the sweep's cells are numbered from 0 to %zu", cells - 1);
+    return fail(job, "the sweep's cells are numbered from 0 to %zu", cells - 1);
   size_t first = only < 0 ? 0 : (size_t)only, end = only < 0 ? cells : first + 1;
   bool ok = true;
   for (size_t cell = first; ok && cell < end; cell++) {
@@ -179,19 +221,25 @@ json_t *sweep_run(const Plan *plan, const char *folder, bool force, int64_t only
     ok = plan_cell(plan, cell, &checked, job);
     plan_free(&checked);
   }
-  if (!ok || !folder_make(folder, job)) return NULL;
-  mention_swept_assignments(plan, job);
-  // Another job of the same sweep may have just written its config, so that is looked at last.
+  return ok;
+}
+
+static bool prepare_folder(const Plan *plan, const char *folder, bool force, int64_t only,
+                           const FolderClaim *claim, Job *job) {
   bool used = folder_output(folder), same = is_same_sweep(plan, folder);
-  if (used && !same && !force) {
-    folder_refuse(folder, job);
-    return NULL;
-  }
-  if (used && force && (!same || only < 0)) {
-    ok = folder_clear_all(folder, plan, job);
-    same = false;
-  }
-  ok = ok && (same || config_save(plan, folder, job));
+  if (same && (!force || only >= 0)) return true;
+  if (claim_is_shared(&claim->work)) return folder_refuse_busy(folder, job);
+  if (used && !force) return folder_refuse(folder, job);
+  return (!used || folder_clear_all(folder, plan, job)) && config_save(plan, folder, job);
+}
+
+json_t *sweep_run(const Plan *plan, const char *folder, bool force, int64_t only,
+                  FolderClaim *claim, Job *job) {
+  size_t cells = 0;
+  bool ok = sweep_count(plan, &cells, job) && prepare_folder(plan, folder, force, only, claim, job);
+  claim_release(&claim->turn);
+  if (ok) mention_swept_assignments(plan, job);
+  size_t first = only < 0 ? 0 : (size_t)only, end = only < 0 ? cells : first + 1;
   for (size_t cell = first; ok && cell < end; cell++) ok = run_cell(plan, folder, cell, force, job);
   return ok ? gather(plan, folder, cells, only, job) : NULL;
 }

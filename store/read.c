@@ -1,46 +1,37 @@
-// HDF5 only says where the arrays are. Their bytes are then read straight from the mapped file.
+// HDF5 only says where the arrays are. Their bytes are then read straight from the file.
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/memory.h"
-#include "store/scope.h"
-#include "store/store.h"
+#include "base/file.h"
+#include "store/source.h"
 
-// Checking an array this large takes about a hundredth of a second.
-enum { CHECKED_AT_ONCE = 100 << 20 };
-
-struct Store {
-  char *path;
-  char *bytes;
-  size_t size;
-  Scope scope;
-  hid_t file;
-  atomic_bool damaged;
-};
-
-static bool map_file(Store *store, int descriptor, Job *job) {
-  struct stat status;
-  if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0)
-    return fail(job, "%s: not a dendex checkpoint: it is empty, or not a plain file", store->path);
-  void *bytes = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-  if (bytes == MAP_FAILED) return fail(job, "%s: %s", store->path, strerror(errno));
-  store->bytes = bytes;
-  store->size = (size_t)status.st_size;
-  madvise(bytes, store->size, MADV_HUGEPAGE);
-  return true;
+static bool name_file(Store *store, const char *path) {
+  char folder[PATH_MAX], whole[2 * PATH_MAX];
+  bool relative = *path != '/' && getcwd(folder, sizeof folder);
+  snprintf(whole, sizeof whole, "%s%s%s", relative ? folder : "", relative ? "/" : "", path);
+  return (store->path = strdup(path)) && (store->absolute = strdup(whole));
 }
 
-// HDF5 opens the descriptor that was mapped, in case the path has been given to a newer file.
-static bool open_hdf5(Store *store, int descriptor, int64_t *format_version, Job *job) {
+static bool open_file(Store *store, Job *job) {
+  store->source.descriptor = open(store->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  if (store->source.descriptor < 0 || fstat(store->source.descriptor, &store->opened) != 0)
+    return fail(job, "%s: %s", store->path, strerror(errno));
+  store->latest = store->opened;
+  return (S_ISREG(store->opened.st_mode) && store->opened.st_size > 0) ||
+         fail(job, "%s: not a dendex checkpoint: it is empty, or not a plain file", store->path);
+}
+
+// HDF5 opens the descriptor, in case the path has been given to a newer file. Its default driver
+// would turn that back into a path, and would clash with other users of the file in this process.
+static bool open_hdf5(Store *store, int64_t *format_version, Job *job) {
   Scope *scope = &store->scope;
   char path[64];
-  snprintf(path, sizeof path, "/dev/fd/%d", descriptor);
+  snprintf(path, sizeof path, "/dev/fd/%d", store->source.descriptor);
   hid_t access = scope_keep(scope, H5Pcreate(H5P_FILE_ACCESS));
+  H5Pset_fapl_stdio(access);
   H5Pset_file_locking(access, false, true);
   store->file = scope_keep(scope, H5Fopen(path, H5F_ACC_RDONLY, access));
   if (store->file < 0)
@@ -54,16 +45,15 @@ static bool open_hdf5(Store *store, int descriptor, int64_t *format_version, Job
 }
 
 Store *store_open(const char *path, int64_t *format_version, Job *job) {
-  int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-  if (descriptor < 0) return fail_null(job, "%s: %s", path, strerror(errno));
   Store *store = scope_has_room() ? calloc(1, sizeof *store) : NULL;
-  if (store) scope_begin(&store->scope);
-  bool ok = ((store && (store->path = strdup(path))) || fail_memory(job)) &&
-            map_file(store, descriptor, job) && (scope_has_room() || fail_memory(job)) &&
-            open_hdf5(store, descriptor, format_version, job);
-  close(descriptor);
-  if (ok) return store;
-  if (store) store_finish_mapping(store);
+  if (!store) return no_memory(job);
+  store->source.descriptor = -1;
+  if ((name_file(store, path) || fail_memory(job)) && open_file(store, job)) {
+    scope_begin(&store->scope);
+    if (open_hdf5(store, format_version, job)) return store;
+    store_finish_attaching(store);
+    store_check_unchanged(store, job);
+  }
   store_close(store);
   return NULL;
 }
@@ -82,7 +72,7 @@ static herr_t refuse_link(const char *from, const char *group, const char *to, c
 }
 
 // Data that is compressed, or kept in another file, has no offset and so is refused.
-static bool locate(const Store *store, const char *name, Kind kind, Array *array) {
+static bool locate(const Store *store, const char *name, Kind kind, Array *array, size_t *at) {
   Scope scope;
   scope_begin(&scope);
   hid_t access = scope_keep(&scope, H5Pcreate(H5P_DATASET_ACCESS));
@@ -91,10 +81,11 @@ static bool locate(const Store *store, const char *name, Kind kind, Array *array
   hid_t type = scope_keep(&scope, H5Dget_type(dataset));
   hssize_t count = H5Sget_simple_extent_npoints(scope_keep(&scope, H5Dget_space(dataset)));
   size_t width = H5Tget_size(type), offset = count > 0 ? H5Dget_offset(dataset) : 0;
+  size_t size = (size_t)store->opened.st_size;
   bool fits = width > 0 && count >= 0 && H5Tequal(type, element_type(&scope, kind, width)) > 0 &&
-              offset % 8 == 0 && offset <= store->size &&
-              (size_t)count <= (store->size - offset) / width;
-  if (fits) *array = (Array){store->bytes + offset, (size_t)count, width, kind};
+              offset % 8 == 0 && offset <= size && (size_t)count <= (size - offset) / width;
+  if (fits) *array = (Array){NULL, (size_t)count, width, kind};
+  *at = offset;
   return scope_end(&scope) && fits;
 }
 
@@ -102,39 +93,52 @@ bool store_lacks(const Store *store, const char *name) {
   return H5Lexists(store->file, name, H5P_DEFAULT) == 0;
 }
 
-bool store_map(Store *store, const char *name, Kind kind, Array *array, Job *job) {
+bool store_attach(Store *store, const char *name, Kind kind, Array *array, Job *job) {
   char sums_name[LONGEST_PATH];
   snprintf(sums_name, sizeof sums_name, CHECKSUMS "%s", name);
   Array sums;
-  if (!locate(store, name, kind, array) || !locate(store, sums_name, KIND_UNSIGNED, &sums) ||
-      sums.width != 8 || sums.count != array_block_count(array))
+  size_t offset, sums_offset;
+  if (!locate(store, name, kind, array, &offset) ||
+      !locate(store, sums_name, KIND_UNSIGNED, &sums, &sums_offset) || sums.width != 8 ||
+      sums.count != array_block_count(array))
     return fail(job,
                 "%s: not a dendex checkpoint, or a damaged one: /%s is missing, or was rewritten "
                 "by another program",
                 store->path, name);
-  if (!(array->guard = calloc(1, sizeof(Guard) + sums.count))) return fail_memory(job);
-  array->guard->checksums = sums.data;
-  array->guard->damaged = &store->damaged;
-  array->guard->unchecked = sums.count;
-  if (array->count * array->width > CHECKED_AT_ONCE) return true;
-  array_whole(array);
-  free(array->guard);
-  array->guard = NULL;
-  return store_check(store, job);
+  return array_attach(array, &store->source, offset, sums_offset) || fail_memory(job);
+}
+
+void store_finish_attaching(Store *store) { scope_end(&store->scope); }
+
+bool store_check_unchanged(const Store *store, Job *job) {
+  struct stat status;
+  return store->source.descriptor < 0 ||
+         (fstat(store->source.descriptor, &status) == 0 &&
+          file_is_unchanged(&store->opened, &status)) ||
+         fail(job, "%s has changed since it was opened; load it again", store->path);
+}
+
+void store_finish_reading(Store *store) {
+  if (store->source.descriptor >= 0) close(store->source.descriptor);
+  store->source.descriptor = -1;
 }
 
 const char *store_path(const Store *store) { return store->path; }
 
-void store_finish_mapping(Store *store) { scope_end(&store->scope); }
-
 bool store_check(const Store *store, Job *job) {
-  return !store || !store->damaged ||
-         fail(job, "%s: the file is damaged: a checksum or a value is wrong", store->path);
+  int fault = store ? store->source.fault : 0;
+  if (!fault) return true;
+  if (fault == ENOMEM) return fail(job, OUT_OF_MEMORY ": %s does not fit", store->path);
+  if (!store_check_unchanged(store, job)) return false;
+  return fail(
+      job, "%s: %s", store->path,
+      fault == BAD_BLOCK ? "the file is damaged: a checksum or a value is wrong" : strerror(fault));
 }
 
 void store_close(Store *store) {
   if (!store) return;
-  if (store->bytes) munmap(store->bytes, store->size);
+  store_finish_reading(store);
   free(store->path);
+  free(store->absolute);
   free(store);
 }

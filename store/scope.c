@@ -1,12 +1,29 @@
 #include "store/scope.h"
 
+#include <pthread.h>
+
 #include "base/budget.h"
 #include "base/geometry.h"
+
+// HDF5 has global state, and most builds of it do not guard that against threads.
+static pthread_mutex_t hdf5_lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+
+static void lock_hdf5(void) { pthread_mutex_lock(&hdf5_lock); }
+static void unlock_hdf5(void) { pthread_mutex_unlock(&hdf5_lock); }
+static void renew_lock(void) {
+  hdf5_lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+}
+
+// A fork waits until no thread is in HDF5, so that the child finds it whole and unlocked.
+__attribute__((constructor)) static void guard_forks(void) {
+  pthread_atfork(lock_hdf5, unlock_hdf5, renew_lock);
+}
 
 bool scope_has_room(void) { return budget_allows(2 * BUDGET_STEP); }
 
 void scope_begin(Scope *scope) {
   *scope = (Scope){0};
+  lock_hdf5();
   // After a failed write, HDF5's own clean-up at exit would crash.
   H5dont_atexit();
   H5Eget_auto2(H5E_DEFAULT, &scope->reporter, &scope->reporter_data);
@@ -29,6 +46,7 @@ herr_t scope_check(Scope *scope, herr_t status) {
 bool scope_end(Scope *scope) {
   while (scope->count) scope_check(scope, H5Idec_ref(scope->ids[--scope->count]));
   H5Eset_auto2(H5E_DEFAULT, scope->reporter, scope->reporter_data);
+  unlock_hdf5();
   return !scope->failed;
 }
 

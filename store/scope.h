@@ -10,7 +10,8 @@
 
 enum { LONGEST_PATH = 256 };
 
-// The HDF5 objects opened for one task, to be closed together. It keeps HDF5 quiet meanwhile.
+// The HDF5 objects opened for one task, to be closed together. Meanwhile it keeps HDF5 quiet, and
+// other threads out of it, so the task must not call the user back.
 typedef struct {
   hid_t ids[32];
   size_t count;

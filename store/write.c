@@ -4,12 +4,12 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "base/file.h"
-#include "store/scope.h"
-#include "store/store.h"
+#include "store/source.h"
 
-enum { SLICE = 2 * HUGE_PAGE, CACHE_LINE = 64 };
+enum { SLICE = 2 * HUGE_PAGE, SLICES_IN_FLIGHT = 16, CACHE_LINE = 64 };
 
 typedef struct {
   haddr_t data, checksums;
@@ -105,7 +105,7 @@ static bool lay_out(Writer *writer) {
   hid_t access = scope_keep(&scope, H5Pcreate(H5P_FILE_ACCESS));
   scope_check(&scope, H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
   // HDF5 searches every gap that alignment has left for each new dataset, and a streamed file,
-  // which is never mapped, may have tens of thousands.
+  // which is never loaded, may have tens of thousands.
   if (!contents->fetch) scope_check(&scope, H5Pset_alignment(access, 1, CACHE_LINE));
   scope_check(&scope, H5Pset_file_locking(access, false, true));
   hid_t file = scope_keep(&scope, H5Fcreate(writer->draft->temporary, H5F_ACC_TRUNC,
@@ -119,9 +119,8 @@ static bool lay_out(Writer *writer) {
   return scope_end(&scope) && ok;
 }
 
-// Writes that start on a huge page of the file are cached in huge pages, which makes random reads
-// of the mapped file much quicker. So each slice writes a little before the bytes that it
-// checksums.
+// Writes that start on a huge page of the file are cached in huge pages, which is quicker to write
+// and to read. So each slice writes a little before the bytes that it checksums.
 static Span bytes_to_write(const Array *array, Slice slice, size_t offset) {
   size_t lead = array->data ? offset % HUGE_PAGE : 0, end = slice.start + slice.size;
   return (Span){slice.start ? slice.start - lead : 0,
@@ -141,6 +140,18 @@ static void make_way(int file, size_t offset, size_t size) {
   munmap(pages, size);
 }
 
+// The final sync cannot be interrupted, so little is left for it to do.
+static bool wait_for_disk(const Writer *writer, size_t item, Job *job) {
+  Slice slice = writer->slices.at[item];
+  if (slice.size < SLICE) return true;
+  off_t start = (off_t)(writer->offsets[slice.dataset].data + slice.start);
+  // A failed write is reported only once, so the final sync would not tell of it.
+  return sync_file_range(writer->draft->descriptor, start, SLICE, SYNC_FILE_RANGE_WAIT_BEFORE) ==
+             0 ||
+         (errno != EIO && errno != ENOSPC && errno != EDQUOT) ||
+         fail(job, "cannot write %s: %s", writer->draft->claim->path, strerror(errno));
+}
+
 static bool write_slice(void *context, size_t item, int thread, Job *job) {
   (void)thread;
   const Writer *writer = context;
@@ -150,7 +161,6 @@ static bool write_slice(void *context, size_t item, int thread, Job *job) {
   Array bytes = {.data = writer->fetched, .count = slice.size, .width = 1};
   size_t first = slice.start / whole->width, count = (slice.size + whole->width - 1) / whole->width;
   if (whole->data) {
-    array_span(whole, first, MIN(count + 1, whole->count - first));
     bytes.data = (char *)whole->data + slice.start;
   } else if (!contents->fetch(contents->context, slice.dataset, first, count, bytes.data, job)) {
     return false;
@@ -166,10 +176,10 @@ static bool write_slice(void *context, size_t item, int thread, Job *job) {
   if (!file_write_at(file, (char *)bytes.data - (slice.start - span.first), size,
                      offsets.data + span.first) ||
       !file_write_at(file, sums, blocks * 8, offsets.checksums + slice.start / GUARDED_BLOCK * 8))
-    return fail(job, "cannot write %s: %s", writer->draft->path, strerror(errno));
+    return fail(job, "cannot write %s: %s", writer->draft->claim->path, strerror(errno));
   // The disk can start now, rather than at the end.
   sync_file_range(file, (off_t)(offsets.data + span.first), (off_t)size, SYNC_FILE_RANGE_WRITE);
-  return true;
+  return item < SLICES_IN_FLIGHT || wait_for_disk(writer, item - SLICES_IN_FLIGHT, job);
 }
 
 static bool fill(Writer *writer, Job *job) {
@@ -182,21 +192,53 @@ static bool fill(Writer *writer, Job *job) {
   }
   if (!contents->fetch) return job_spread(job, "saving", writer->slices.count, write_slice, writer);
   bool ok = (writer->fetched = malloc(SLICE)) || fail_memory(job);
-  for (size_t i = 0; ok && i < writer->slices.count; i++) ok = write_slice(writer, i, 0, job);
+  for (size_t i = 0; ok && i < writer->slices.count; i++)
+    ok = job_progress(job, "saving", i, writer->slices.count) && write_slice(writer, i, 0, job);
   return ok;
 }
 
-bool store_write(const char *path, const Contents *contents, Job *job) {
-  Draft draft;
-  if (!draft_open(&draft, path, job)) return false;
-  Writer writer = {contents, &draft, calloc(contents->dataset_count + 1, sizeof(Offsets))};
+static bool write_draft(const Draft *draft, const Contents *contents, Job *job) {
+  const char *path = draft->claim->path;
+  Writer writer = {contents, draft, calloc(contents->dataset_count + 1, sizeof(Offsets))};
   errno = 0;
   bool ok = ((writer.offsets && scope_has_room()) || fail_memory(job)) &&
             (lay_out(&writer) ||
              fail(job, "cannot write %s: %s", path, errno ? strerror(errno) : "HDF5 failed")) &&
-            fill(&writer, job) && store_check(contents->source, job);
+            fill(&writer, job) &&
+            (fdatasync(draft->descriptor) == 0 ||
+             fail(job, "cannot write %s: %s", path, strerror(errno)));
   free(writer.offsets);
   free(writer.slices.at);
   free(writer.fetched);
-  return draft_close(&draft, ok, job);
+  // This is the last moment at which stopping keeps the old file.
+  return ok && job_progress(job, "saving", 1, 1);
+}
+
+bool store_write_claimed(const Claim *claim, const Contents *contents, Job *job) {
+  Store *source = contents->source;
+  struct stat status;
+  if (source && file_is(source->absolute, claim->target) && stat(claim->target, &status) == 0 &&
+      !file_is_unchanged(&source->latest, &status))
+    return fail(job,
+                "%s has changed since this network was loaded from it; save under another name, or "
+                "remove it first",
+                claim->path);
+  for (size_t i = 0; i < contents->dataset_count; i++)
+    if (!array_read_all(contents->datasets[i].array, job)) return false;
+  Draft draft;
+  if (!store_check(source, job) || !draft_open(&draft, claim, job) ||
+      !draft_close(&draft, write_draft(&draft, contents, job), job))
+    return false;
+  if (source && file_is(source->absolute, claim->target)) stat(claim->target, &source->latest);
+  return true;
+}
+
+bool store_write(const char *path, const Contents *contents, Job *job) {
+  Claim claim;
+  bool ok = claim_take(&claim, path, CLAIM_TURN, job);
+  // Writers that heed no claim may change the source even while it is being replaced.
+  claim.strict = contents->source && file_is(contents->source->absolute, path);
+  ok = ok && store_write_claimed(&claim, contents, job);
+  claim_release(&claim);
+  return ok;
 }

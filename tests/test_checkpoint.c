@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "net/checkpoint.h"
 #include "tests/patterns.h"
 #include "tests/support.h"
 
@@ -35,11 +36,11 @@ CHECKPOINT(gives_back_the_same_network) {
     }
 }
 
-CHECKPOINT(may_be_replaced_while_it_is_mapped) {
-  Net *net = net_trained("", library), *mapped = net_reloaded(net), *empty = net_from("{}");
+CHECKPOINT(may_be_replaced_while_it_is_loaded) {
+  Net *net = net_trained("", library), *loaded = net_reloaded(net), *empty = net_from("{}");
   must(dendex_net_save(empty, scratch("reloaded.h5").text, JOB));
-  cr_assert(answers_are_equal(net, mapped, scenes));
-  dendex_net_free(net), dendex_net_free(mapped), dendex_net_free(empty);
+  cr_assert(answers_are_equal(net, loaded, scenes));
+  dendex_net_free(net), dendex_net_free(loaded), dendex_net_free(empty);
 }
 
 static void flip_bit(const char *path, size_t byte, int bit) {
@@ -144,6 +145,91 @@ CHECKPOINT(damage_in_a_large_array_is_never_used_or_passed_on) {
     dendex_net_free(net);
   }
   cr_assert(access(copy.text, F_OK) != 0);
+}
+
+// Whatever has not been read is zeros, so a read that goes round the guard changes the result.
+CHECKPOINT(arrays_that_are_read_late_give_the_same_results) {
+  Path path = scratch("net.h5");
+  Scenes *many = library_of(300, 7, 1);
+  Net *net = net_trained("", many);
+  must(dendex_net_save(net, path.text, JOB));
+  for (int use = 0; use < 4; use++) {
+    Net *late = net_load_up_to(path.text, 0, JOB), *early = net_load(path.text, JOB);
+    must(late && early && array_is_unchecked(&late->memory.matrix.units.ids));
+    if (use == 1)
+      must(dendex_net_expose(late, library, JOB) && dendex_net_expose(early, library, JOB));
+    if (use == 2)
+      must(dendex_net_step(late, "lesion: {units: 1, selective: o1}", JOB) &&
+           dendex_net_step(early, "lesion: {units: 1, selective: o1}", JOB));
+    cr_expect(use == 3 || answers_are_equal(late, early, scenes), "use %d", use);
+    cr_expect(checkpoints_are_equal(late, early), "use %d", use);
+    dendex_net_free(late), dendex_net_free(early);
+  }
+  dendex_net_free(net), dendex_scenes_free(many);
+}
+
+CHECKPOINT(one_overwritten_in_place_gives_the_old_answers_or_says_so) {
+  Path path = scratch("net.h5"), copy = scratch("copy.h5");
+  Scenes *others = library_of(4, 7, 9);
+  Net *net = net_trained("", library), *other = net_trained("", others);
+  must(dendex_net_save(other, copy.text, JOB));
+  Text bytes = bytes_of(copy.text);
+  for (int truncated = 0; truncated < 2; truncated++) {
+    must(dendex_net_save(net, path.text, JOB));
+    // Two writes in one tick of the clock may get the same time.
+    cr_assert(utimensat(AT_FDCWD, path.text, (struct timespec[2]){0}, 0) == 0);
+    Net *small = net_load(path.text, JOB), *large = net_load_up_to(path.text, 0, JOB);
+    write_bytes(path.text, bytes.bytes.at, truncated ? 0 : bytes.bytes.count);
+    cr_assert(answers_are_equal(net, small, scenes) && checkpoints_are_equal(net, small));
+    must_refuse(dendex_recognize(large, scenes, (DendexQuery){1, false}, JOB), "has changed");
+    must_refuse(dendex_net_save(large, copy.text, JOB), "has changed");
+    cr_assert_str_eq(dendex_net_object_name(large, 1), "o1");
+    dendex_net_free(small), dendex_net_free(large);
+  }
+  text_free(&bytes), dendex_net_free(net), dendex_net_free(other), dendex_scenes_free(others);
+}
+
+static bool stop_task(void *user, const char *task, int64_t done, int64_t total) {
+  (void)done, (void)total;
+  return strcmp(task, user) != 0;
+}
+
+CHECKPOINT(loading_checking_and_saving_can_be_stopped) {
+  Path path = scratch("large.h5"), old = scratch("old.h5");
+  save_large_checkpoint(path.text);
+  write_bytes(old.text, "old", 3);
+  Job loading = {1, stop_task, .user = "loading"}, saving = {1, stop_task, .user = "saving"};
+  cr_assert(!net_load_up_to(path.text, SIZE_MAX, &loading) && loading.stopped);
+  Net *net = net_load(path.text, JOB);
+  must(net);
+  cr_assert(!dendex_net_expose(net, library, &loading));
+  cr_assert(!dendex_net_save(net, old.text, &loading));
+  cr_assert(!dendex_net_save(net, old.text, &saving) && saving.stopped);
+  Text bytes = bytes_of(old.text);
+  cr_assert_str_eq(text_string(&bytes), "old");
+  cr_assert(!file_exists(scratch("old.h5.draft").text));
+  text_free(&bytes), dendex_net_free(net);
+}
+
+CHECKPOINT(a_claim_refuses_others_until_it_is_freed) {
+  Path path = scratch("net.h5");
+  Net *net = net_trained("", library);
+  DendexClaim *claim = dendex_claim_new(path.text, JOB);
+  must(claim && dendex_claim_save(claim, net, JOB) && dendex_claim_save(claim, net, JOB));
+  must_refuse(dendex_claim_new(path.text, JOB), "another dendex");
+  must_refuse(dendex_net_save(net, path.text, JOB), "another dendex");
+  dendex_claim_free(claim);
+  must(dendex_net_save(net, path.text, JOB));
+  dendex_net_free(net);
+}
+
+CHECKPOINT(waiting_for_a_turn_can_be_stopped) {
+  Path path = scratch("file");
+  Claim turn;
+  Job waiting = {1, stop_task, .user = "waiting"};
+  must(claim_take(&turn, path.text, CLAIM_TURN, JOB));
+  cr_assert(!file_replace(path.text, "new", 3, &waiting) && waiting.stopped);
+  claim_release(&turn);
 }
 
 static int open_files(void) {

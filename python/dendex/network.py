@@ -261,7 +261,10 @@ class Network:
     # ---- Keeping it
 
     def save(self, path: PathLike) -> None:
-        """Writes a checkpoint, replacing `path` atomically."""
+        """Writes a checkpoint, replacing `path` atomically.
+
+        It refuses if the network was loaded from `path`, and something else has written it since.
+        """
         with self._held() as net:
             call(lib.dendex_net_save, net, to_c(path))
 
@@ -271,7 +274,7 @@ class Network:
             return Path(folder, "network.h5").read_bytes()
 
     def __setstate__(self, checkpoint: bytes) -> None:
-        # The mapping outlives the file's name. NFS keeps a stand-in for it until then.
+        # A large file stays open after its name has gone. NFS keeps a stand-in for it.
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
             Path(folder, "network.h5").write_bytes(checkpoint)
             self._open(lib.dendex_net_load, to_c(Path(folder, "network.h5")))
@@ -293,7 +296,7 @@ def _learn_shard(blank: bytes, scenes: Scenes) -> Network:
 
 
 def load(path: PathLike) -> Network:
-    """Maps a checkpoint, or the one in a run's folder."""
+    """Opens a checkpoint, or the one in a run's folder."""
     return _opened(
         lib.dendex_net_load, to_c(Path(path, "network.h5") if os.path.isdir(path) else path)
     )

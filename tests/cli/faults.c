@@ -2,9 +2,12 @@
 //
 // FAULT is `kill`, `disk` or `memory`, and FAULT_AT counts the calls of that kind that go well
 // first. A disk stays full. With no FAULT_AT, the number of calls is printed at the end.
+// With FAULT=locks, the file system has no locks.
 #include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
+#include <stdarg.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -85,7 +88,19 @@ ssize_t pwrite64(int file, const void *bytes, size_t count, off_t offset) {
   return pwrite(file, bytes, count, offset);
 }
 
-int fsync(int file) { return disk_is_full() ? -1 : REAL(fsync)(file); }
+// With FAULT=trace, each file that is synced or removed is printed.
+static void trace(const char *call, const char *path) {
+  if (fault == 't') fprintf(stderr, "%s %s\n", call, basename(path));
+}
+
+int fsync(int file) {
+  char link[64], path[4096] = "";
+  snprintf(link, sizeof link, "/proc/self/fd/%d", file);
+  if (readlink(link, path, sizeof path - 1) > 0) trace("fsync", path);
+  return disk_is_full() ? -1 : REAL(fsync)(file);
+}
+
+int fdatasync(int file) { return disk_is_full() ? -1 : REAL(fdatasync)(file); }
 int mkdir(const char *path, mode_t mode) {
   return access(path, F_OK) != 0 && disk_is_full() ? -1 : REAL(mkdir)(path, mode);
 }
@@ -95,7 +110,24 @@ int rename(const char *from, const char *to) {
   return REAL(rename)(from, to);
 }
 
+int renameat2(int from_folder, const char *from, int to_folder, const char *to, unsigned flags) {
+  maybe_die();
+  return REAL(renameat2)(from_folder, from, to_folder, to, flags);
+}
+
+int fcntl(int file, int command, ...) {
+  va_list arguments;
+  va_start(arguments, command);
+  void *argument = va_arg(arguments, void *);
+  va_end(arguments);
+  if (fault != 'l' || (command != F_OFD_SETLK && command != F_OFD_GETLK))
+    return REAL(fcntl)(file, command, argument);
+  errno = ENOLCK;
+  return -1;
+}
+
 int unlink(const char *path) {
   maybe_die();
+  trace("unlink", path);
   return REAL(unlink)(path);
 }

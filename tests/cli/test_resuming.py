@@ -72,7 +72,7 @@ def test_a_torn_write_is_dropped():
 def test_another_config_does_not_resume_it():
     config = write_config(RUN)
     stop_at(10_000, signal.SIGKILL, config)
-    before = files_in("out")
+    before = {name: held for name, held in files_in("out").items() if not name.endswith(".claim")}
     assert "--force" in dendex("run", config, "--out", "out", sets=["seed=2"], status=1).stderr
     assert files_in("out") == before
 

@@ -164,6 +164,22 @@ def test_a_full_disk_leaves_the_last_good_files(writer):
     print(f"{len(moments)} full disks")
 
 
+def test_every_result_is_synced_before_the_journal_goes(faults):
+    settings = os.environ | {"LD_PRELOAD": str(faults), "FAULT": "trace"}
+    calls = dendex("run", write_config(RUN), "--out", "out", env=settings).stderr.splitlines()
+    before = {call.removesuffix(".draft") for call in calls[: calls.index("unlink journal")]}
+    assert before >= {f"fsync {name}" for name in [*files_in("out"), "out", Path.cwd().name]}
+
+
+@each_writer
+@pytest.mark.parametrize("setting", ["FAULT=locks", "HDF5_USE_FILE_LOCKING=TRUE"])
+def test_it_saves_without_locks_and_with_those_of_hdf5(writer, setting):
+    writer.reset()
+    settings = dict([setting.split("=")], LD_PRELOAD=str(writer.faults))
+    attempt(writer.line, "work", env=os.environ | settings, check=True)
+    assert files_in("work") == writer.after
+
+
 def test_a_move_that_was_cut_short_is_finished():
     dendex("run", write_config(RUN), "--out", "out")
     before = files_in("out")

@@ -33,7 +33,7 @@ static const struct {
      PHOTOGRAPH, MESH},
 };
 
-// A trained network's checkpoint, mapped, and what it was shown.
+// A trained network's checkpoint, and what it was shown.
 typedef struct {
   Store *store;
   Scenes *scenes;
@@ -44,17 +44,18 @@ typedef struct {
 
 // Waiting for the disk would take most of the time.
 int fsync(int descriptor) { return descriptor < 0; }
+int fdatasync(int descriptor) { return descriptor < 0; }
 
 static Scenes *scenes_of(const char *path, const char *text, Job *job) {
   return read_as(path, (const uint8_t *)text, strlen(text), job);
 }
 
-static void map_saved(Original *original, const Saved *saved, Job *job) {
+static void attach_saved(Original *original, const Saved *saved, Job *job) {
   for (; saved->name; saved++, original->count++) {
     Array *array = &original->arrays[original->count];
     require(original->count < MOST_ARRAYS, "there is room for every array", job);
     // A network need not save the arrays of a stage that it does not use.
-    if (!store_map(original->store, saved->name, saved->kind, array, job))
+    if (!store_attach(original->store, saved->name, saved->kind, array, job))
       *array = (Array){.kind = saved->kind, .width = 8};
     original->datasets[original->count] = (Dataset){saved->name, array};
   }
@@ -71,10 +72,10 @@ static void make_original(Original *original, size_t recipe, Job *job) {
               net_save(net, "original.h5", job) &&
               (original->store = store_open("original.h5", &version, job)),
           "the target's own checkpoint can be made", job);
-  map_saved(original, config_array, job);
-  for (size_t i = 0; i < PART_COUNT; i++) map_saved(original, net_parts[i].stage->saved, job);
-  map_saved(original, lesion_arrays, job);
-  store_finish_mapping(original->store);
+  attach_saved(original, config_array, job);
+  for (size_t i = 0; i < PART_COUNT; i++) attach_saved(original, net_parts[i].stage->saved, job);
+  attach_saved(original, lesion_arrays, job);
+  store_finish_attaching(original->store);
   dendex_scenes_free(mesh);
   net_free(net);
 }
@@ -146,7 +147,7 @@ static bool write_edited(const Original *original, Input *input, Job *job) {
   Dataset datasets[MOST_ARRAYS];
   for (size_t i = 0; i < original->count; i++) {
     const Array *from = &original->arrays[i];
-    if (!array_copy(&arrays[i], from->kind, from->width, from->data, from->count)) abort();
+    if (!array_copy(&arrays[i], from->kind, from->width, array_whole(from), from->count)) abort();
     datasets[i] = (Dataset){original->datasets[i].name, &arrays[i]};
   }
   for (int i = 0; i < MOST_EDITS && input->at < input->end; i++)
