@@ -133,7 +133,7 @@ typedef struct DendexNet DendexNet;
 
 // An untrained network. With a NULL config it has the defaults.
 DendexNet *dendex_net_new(const DendexConfig *config, DendexJob *job);
-// Large arrays are read as they are needed. If the file is overwritten in place meanwhile, calls
+// A large file is read as it is needed. If it is overwritten in place meanwhile, calls
 // give the same answers as before, or fail and say that it has changed.
 DendexNet *dendex_net_load(const char *path, DendexJob *job);
 // Replaces `path`, or the file that it links to, atomically and with the same permissions. It fails

@@ -97,30 +97,19 @@ static bool attach_arrays(Net *net, Extras *extras, const char *path, Job *job) 
   return store_check_unchanged(net->store, job) && ok;
 }
 
-static bool read_arrays(const Net *net, Extras *extras, size_t small, Job *job) {
+static bool read_arrays(const Net *net, Extras *extras, bool all, Job *job) {
   Slot slots[MOST_DATASETS];
   for (size_t i = 0, count = list_slots(net, extras, slots); i < count; i++) {
     const Array *array = slots[i].array;
     // These are read without the guard, or by calls that have no way to fail.
     bool needed = array->kind == KIND_TEXT || array == &net->traits ||
                   array == &net->verifier.views.viewpoints || array == &net->dendrites.table.tiles;
-    if ((needed || array->count * array->width <= small) && !array_read_all(array, job))
-      return false;
+    if ((all || needed) && !array_read_all(array, job)) return false;
   }
   return store_check(net->store, job);
 }
 
-bool net_read_all(const Net *net, Job *job) {
-  return read_arrays(net, &(Extras){0}, SIZE_MAX, job);
-}
-
-static bool is_all_read(const Net *net) {
-  Extras none = {0};
-  Slot slots[MOST_DATASETS];
-  for (size_t i = 0, count = list_slots(net, &none, slots); i < count; i++)
-    if (array_is_unchecked(slots[i].array)) return false;
-  return true;
-}
+bool net_read_all(const Net *net, Job *job) { return read_arrays(net, &(Extras){0}, true, job); }
 
 static bool restore(Net *net, const Extras *extras, Job *job) {
   if (extras->config.count != 1) return fail(job, "it has no parameters");
@@ -142,12 +131,13 @@ Net *net_load_up_to(const char *path, size_t small, Job *job) {
   Net *net = net_new(job);
   Extras extras = {0};
   bool ok =
-      net && attach_arrays(net, &extras, path, job) && read_arrays(net, &extras, small, job) &&
+      net && attach_arrays(net, &extras, path, job) &&
+      read_arrays(net, &extras, store_size(net->store) <= small, job) &&
       (restore(net, &extras, job) ||
        fail_at(job, "%s%s", path, job_lacked_memory(job) || job->stopped ? "" : " is damaged")) &&
       store_check(net->store, job);
   extras_free(&extras);
-  if (ok && is_all_read(net)) store_finish_reading(net->store);
+  if (ok && store_size(net->store) <= small) store_finish_reading(net->store);
   if (ok) return net;
   net_free(net);
   return NULL;

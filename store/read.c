@@ -81,7 +81,7 @@ static bool locate(const Store *store, const char *name, Kind kind, Array *array
   hid_t type = scope_keep(&scope, H5Dget_type(dataset));
   hssize_t count = H5Sget_simple_extent_npoints(scope_keep(&scope, H5Dget_space(dataset)));
   size_t width = H5Tget_size(type), offset = count > 0 ? H5Dget_offset(dataset) : 0;
-  size_t size = (size_t)store->opened.st_size;
+  size_t size = store_size(store);
   bool fits = width > 0 && count >= 0 && H5Tequal(type, element_type(&scope, kind, width)) > 0 &&
               offset % 8 == 0 && offset <= size && (size_t)count <= (size - offset) / width;
   if (fits) *array = (Array){NULL, (size_t)count, width, kind};
@@ -124,6 +124,8 @@ void store_finish_reading(Store *store) {
 }
 
 const char *store_path(const Store *store) { return store->path; }
+
+size_t store_size(const Store *store) { return (size_t)store->opened.st_size; }
 
 bool store_check(const Store *store, Job *job) {
   int fault = store ? store->source.fault : 0;

@@ -53,6 +53,7 @@ bool store_check_unchanged(const Store *store, Job *job);
 // Closes the file, once every array has been read.
 void store_finish_reading(Store *store);
 const char *store_path(const Store *store);
+size_t store_size(const Store *store);
 // Fails if a block that has been touched so far could not be had. A NULL store is sound.
 bool store_check(const Store *store, Job *job);
 void store_close(Store *store);

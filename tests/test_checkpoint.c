@@ -125,7 +125,7 @@ static void save_large_checkpoint(const char *path) {
   dendex_net_free(net), dendex_scenes_free(padded);
 }
 
-// Large arrays are checked only as they are read.
+// A large file is checked only as it is read.
 CHECKPOINT(damage_in_a_large_array_is_never_used_or_passed_on) {
   Path path = scratch("large.h5"), copy = scratch("copy.h5");
   save_large_checkpoint(path.text);
