@@ -122,8 +122,8 @@ static void wait_for_others(Worker *worker, int others) {
 }
 
 bool job_spread_part(Job *job, Progress progress, size_t count, Work *work, void *context) {
-  // A task in many quick parts is heard between them. A quick task is not worth a report.
-  if (progress.total > count && !job_progress(job, progress.task, progress.done, progress.total))
+  // A task in many quick parts is heard between them. A single item reports only if it is slow.
+  if (progress.total > 1 && !job_progress(job, progress.task, progress.done, progress.total))
     return false;
   size_t threads = CLAMP(count, 1, (size_t)job_threads(job));
   size_t stride = CLAMP(count / (256 * threads), 1, 64);
