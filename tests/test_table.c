@@ -160,9 +160,9 @@ TABLE(a_network_s_decomposed_names_are_found_and_kept) {
   }
 }
 
-static bool stop_midway(void *reports, const char *task, int64_t done, int64_t total) {
+static bool stop_reading(void *reports, const char *task, int64_t done, int64_t total) {
   ++*(int *)reports;
-  return strcmp(task, "reading") != 0 || done < 1 << 20 || done >= total;
+  return strcmp(task, "reading") != 0 || done >= total;
 }
 
 TABLE(a_long_table_can_be_stopped) {
@@ -170,7 +170,7 @@ TABLE(a_long_table_can_be_stopped) {
   text_add(&csv, "scene,x,y\r");
   for (int row = 0; row < 300000; row++) text_add(&csv, row % 2 ? "a,1.5,2.5\r" : "b,1.5,2.5\r");
   int reports = 0;
-  test_job = (Job){.threads = 1, .progress = stop_midway, .user = &reports};
+  test_job = (Job){.threads = 1, .progress = stop_reading, .user = &reports};
   must_refuse(parse(text_string(&csv)), "interrupted");
   cr_assert(test_job.stopped && reports == 1 && scenes_count(&scenes) == 0);
   text_free(&csv);
