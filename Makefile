@@ -17,7 +17,7 @@ VERSION := $(shell sed -n 's/.*DENDEX_VERSION "\(.*\)"/\1/p' include/dendex.h)
 PACKAGES := build-essential pkg-config libhdf5-dev libyaml-dev libcsv-dev libjansson-dev \
   librandom123-dev libxxhash-dev libpng-dev libjpeg-dev libtiff-dev libutf8proc-dev \
   libcriterion-dev clang-format clang-tidy libomp-dev python3-venv time
-FOLDERS := base stimulus shifter dendrite learn verify store net sim
+FOLDERS := base signal io vision stimulus shifter dendrite learn verify store net sim api
 LIBRARIES := hdf5 yaml-0.1 jansson libxxhash libpng libjpeg libtiff-4 libutf8proc
 
 # Without contraction, every processor rounds alike. The next two let loops become vectors.

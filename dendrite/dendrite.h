@@ -3,9 +3,9 @@
 
 #include "base/damage.h"
 #include "base/index.h"
-#include "base/signals.h"
 #include "base/stage.h"
 #include "base/trace.h"
+#include "signal/signals.h"
 
 typedef enum { TILING_SQUARE, TILING_POLAR, TILING_LOG_POLAR, TILING_ANGULAR } TilingKind;
 typedef enum { EDGES_HARD, EDGES_GAUSSIAN } Edges;

@@ -13,8 +13,8 @@
 #pragma once
 
 #include "base/peaks.h"
-#include "base/signals.h"
 #include "learn/learn.h"
+#include "signal/signals.h"
 
 // An object unit that is active.
 typedef struct {

@@ -5,8 +5,8 @@
 #pragma once
 
 #include "base/memory.h"
-#include "base/signals.h"
 #include "learn/matrix.h"
+#include "signal/signals.h"
 
 enum { SHARDS = 256 };
 

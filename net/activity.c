@@ -1,6 +1,6 @@
 #include "net/activity.h"
 
-#include "base/figure.h"
+#include "signal/figure.h"
 
 Activity *activity_new(const Net *net, const Index *grown, FiringMode mode, Listener *listen,
                        void *listener) {

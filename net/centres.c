@@ -1,7 +1,7 @@
 #include "net/centres.h"
 
 #include "dendrite/centres.h"
-#include "learn/coefficients.h"
+#include "dendrite/coefficients.h"
 #include "net/activity.h"
 
 enum { CLUTTER_EXAMPLES = 1 << 15 };

@@ -1,9 +1,9 @@
 #include "net/checks.h"
 
-#include "base/drawing.h"
 #include "base/peaks.h"
 #include "net/activity.h"
 #include "net/tile.h"
+#include "signal/drawing.h"
 
 bool net_check_scenes(const Net *net, const Scenes *scenes, Job *job) {
   const Feature *features = scenes->features.at;

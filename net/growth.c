@@ -2,8 +2,8 @@
 
 #include "dendrite/centres.h"
 #include "net/centres.h"
-#include "net/checks.h"
 #include "net/checkpoint.h"
+#include "net/checks.h"
 #include "net/expose.h"
 #include "net/forecast.h"
 #include "net/lesion.h"

@@ -5,11 +5,11 @@
 //                     +--------------- attention <---------------------------------+
 #pragma once
 
-#include "base/scenes.h"
 #include "dendrite/dendrite.h"
 #include "learn/learn.h"
-#include "learn/warp.h"
 #include "shifter/shifter.h"
+#include "signal/scenes.h"
+#include "stimulus/warp.h"
 #include "store/store.h"
 #include "verify/elastic.h"
 #include "verify/projection.h"

@@ -8,10 +8,10 @@
 // features, and more clutter narrows the lenses gradually.
 #pragma once
 
-#include "base/drawing.h"
 #include "base/peaks.h"
-#include "shifter/chains.h"
 #include "shifter/retina.h"
+#include "signal/drawing.h"
+#include "vision/chains.h"
 
 typedef struct {
   Fixation fixation;

@@ -1,6 +1,6 @@
 #include "shifter/shifter.h"
 
-#include "shifter/chains.h"
+#include "vision/chains.h"
 
 #define SHIFTER(member) #member, offsetof(Shifter, params.member)
 

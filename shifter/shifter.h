@@ -2,9 +2,9 @@
 #pragma once
 
 #include "base/damage.h"
-#include "base/signals.h"
 #include "base/stage.h"
 #include "base/trace.h"
+#include "signal/signals.h"
 
 typedef enum { ATTEND_POINTS, ATTEND_VERTICES, ATTEND_CHAINS } Attend;
 

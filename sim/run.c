@@ -4,13 +4,13 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "io/input.h"
 #include "net/checkpoint.h"
 #include "net/expose.h"
 #include "net/settings.h"
 #include "net/tile.h"
 #include "sim/appetite.h"
 #include "sim/folder.h"
-#include "stimulus/input.h"
 
 // A resumed run takes the steps again. Snapshots spare it the long ones.
 static const double SECONDS_BETWEEN_SNAPSHOTS = 30;

@@ -2,8 +2,8 @@
 #include <omp.h>
 #include <string.h>
 
+#include "api/inspect.h"
 #include "base/json.h"
-#include "net/inspect.h"
 #include "net/misfit.h"
 #include "net/workers.h"
 #include "sim/trial.h"

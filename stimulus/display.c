@@ -1,6 +1,6 @@
 #include "stimulus/display.h"
 
-#include "base/drawing.h"
+#include "signal/drawing.h"
 #include "stimulus/render.h"
 
 #define LEVELS(name, factor) name, offsetof(DisplayParams, levels[factor])

@@ -3,10 +3,10 @@
 #include <string.h>
 #include <xxhash.h>
 
-#include "base/drawing.h"
 #include "base/file.h"
-#include "stimulus/listing.h"
-#include "stimulus/mesh.h"
+#include "io/listing.h"
+#include "io/mesh.h"
+#include "signal/drawing.h"
 #include "stimulus/render.h"
 #include "stimulus/symmetry.h"
 

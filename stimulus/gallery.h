@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/random.h"
-#include "base/scenes.h"
-#include "stimulus/solid.h"
+#include "signal/scenes.h"
+#include "signal/solid.h"
 
 // All zeros is empty.
 typedef struct {

@@ -2,7 +2,7 @@
 // outline and behind its plane, and what no face hides is drawn.
 #include "stimulus/render.h"
 
-#include "base/drawing.h"
+#include "signal/drawing.h"
 
 // In radii. Rounding leaves slivers where faces meet, and lets a face graze its own edges.
 static const double SLIVER = 1e-4, GRAZE = 2e-5, EDGE_ON = 1e-9;

@@ -1,8 +1,8 @@
 // Orthographic line drawings of solids. The camera looks along +z.
 #pragma once
 
-#include "base/scenes.h"
-#include "stimulus/solid.h"
+#include "signal/scenes.h"
+#include "signal/solid.h"
 
 // Adds the edges as segments, within the unit disc. Unless `places` is NULL, it takes each end's
 // place on the mesh, and the ends of edge i get the types 2i and 2i + 1. Fails only for lack of

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/random.h"
-#include "stimulus/solid.h"
+#include "signal/solid.h"
 
 enum { SHAPES = 10 };
 

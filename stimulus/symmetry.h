@@ -2,7 +2,7 @@
 // learned.
 #pragma once
 
-#include "stimulus/solid.h"
+#include "signal/solid.h"
 
 // The turns about its vertices' mean that leave its edges as they were. Free `at`.
 typedef LIST(Axes) Symmetries;

@@ -2,9 +2,9 @@
 
 #include <stdio.h>
 
-#include "base/drawing.h"
 #include "base/random.h"
-#include "stimulus/input.h"
+#include "io/input.h"
+#include "signal/drawing.h"
 #include "stimulus/render.h"
 #include "stimulus/shapes.h"
 

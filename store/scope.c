@@ -3,7 +3,7 @@
 #include <pthread.h>
 
 #include "base/budget.h"
-#include "base/geometry.h"
+#include "signal/geometry.h"
 
 // HDF5 has global state, and most builds of it do not guard that against threads.
 static pthread_mutex_t hdf5_lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;

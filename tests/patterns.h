@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/random.h"
-#include "base/scenes.h"
+#include "signal/scenes.h"
 
 typedef struct {
   int count;

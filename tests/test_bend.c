@@ -1,5 +1,5 @@
 // Standard figures, warped copies, and bending, which is held to a plain one in double precision.
-#include "learn/warp.h"
+#include "stimulus/warp.h"
 #include "tests/glyphs.h"
 #include "tests/support.h"
 #include "verify/bend.h"

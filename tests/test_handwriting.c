@@ -1,6 +1,6 @@
 // The network of handwriting.yaml, on glyphs that are given as features.
+#include "api/inspect.h"
 #include "net/expose.h"
-#include "net/inspect.h"
 #include "tests/glyphs.h"
 #include "tests/support.h"
 

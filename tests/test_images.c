@@ -2,7 +2,7 @@
 #include <sys/resource.h>
 
 #include "base/random.h"
-#include "stimulus/pixels.h"
+#include "io/pixels.h"
 #include "tests/images.h"
 #include "tests/support.h"
 

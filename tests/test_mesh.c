@@ -1,7 +1,7 @@
 // Mesh files as exporters write them, and as a failed copy leaves them.
 #include <unistd.h>
 
-#include "stimulus/mesh.h"
+#include "io/mesh.h"
 #include "tests/support.h"
 
 SUITE(mesh);

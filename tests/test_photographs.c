@@ -1,12 +1,12 @@
-#include "base/drawing.h"
 #include "base/sort.h"
-#include "learn/coefficients.h"
-#include "shifter/chains.h"
-#include "stimulus/segments.h"
+#include "dendrite/coefficients.h"
+#include "signal/drawing.h"
 #include "stimulus/shapes.h"
 #include "stimulus/symmetry.h"
 #include "tests/support.h"
 #include "verify/evidence.h"
+#include "vision/chains.h"
+#include "vision/segments.h"
 
 SUITE(photographs);
 

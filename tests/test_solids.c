@@ -1,8 +1,8 @@
-#include "base/drawing.h"
 #include "dendrite/tiles.h"
+#include "io/table.h"
+#include "signal/drawing.h"
 #include "stimulus/render.h"
 #include "stimulus/shapes.h"
-#include "stimulus/table.h"
 #include "stimulus/world.h"
 #include "tests/support.h"
 

@@ -1,8 +1,8 @@
 // Early vision for drawings and silhouettes.
-#include "stimulus/mask.h"
-#include "stimulus/strokes.h"
 #include "tests/glyphs.h"
 #include "tests/support.h"
+#include "vision/mask.h"
+#include "vision/strokes.h"
 
 SUITE(strokes);
 

@@ -1,7 +1,7 @@
 // Feature tables as people and spreadsheets save them.
 #include <xxhash.h>
 
-#include "stimulus/table.h"
+#include "io/table.h"
 #include "tests/patterns.h"
 #include "tests/support.h"
 

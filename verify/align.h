@@ -2,8 +2,8 @@
 // that then coincide, and fits the pose to them by least squares.
 #pragma once
 
-#include "base/scenes.h"
-#include "base/signals.h"
+#include "signal/scenes.h"
+#include "signal/signals.h"
 #include "verify/cloud.h"
 
 // Takes the model's cloud into the scene's: times the complex number (cos, sin), plus (x, y).

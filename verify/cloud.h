@@ -1,8 +1,8 @@
 // A feature map laid out for vector instructions, and the search for its nearest feature.
 #pragma once
 
-#include "base/geometry.h"
 #include "base/sort.h"
+#include "signal/geometry.h"
 
 // An unseen feature's x is the first; every other coordinate is within the second.
 static const float FAR_AWAY = 1e18f, FURTHEST = 1e12f;

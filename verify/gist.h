@@ -4,7 +4,7 @@
 // a solid's thousands of views, the few that are worth aligning.
 #pragma once
 
-#include "base/drawing.h"
+#include "signal/drawing.h"
 
 enum { GIST_ANGLES = 16, GIST_RATIOS = 8, GIST_BINS = GIST_ANGLES * GIST_RATIOS };
 

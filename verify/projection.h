@@ -3,10 +3,10 @@
 // to those that find lines, and the evidence for it is weighed.
 #pragma once
 
-#include "base/signals.h"
 #include "base/stage.h"
+#include "signal/signals.h"
+#include "signal/views.h"
 #include "verify/evidence.h"
-#include "verify/views.h"
 
 typedef struct {
   double evidence;

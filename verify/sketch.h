@@ -1,7 +1,7 @@
 // A standard figure, as the kernels of elastic matching read it.
 #pragma once
 
-#include "base/figure.h"
+#include "signal/figure.h"
 
 enum { MOST_SKETCHED = 256, SURROUND_MOMENTS = 4 };
 

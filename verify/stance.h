@@ -4,8 +4,8 @@
 // from that line. Gauss-Newton steps turn the solid about a pivot within it, and move it.
 #pragma once
 
-#include "base/edges.h"
-#include "base/space.h"
+#include "signal/edges.h"
+#include "signal/space.h"
 
 typedef DendexCamera Camera;
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/stage.h"
+#include "signal/views.h"
 #include "verify/align.h"
-#include "verify/views.h"
 
 typedef enum { MATCH_RIGID, MATCH_ELASTIC, MATCH_PROJECTION } MatchKind;
 

@@ -1,5 +1,5 @@
 // Decodes an image, and looks at a small one.
-#include "stimulus/pixels.h"
+#include "io/pixels.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/images.h"
 

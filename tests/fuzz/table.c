@@ -1,6 +1,6 @@
 // Reads a table. A small one is then learned and recognised, so odd numbers reach every stage.
-#include "base/drawing.h"
-#include "base/scenes.h"
+#include "signal/drawing.h"
+#include "signal/scenes.h"
 #include "tests/fuzz/fuzz.h"
 
 enum { MOST_LEARNED = 12 };

@@ -1,0 +1,314 @@
+// A network's pools, an object's configurations, and a unit's branches. Complete wiring stores no
+// branches, so they are found by showing the stored views again.
+#include "api/inspect.h"
+
+#include <string.h>
+
+#include "api/describe.h"
+#include "base/sort.h"
+#include "dendrite/wiring.h"
+#include "net/lesion.h"
+#include "net/settings.h"
+
+enum { MOST_REPLAYED_VIEWS = 1000 };
+
+typedef struct {
+  json_int_t units, synapses, shared, gated, dead;
+} Census;
+
+static Census take_census(const Net *net, int pool) {
+  const Matrix *matrix = &net->memory.matrix;
+  uint64_t units = matrix->shape.pool_units;
+  size_t end = index_lower_bound(&matrix->units, (uint64_t)(pool + 1) * units);
+  Census census = {0};
+  for (size_t row = index_lower_bound(&matrix->units, (uint64_t)pool * units); row < end;
+       row++, census.units++) {
+    Span synapses = matrix_synapses(matrix, row);
+    json_int_t count = (json_int_t)(synapses.end - synapses.first);
+    census.synapses += count;
+    census.shared += count > 1;
+    if (array_get(&matrix->counts, row) < (uint64_t)net->memory.params.gate) census.gated += count;
+    if (net->dendrites.units.count)
+      census.dead += damage_kills(&net->dendrites.units, array_get(&matrix->units.ids, row));
+  }
+  return census;
+}
+
+// Under an even hash, a unit has a Poisson number of learned branches, whose mean follows from the
+// share of units that have any. This is the share of those that have more than one.
+static double collision_share(double occupancy) {
+  if (occupancy < 1e-6 || occupancy >= 1) return occupancy < 1 ? occupancy / 2 : 1;
+  return 1 + log1p(-occupancy) * (1 - occupancy) / occupancy;
+}
+
+static json_t *describe_pool(const Net *net, int pool) {
+  const Dendrites *dendrites = &net->dendrites;
+  Census census = take_census(net, pool);
+  double occupancy = (double)census.units / (double)dendrites->params.units,
+         units = (double)MAX(census.units, 1);
+  return json_pack("{si si sf sI sI sf sf sf sf sf}", "pool", pool, "size",
+                   pool_size(dendrites, pool), "scale", pool_scale(dendrites, pool), "units",
+                   census.units, "synapses", census.synapses, "occupancy", occupancy, "collisions",
+                   collision_share(occupancy), "shared", (double)census.shared / units, "gated",
+                   (double)census.gated / (double)MAX(census.synapses, 1), "dead",
+                   (double)census.dead / units);
+}
+
+static json_int_t exposures_of(const Net *net, size_t views) {
+  return (json_int_t)views * (json_int_t)exposures_per_view(net);
+}
+
+json_t *inspect_totals(const Net *net) {
+  const Matrix *matrix = &net->memory.matrix;
+  return json_pack("{sI sI sI sI}", "objects", (json_int_t)net_object_count(net), "exposures",
+                   exposures_of(net, views_count(&net->verifier.views)), "units",
+                   (json_int_t)matrix_rows(matrix), "synapses", (json_int_t)matrix->data.count);
+}
+
+json_t *inspect_net(const Net *net, Job *job) {
+  json_t *pools = json_array();
+  for (int pool = 0; pool < net->dendrites.pool_count; pool++)
+    json_push(&pools, describe_pool(net, pool));
+  json_int_t bytes = 0;
+  for (const Part *part = net_parts; part < net_parts + PART_COUNT; part++)
+    for (const Saved *saved = part->stage->saved; saved->name; saved++) {
+      const Array *array = net_member(net, part, saved->offset);
+      bytes += (json_int_t)(array->count * array->width);
+    }
+  Text config = {0};
+  settings_format(net, &config);
+  const char *settings = text_string(&config);
+  json_t *rest =
+      json_pack("{sI sI so so ss}", "bytes", bytes, "lesions", (json_int_t)net_lesion_count(net),
+                "tile", json_measure(net->dendrites.params.tile), "pools", pools, "config",
+                config.failed ? NULL : settings);
+  text_free(&config);
+  return description_checked(net, json_join(inspect_totals(net), rest), job);
+}
+
+typedef struct {
+  Firing firing;
+  Exposure exposure;
+} Sighting;
+
+// Collects one firing of each unit or, if `unit` is set, every firing of that one.
+typedef struct {
+  const uint64_t *unit;
+  Exposure shown;
+  size_t replayed;
+  Peaks seen;
+  LIST(Sighting) sightings;
+  Activity *activity;
+} Replay;
+
+static void note_sightings(Activity *activity, Volley volley) {
+  Replay *replay = activity->listener;
+  activity->failed |= !peaks_reserve(&replay->seen, volley.count);
+  for (const Firing *firing = volley.at; !activity->failed && firing < volley.at + volley.count;
+       firing++)
+    if (replay->unit ? firing->unit == *replay->unit
+                     : peaks_raise(&replay->seen, firing->unit, 1) > 0)
+      activity->failed |= !list_push(&replay->sightings, (Sighting){*firing, replay->shown});
+}
+
+static void show(Replay *replay, Exposure exposure) {
+  const Views *views = &replay->activity->net->verifier.views;
+  replay->shown = exposure;
+  activity_begin_exposure(replay->activity, views_map(views, exposure.view), exposure);
+}
+
+static void replay_view(Replay *replay, size_t view) {
+  for (size_t copy = 0; copy < exposures_per_view(replay->activity->net); copy++)
+    for (show(replay, (Exposure){view, copy}); activity_fixate(replay->activity);) {
+    }
+}
+
+static void replay_object(Replay *replay, uint32_t object) {
+  const Ragged *by_object = &replay->activity->net->verifier.views.by_object;
+  Span own = ragged_row(by_object, object);
+  for (size_t at = own.first; at < own.end && replay->replayed < MOST_REPLAYED_VIEWS;
+       at++, replay->replayed++)
+    replay_view(replay, array_get(&by_object->items, at));
+}
+
+static json_t *describe_sighting(Replay *replay, const Sighting *sighting) {
+  Exposure exposure = sighting->exposure;
+  if (exposure.view != replay->shown.view || exposure.copy != replay->shown.copy)
+    show(replay, exposure);
+  if (replay->activity->failed) return NULL;
+  return json_join(json_pack("{sI}", "view", (json_int_t)exposure.view),
+                   describe_firing(replay->activity, &sighting->firing));
+}
+
+static bool replay_open(Replay *replay, const Net *net, Job *job) {
+  replay->activity = activity_new(net, NULL, FIRE_LEARNING, note_sightings, replay);
+  if (replay->activity) replay->activity->beat.job = job;
+  return replay->activity;
+}
+
+static json_t *replay_close(Replay *replay, const Net *net, json_t *described, Job *job) {
+  bool ok = activity_check(replay->activity, job);
+  activity_free(replay->activity);
+  peaks_free(&replay->seen);
+  free(replay->sightings.at);
+  return ok ? description_checked(net, described, job) : (json_decref(described), NULL);
+}
+
+// A ranking, by sort keys whose low halves say what they stand for.
+typedef Keys Ranking;
+
+static bool rank(Ranking *ranking, size_t most) {
+  if (!keys_sort(ranking)) return false;
+  ranking->count = MIN(ranking->count, most);
+  return true;
+}
+
+// The most telling have the highest posterior; among those, the largest, and then the most often
+// seen.
+static json_t *describe_configurations(Replay *replay, uint32_t object, size_t most,
+                                       json_int_t *synapses) {
+  const Net *net = replay->activity->net;
+  const Matrix *matrix = &net->memory.matrix;
+  Ranking ranking = {0};
+  bool ok = true;
+  for (uint32_t i = 0; ok && i < replay->sightings.count; i++) {
+    const Firing *firing = &replay->sightings.at[i].firing;
+    size_t row = index_find(&matrix->units, firing->unit);
+    uint64_t count = row == NOT_FOUND ? 0 : matrix_count(matrix, row, object),
+             unit_count = count ? array_get(&matrix->counts, row) : 0;
+    *synapses += count > 0;
+    if (!unit_count || unit_count < (uint64_t)net->memory.params.gate) continue;
+    uint64_t merit = MIN(count, unit_count) * 1000 / unit_count << 20 |
+                     (uint64_t)__builtin_popcountll(firing->members) << 16 | MIN(count, UINT16_MAX);
+    ok = list_push(&ranking, ~merit << 32 | i);
+  }
+  json_t *described = ok && rank(&ranking, most) ? json_array() : NULL;
+  for (size_t i = 0; described && i < ranking.count; i++) {
+    const Sighting *sighting = &replay->sightings.at[(uint32_t)ranking.at[i]];
+    json_push(&described, json_join(describe_synapse(net, sighting->firing.unit, object),
+                                    describe_sighting(replay, sighting)));
+  }
+  free(ranking.at);
+  return described;
+}
+
+static json_t *describe_sharers(const Replay *replay, uint32_t object, size_t most) {
+  const Net *net = replay->activity->net;
+  const Matrix *matrix = &net->memory.matrix;
+  uint32_t *shared = calloc(net_object_count(net), sizeof *shared);
+  for (size_t i = 0; shared && i < replay->sightings.count; i++) {
+    size_t row = index_find(&matrix->units, replay->sightings.at[i].firing.unit);
+    Span synapses = row != NOT_FOUND && matrix_count(matrix, row, object)
+                        ? matrix_synapses(matrix, row)
+                        : (Span){0, 0};
+    for (size_t at = synapses.first; at < synapses.end; at++) shared[matrix_object(matrix, at)]++;
+  }
+  Ranking ranking = {0};
+  bool ok = shared;
+  for (uint32_t other = 0; ok && other < net_object_count(net); other++)
+    if (shared[other] && other != object)
+      ok = list_push(&ranking, (uint64_t)~shared[other] << 32 | other);
+  json_t *described = ok && rank(&ranking, most) ? json_array() : NULL;
+  for (size_t i = 0; described && i < ranking.count; i++) {
+    uint32_t other = (uint32_t)ranking.at[i];
+    json_push(&described, json_pack("{ss sI}", "object", net_object_name(net, other), "units",
+                                    (json_int_t)shared[other]));
+  }
+  free(ranking.at);
+  free(shared);
+  return described;
+}
+
+// The features of the object's first view, and of those that the configurations come from.
+static json_t *describe_views(const Net *net, uint32_t object, const json_t *configurations) {
+  const Views *views = &net->verifier.views;
+  Span own = ragged_row(&views->by_object, object);
+  json_t *described = json_array();
+  for (size_t at = own.first; at < MIN(own.end, own.first + MOST_REPLAYED_VIEWS); at++) {
+    json_int_t view = (json_int_t)array_get(&views->by_object.items, at);
+    bool wanted = at == own.first;
+    for (size_t i = 0; i < json_array_size(configurations); i++)
+      wanted |=
+          json_integer_value(json_object_get(json_array_get(configurations, i), "view")) == view;
+    if (wanted)
+      json_push(&described, json_pack("{sI so}", "view", view, "features",
+                                      describe_features(views_map(views, (size_t)view))));
+  }
+  return described;
+}
+
+json_t *inspect_object(const Net *net, const char *name, size_t most, Job *job) {
+  uint32_t object;
+  Replay replay = {0};
+  if (!net_find_object(net, name, &object, job)) return NULL;
+  if (!replay_open(&replay, net, job)) return description_checked(net, NULL, job);
+  replay_object(&replay, object);
+  Span own = ragged_row(&net->verifier.views.by_object, object);
+  json_int_t synapses = 0;
+  json_t *configurations = describe_configurations(&replay, object, most, &synapses),
+         *views = describe_views(net, object, configurations);
+  json_t *described =
+      json_pack("{ss sI sI so so so}", "object", name, "exposures",
+                exposures_of(net, own.end - own.first), "synapses", synapses, "configurations",
+                configurations, "shares", describe_sharers(&replay, object, most), "views", views);
+  return replay_close(&replay, net, described, job);
+}
+
+static json_t *describe_wired_branches(const Net *net, uint64_t unit, size_t most) {
+  const Dendrites *dendrites = &net->dendrites;
+  int pool = pool_of(dendrites, unit);
+  const Tile *tiles = (const Tile *)((const int32_t *)dendrites->table.tiles.data +
+                                     wiring_table_start(dendrites, unit));
+  json_t *described = json_array();
+  for (size_t i = 0; i < MIN((size_t)dendrites->params.branches, most);
+       i++, tiles += pool_size(dendrites, pool))
+    json_push(&described, json_pack("{so}", "tiles", describe_tiles(net, pool, tiles)));
+  return described;
+}
+
+static json_t *describe_learned_branches(Replay *replay, size_t most) {
+  json_t *described = json_array();
+  for (size_t i = 0; described && i < replay->sightings.count && json_array_size(described) < most;
+       i++) {
+    json_t *branch = describe_sighting(replay, &replay->sightings.at[i]);
+    if (!branch || !peaks_reserve(&replay->seen, 1)) {
+      json_decref(branch);
+      json_decref(described);
+      return NULL;
+    }
+    if (peaks_raise(&replay->seen, (uint64_t)json_integer_value(json_object_get(branch, "branch")),
+                    1) > 0)
+      json_push(&described, branch);
+    else
+      json_decref(branch);
+  }
+  return described;
+}
+
+json_t *inspect_unit(const Net *net, uint64_t unit, size_t most, Job *job) {
+  const Matrix *matrix = &net->memory.matrix;
+  if (unit >= dendrites_unit_count(&net->dendrites))
+    return fail_null(job, "there is no such unit; ids run from 0 to %llu",
+                     (unsigned long long)dendrites_unit_count(&net->dendrites) - 1);
+  bool random = net->dendrites.params.wiring == WIRING_RANDOM;
+  size_t row = index_find(&matrix->units, unit);
+  Span synapses = row == NOT_FOUND ? (Span){0, 0} : matrix_synapses(matrix, row);
+  Replay replay = {.unit = &unit};
+  Ranking ranking = {0};
+  bool ok = replay_open(&replay, net, job);
+  for (size_t at = synapses.first; ok && at < synapses.end; at++)
+    ok = list_push(&ranking, ~array_get(&matrix->data, at) << 32 | matrix_object(matrix, at));
+  json_t *objects = ok && rank(&ranking, most) ? json_array() : NULL;
+  for (size_t i = 0; objects && i < ranking.count; i++) {
+    uint32_t object = (uint32_t)ranking.at[i];
+    json_push(&objects, json_join(json_pack("{ss}", "object", net_object_name(net, object)),
+                                  describe_synapse(net, unit, object)));
+    if (!random) replay_object(&replay, object);
+  }
+  free(ranking.at);
+  json_t *branches =
+      random ? describe_wired_branches(net, unit, most) : describe_learned_branches(&replay, most);
+  json_t *rest = json_pack("{sb so so}", "dead", damage_kills(&net->dendrites.units, unit),
+                           "objects", objects, "branches", branches);
+  return replay_close(&replay, net, json_join(describe_unit(net, unit), rest), job);
+}

@@ -1,0 +1,41 @@
+// Solids: wire frames, and the faces that can hide them.
+#pragma once
+
+#include <stdint.h>
+
+#include "base/job.h"
+#include "base/memory.h"
+#include "signal/space.h"
+
+// Drawing a view tests every edge against every face.
+enum { MOST_FACES = 20000, MOST_CORNERS = 200000, MOST_EDGES = 2000 };
+
+// A polygon, which need not be convex. One of two corners is a bare wire.
+typedef struct {
+  uint32_t first, count;  // in `corners`
+  Vector normal;          // zero if it has no area
+  double thickness;       // how far it is from flat
+} Face;
+
+typedef struct {
+  uint32_t from, to;
+} Edge;
+
+// All zeros is empty.
+typedef struct {
+  LIST(Vector) points;
+  LIST(uint32_t) corners;
+  LIST(Face) faces;
+  LIST(Edge) edges;
+  // In the mesh's own coordinates.
+  Vector centre;
+  double radius;
+} Solid;
+
+// Makes a face of the corners added since the last. Fails only for lack of memory.
+bool solid_close_face(Solid *solid);
+
+// Fits the points to the unit ball and finds the edges, or says why the mesh is no use.
+bool solid_finish(Solid *solid, Job *job);
+
+void solid_free(Solid *solid);

@@ -1,0 +1,87 @@
+// The features of every exposure, kept as views for MATCH and for inspection.
+#pragma once
+
+#include "base/array.h"
+#include "signal/scenes.h"
+#include "verify/gist.h"
+
+// A list of lists: row i holds items[starts[i]] up to items[starts[i + 1]].
+typedef struct {
+  Array starts, items;
+} Ragged;
+
+static inline Span ragged_row(const Ragged *ragged, size_t row) {
+  return array_row(&ragged->starts, row, ragged->items.count);
+}
+
+typedef struct {
+  Ragged features, labels;  // by view
+  Ragged by_object;         // each object's views
+  Array viewpoints;         // two floats for each view; empty if none is of a solid
+  Array places;             // a Vector for each feature; empty unless the views are placed
+  Array gists;              // empty unless the views are drawings
+} Views;
+
+static inline size_t views_count(const Views *views) { return views->features.starts.count - 1; }
+
+static inline FeatureMap views_map(const Views *views, size_t view) {
+  Span span = view < views_count(views) ? ragged_row(&views->features, view) : (Span){0, 0};
+  size_t count = MIN(span.end - span.first, (size_t)MOST_FEATURES);
+  return (FeatureMap){array_span(&views->features.items, span.first, count), (int)count};
+}
+
+// NaN unless the view is of a solid.
+static inline Viewpoint views_viewpoint(const Views *views, size_t view) {
+  if (view >= views->viewpoints.count / 2) return (Viewpoint){NAN, NAN};
+  return *(const Viewpoint *)array_span(&views->viewpoints, 2 * view, 2);
+}
+
+// For a view that has features, among views that are placed.
+static inline const Vector *views_places(const Views *views, size_t view) {
+  Span span = ragged_row(&views->features, view);
+  return array_span(&views->places, 3 * span.first, 3 * (span.end - span.first));
+}
+
+// The first of a view's labels. Whatever a file holds, it is one of the objects.
+static inline uint32_t views_object(const Views *views, size_t view) {
+  Span labels = view < views_count(views) ? ragged_row(&views->labels, view) : (Span){0, 0};
+  uint64_t object = labels.end > labels.first ? array_get(&views->labels.items, labels.first) : 0;
+  return object + 1 < views->by_object.starts.count ? (uint32_t)object : 0;
+}
+
+static inline const Gist *views_gist(const Views *views, size_t view) {
+  static const Gist blank;
+  if (view >= views->gists.count / sizeof(Gist)) return &blank;
+  return array_span(&views->gists, view * sizeof(Gist), sizeof(Gist));
+}
+
+// Finding an object's first view takes four reads, each waiting for the last. In most libraries
+// the objects come in order and alike, so all four can be guessed and asked for at once.
+static inline Span views_of(const Views *views, uint32_t object) {
+  double share = ((double)object + 0.5) / (double)(views->by_object.starts.count - 1);
+  size_t view = (size_t)(share * (double)views_count(views)),
+         feature = (size_t)(share * (double)views->features.items.count);
+  array_prefetch(&views->by_object.items, view);
+  array_prefetch(&views->features.starts, view);
+  array_prefetch(&views->labels.starts, view);
+  array_prefetch(&views->labels.items, view);
+  for (size_t at = MAX(feature, 5) - 5; at <= feature + 5; at += 2)
+    array_prefetch(&views->features.items, at);
+  return ragged_row(&views->by_object, object);
+}
+
+// Views to be joined: stored ones or else scenes, with the new number of each of their objects.
+typedef struct {
+  const Views *views;
+  const Scenes *scenes;
+  const uint32_t *renumbered;  // NULL if they keep their numbers
+  const struct Store *owner;   // the file that stored views are mapped from, if any
+} ViewSource;
+
+bool views_join(Views *joined, const ViewSource *sources, size_t count, size_t objects, Job *job);
+// Gives every view a gist. The first ones, which `known` has, are not worked out again.
+bool views_find_gists(Views *views, const Views *known, double gap, Job *job);
+
+// Whether arrays that came from a file fit together.
+bool views_are_whole(const Views *views, size_t objects, bool placed);
+void views_free(Views *views);

@@ -1,9 +1,0 @@
-// Early vision for photographs: straight segments.
-#pragma once
-
-#include "base/edges.h"
-#include "base/scenes.h"
-
-// Adds the segments, in the image's pixels, and leaves the edge map that they came from.
-bool segments_find(const Image *image, const Vision *vision, Features *features, EdgeMap *edges,
-                   Job *job);

@@ -1,0 +1,189 @@
+// Segments are traced through the edge map. From a strong edgel, a line grows both ways, taking in
+// edgels that lie on it and run along it, and is fitted to them as it goes.
+//
+// Texture and changes of background break an object's edge into pieces. So each piece is traced
+// again, this time across gaps, and both the pieces and the whole are kept.
+#include "vision/segments.h"
+
+#include "base/sort.h"
+#include "signal/drawing.h"
+#include "vision/edgels.h"
+
+enum { MOST_SEGMENTS = 4000 };
+// In pixels: the longest gap within a piece, the shortest run that is taken in after a longer gap,
+// and the shortest piece and segment.
+enum { STUMBLE = 2, FOOTHOLD = 4, SHORTEST_PIECE = 6, SHORTEST_SEGMENT = 10 };
+
+static const float SEED_CONTRAST = 1.5f;  // times the least
+static const float STRAY = 1.2f, LEAST_COSINE = 0.92f;
+
+// Sums over edgels, measured from the first.
+typedef struct {
+  Crossing fitted;
+  float origin_x, origin_y;
+  double count, x, y, xx, xy, yy;
+  const Edgel *ends[2];
+} Line;
+
+typedef struct {
+  const EdgeMap *edges;
+  uint8_t *traced;  // by edgel: the last pass that took it in
+  uint8_t pass;
+  LIST(Line) lines;
+  Keys keys;
+} Tracer;
+
+// An edgel counts as a short stroke along its own direction, which steadies a line's first steps.
+static void line_take(Line *line, const Edgel *edgel) {
+  const double stroke = 2;
+  double x = edgel->x - line->origin_x, y = edgel->y - line->origin_y;
+  line->count++;
+  line->x += x;
+  line->y += y;
+  line->xx += x * x + stroke * edgel->normal_y * edgel->normal_y;
+  line->xy += x * y - stroke * edgel->normal_x * edgel->normal_y;
+  line->yy += y * y + stroke * edgel->normal_x * edgel->normal_x;
+}
+
+// One step of power iteration from the last direction, which is already near, and keeps its sign.
+static void line_fit(Line *line) {
+  double x = line->x / line->count, y = line->y / line->count;
+  double xx = line->xx - x * line->x, xy = line->xy - x * line->y, yy = line->yy - y * line->y;
+  double along_x = line->fitted.normal_y, along_y = -line->fitted.normal_x;
+  double dx = xx * along_x + xy * along_y, dy = xy * along_x + yy * along_y;
+  double length = sqrt(dx * dx + dy * dy);
+  line->fitted = (Crossing){(float)x + line->origin_x, (float)y + line->origin_y,
+                            (float)(-dy / length), (float)(dx / length)};
+}
+
+static float line_place(const Line *line, const Edgel *edgel) {
+  Crossing at = line->fitted;
+  return (edgel->x - at.x) * at.normal_y - (edgel->y - at.y) * at.normal_x;
+}
+
+static Crossing line_at(const Line *line, float place) {
+  Crossing at = line->fitted;
+  return (Crossing){at.x + place * at.normal_y, at.y - place * at.normal_x, at.normal_x,
+                    at.normal_y};
+}
+
+static float line_length(const Line *line) {
+  return line_place(line, line->ends[1]) - line_place(line, line->ends[0]);
+}
+
+static uint8_t *mark_of(const Tracer *tracer, const Edgel *edgel) {
+  return &tracer->traced[edgel - tracer->edges->edgels.at];
+}
+
+// Finds the edgels that carry a line on from one end: the next alone, or a run of them after a gap.
+static int look_ahead(const Tracer *tracer, const Line *line, int end, float bridge,
+                      const Edgel *run[FOOTHOLD]) {
+  float stride = 1 / MAX(fabsf(line->fitted.normal_x), fabsf(line->fitted.normal_y));
+  float from = line_place(line, line->ends[end]), step = end ? stride : -stride;
+  int count = 0;
+  for (int steps = 1; steps <= STUMBLE + 1 || count || (float)steps * stride <= bridge; steps++) {
+    Crossing at = line_at(line, from + (float)steps * step);
+    const Edgel *edgel = edges_across(tracer->edges, at, STRAY, LEAST_COSINE);
+    if (!edgel || *mark_of(tracer, edgel) == tracer->pass) {
+      count = 0;
+      continue;
+    }
+    run[count++] = edgel;
+    if (steps <= STUMBLE + 1 || count == FOOTHOLD) return count;
+  }
+  return 0;
+}
+
+static bool grow_end(const Tracer *tracer, Line *line, int end, float bridge) {
+  const Edgel *run[FOOTHOLD];
+  int count = look_ahead(tracer, line, end, MIN(bridge, (float)line->count), run);
+  for (int i = 0; i < count; i++) {
+    *mark_of(tracer, run[i]) = tracer->pass;
+    line_take(line, line->ends[end] = run[i]);
+  }
+  if (count) line_fit(line);
+  return count;
+}
+
+static void grow(const Tracer *tracer, Line *line, float bridge) {
+  for (bool open[2] = {true, true}; open[0] || open[1];)
+    for (int end = 0; end < 2; end++) open[end] = open[end] && grow_end(tracer, line, end, bridge);
+}
+
+static bool trace_pieces(Tracer *tracer, float seed_contrast) {
+  const Edgel *edgels = tracer->edges->edgels.at;
+  for (uint32_t i = 0; i < tracer->edges->edgels.count; i++)
+    if (edgels[i].contrast >= seed_contrast &&
+        !list_push(&tracer->keys, sort_key(-edgels[i].contrast, i)))
+      return false;
+  if (!keys_sort(&tracer->keys)) return false;
+  tracer->pass++;
+  for (size_t i = 0; i < tracer->keys.count; i++) {
+    const Edgel *seed = &edgels[(uint32_t)tracer->keys.at[i]];
+    if (*mark_of(tracer, seed)) continue;
+    *mark_of(tracer, seed) = tracer->pass;
+    Line line = {
+        {seed->x, seed->y, seed->normal_x, seed->normal_y}, seed->x, seed->y, .ends = {seed, seed}};
+    line_take(&line, seed);
+    grow(tracer, &line, 0);
+    if (line_length(&line) >= SHORTEST_PIECE && !list_push(&tracer->lines, line)) return false;
+  }
+  return true;
+}
+
+static bool order_by_length(Tracer *tracer) {
+  if (!list_resize(&tracer->keys, tracer->lines.count)) return false;
+  for (uint32_t i = 0; i < tracer->lines.count; i++)
+    tracer->keys.at[i] = sort_key(-line_length(&tracer->lines.at[i]), i);
+  return keys_sort(&tracer->keys);
+}
+
+static bool trace_wholes(Tracer *tracer, float bridge) {
+  if (!order_by_length(tracer)) return false;
+  tracer->pass++;
+  for (size_t i = 0; i < tracer->keys.count; i++) {
+    Line *piece = &tracer->lines.at[(uint32_t)tracer->keys.at[i]], whole = *piece;
+    if (*mark_of(tracer, piece->ends[0]) == tracer->pass &&
+        *mark_of(tracer, piece->ends[1]) == tracer->pass)
+      continue;
+    grow(tracer, &whole, bridge);
+    if (line_length(&whole) < line_length(piece) + SHORTEST_PIECE)
+      *piece = whole;
+    else if (!list_push(&tracer->lines, whole))
+      return false;
+  }
+  return true;
+}
+
+static bool add_segments(Tracer *tracer, Features *features) {
+  const EdgeMap *edges = tracer->edges;
+  if (!order_by_length(tracer)) return false;
+  for (size_t i = 0; i < MIN(tracer->keys.count, (size_t)MOST_SEGMENTS); i++) {
+    const Line *line = &tracer->lines.at[(uint32_t)tracer->keys.at[i]];
+    if (line_length(line) < SHORTEST_SEGMENT) break;
+    Crossing a = line_at(line, line_place(line, line->ends[0])),
+             b = line_at(line, line_place(line, line->ends[1]));
+    if (!segment_add(features, edges->left + edges->pixel * a.x, edges->top + edges->pixel * a.y,
+                     edges->left + edges->pixel * b.x, edges->top + edges->pixel * b.y))
+      return false;
+  }
+  return true;
+}
+
+bool segments_find(const Image *image, const Vision *vision, Features *features, EdgeMap *edges,
+                   Job *job) {
+  Image small = {0};
+  edges->pixel = image_shrink(image, LARGEST_EDGE_MAP, &small, job);
+  edges->left = edges->top = (edges->pixel - 1) / 2;
+  float least = edges->pixel ? edgels_find(&small, vision->contrast, edges) : NAN;
+  free(small.grey.at);
+  if (!edges->pixel) return false;
+  Tracer tracer = {edges, calloc(edges->edgels.count + 1, 1)};
+  bool ok = !isnan(least) && tracer.traced && trace_pieces(&tracer, SEED_CONTRAST * least) &&
+            trace_wholes(&tracer, (float)vision->bridge) && add_segments(&tracer, features);
+  free(tracer.traced);
+  free(tracer.lines.at);
+  free(tracer.keys.at);
+
+  return ok || fail_memory(job);
+}
