@@ -54,9 +54,9 @@ static bool add_stances(Group *group, const Activity *activity) {
   for (size_t i = 0; ok && i < activity->findings.count; i++)
     ok = list_push(&group->stances,
                    activity->findings.at[i].match.pair_count
-                       ? stance_report(&activity->proposals.projections.at[i].overlay.stance)
-                       : NO_STANCE);
-  return ok && (activity->findings.count || list_push(&group->stances, NO_STANCE));
+                       ? pose3d_report(&activity->proposals.projections.at[i].overlay.pose)
+                       : NO_POSE3D);
+  return ok && (activity->findings.count || list_push(&group->stances, NO_POSE3D));
 }
 
 static bool answer_group(void *context, size_t item, Activity *activity, Job *job) {

@@ -40,7 +40,7 @@ static json_t *describe_projection(const Projector *projector, const Projection 
   for (int edge = 0; edge < projection->overlay.edge_count; edge++)
     if (projection_edge(projector, projection, edge, ends))
       json_push(&edges, json_pack("[[ff][ff]]", ends[0].x, ends[0].y, ends[1].x, ends[1].y));
-  DendexStance at = stance_report(&projection->overlay.stance);
+  DendexStance at = pose3d_report(&projection->overlay.pose);
   return json_pack("{sf sf sf sf sf sf sf so}", "evidence", projection->evidence, "tx", at.tx, "ty",
                    at.ty, "tz", at.tz, "rx", at.rx, "ry", at.ry, "rz", at.rz, "edges", edges);
 }

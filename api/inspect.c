@@ -96,18 +96,18 @@ typedef struct {
   const uint64_t *unit;
   Exposure shown;
   size_t replayed;
-  Peaks seen;
+  MaxMap seen;
   LIST(Sighting) sightings;
   Activity *activity;
 } Replay;
 
 static void note_sightings(Activity *activity, Volley volley) {
   Replay *replay = activity->listener;
-  activity->failed |= !peaks_reserve(&replay->seen, volley.count);
+  activity->failed |= !max_map_reserve(&replay->seen, volley.count);
   for (const Firing *firing = volley.at; !activity->failed && firing < volley.at + volley.count;
        firing++)
     if (replay->unit ? firing->unit == *replay->unit
-                     : peaks_raise(&replay->seen, firing->unit, 1) > 0)
+                     : max_map_raise(&replay->seen, firing->unit, 1) > 0)
       activity->failed |= !list_push(&replay->sightings, (Sighting){*firing, replay->shown});
 }
 
@@ -149,7 +149,7 @@ static bool replay_open(Replay *replay, const Net *net, Job *job) {
 static json_t *replay_close(Replay *replay, const Net *net, json_t *described, Job *job) {
   bool ok = activity_check(replay->activity, job);
   activity_free(replay->activity);
-  peaks_free(&replay->seen);
+  max_map_free(&replay->seen);
   free(replay->sightings.at);
   return ok ? description_checked(net, described, job) : (json_decref(described), NULL);
 }
@@ -271,13 +271,13 @@ static json_t *describe_learned_branches(Replay *replay, size_t most) {
   for (size_t i = 0; described && i < replay->sightings.count && json_array_size(described) < most;
        i++) {
     json_t *branch = describe_sighting(replay, &replay->sightings.at[i]);
-    if (!branch || !peaks_reserve(&replay->seen, 1)) {
+    if (!branch || !max_map_reserve(&replay->seen, 1)) {
       json_decref(branch);
       json_decref(described);
       return NULL;
     }
-    if (peaks_raise(&replay->seen, (uint64_t)json_integer_value(json_object_get(branch, "branch")),
-                    1) > 0)
+    if (max_map_raise(&replay->seen,
+                      (uint64_t)json_integer_value(json_object_get(branch, "branch")), 1) > 0)
       json_push(&described, branch);
     else
       json_decref(branch);

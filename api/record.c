@@ -12,38 +12,38 @@ typedef struct {
   Query query;
   Trace *traces;  // by scene and then by probe, to be joined in order
   DendexRecording *recording;
-} Taping;
+} RecordTask;
 
 static bool record_scene(void *context, size_t scene, Activity *activity, Job *job) {
-  const Taping *taping = context;
-  const Watch *watch = &taping->watch;
+  const RecordTask *task = context;
+  const Watch *watch = &task->watch;
   Recorder *recorder = activity->recorder;
   recorder_restart(recorder, scene);
-  if (!net_recall_scene(activity, taping->scenes, scene, &taping->query, job) ||
+  if (!net_recall_scene(activity, task->scenes, scene, &task->query, job) ||
       !activity_check(activity, job))
     return false;
   size_t filled = scene * watch->population.count;
-  list_copy(taping->recording->responses, &filled, recorder->responses.at,
-            recorder->responses.count, sizeof(double));
+  list_copy(task->recording->responses, &filled, recorder->responses.at, recorder->responses.count,
+            sizeof(double));
   for (size_t i = 0; i < watch->probe_count; i++)
-    if (!list_append(&taping->traces[scene * watch->probe_count + i].values,
+    if (!list_append(&task->traces[scene * watch->probe_count + i].values,
                      recorder->traces[i].values.at, recorder->traces[i].values.count))
       return fail_memory(job);
   return true;
 }
 
-static bool join_traces(const Taping *taping, size_t probe, Job *job) {
-  const Watch *watch = &taping->watch;
+static bool join_traces(const RecordTask *task, size_t probe, Job *job) {
+  const Watch *watch = &task->watch;
   Trace whole = {.prefix = {-1, -1}};
-  if (watch->probes[probe] == &synapse_probe) watch_probe_synapses(watch, taping->net, &whole);
-  for (size_t scene = 0; scene < scenes_count(taping->scenes); scene++) {
-    const Trace *part = &taping->traces[scene * watch->probe_count + probe];
+  if (watch->probes[probe] == &synapse_probe) watch_probe_synapses(watch, task->net, &whole);
+  for (size_t scene = 0; scene < scenes_count(task->scenes); scene++) {
+    const Trace *part = &task->traces[scene * watch->probe_count + probe];
     whole.failed |= !list_append(&whole.values, part->values.at, part->values.count);
   }
-  taping->recording->traces[taping->recording->trace_count++] =
+  task->recording->traces[task->recording->trace_count++] =
       (DendexTrace){watch->probes[probe]->name, watch->probes[probe]->columns, whole.values.at,
                     whole.values.count};
-  return (!whole.failed || fail_memory(job)) && store_check(taping->net->store, job);
+  return (!whole.failed || fail_memory(job)) && store_check(task->net->store, job);
 }
 
 static bool choose_watch(Watch *watch, const Net *net, const char *yaml, Job *job) {
@@ -56,21 +56,21 @@ static bool choose_watch(Watch *watch, const Net *net, const char *yaml, Job *jo
                 fail(job, "there is nothing to record; give probes, units or a population"));
 }
 
-static bool record_all(Taping *taping, Job *job) {
-  const Watch *watch = &taping->watch;
-  size_t scenes = scenes_count(taping->scenes), traces = scenes * watch->probe_count;
-  DendexRecording *recording = taping->recording;
+static bool record_all(RecordTask *task, Job *job) {
+  const Watch *watch = &task->watch;
+  size_t scenes = scenes_count(task->scenes), traces = scenes * watch->probe_count;
+  DendexRecording *recording = task->recording;
   recording->traces = calloc(watch->probe_count + 1, sizeof(DendexTrace));
   recording->responses = calloc(scenes * watch->population.count + 1, sizeof(double));
-  taping->traces = calloc(traces + 1, sizeof(Trace));
-  Workers workers = {taping->net, &taping->query};
+  task->traces = calloc(traces + 1, sizeof(Trace));
+  Workers workers = {task->net, &task->query};
   bool ok =
-      ((recording->traces && recording->responses && taping->traces) || fail_memory(job)) &&
-      workers_run(&workers, (Progress){"recording", 0, scenes}, scenes, record_scene, taping, job);
+      ((recording->traces && recording->responses && task->traces) || fail_memory(job)) &&
+      workers_run(&workers, (Progress){"recording", 0, scenes}, scenes, record_scene, task, job);
   for (size_t probe = 0; ok && probe < watch->probe_count; probe++)
-    ok = join_traces(taping, probe, job);
-  for (size_t i = 0; taping->traces && i < traces; i++) free(taping->traces[i].values.at);
-  free(taping->traces);
+    ok = join_traces(task, probe, job);
+  for (size_t i = 0; task->traces && i < traces; i++) free(task->traces[i].values.at);
+  free(task->traces);
   workers_free(&workers);
   return ok;
 }
@@ -80,18 +80,17 @@ DendexRecording *dendex_record(const DendexNet *net, const DendexScenes *scenes,
   if (query.top < 1) return fail_null(job, "top must be 1 or more");
   DendexRecording *recording = calloc(1, sizeof *recording);
   if (!recording) return no_memory(job);
-  Taping taping = {net, scenes, .recording = recording};
-  taping.query =
-      (Query){(size_t)query.top, (size_t)query.top, query.search, .watch = &taping.watch};
+  RecordTask task = {net, scenes, .recording = recording};
+  task.query = (Query){(size_t)query.top, (size_t)query.top, query.search, .watch = &task.watch};
   // In a sequence, each scene waits for the one before.
   net_mention_silence(net, job);
   int threads = job->threads;
   if (query.search && net->search.links > 0) job->threads = 1;
-  bool ok = net_check_questions(net, scenes, job) && choose_watch(&taping.watch, net, step, job) &&
-            record_all(&taping, job);
+  bool ok = net_check_questions(net, scenes, job) && choose_watch(&task.watch, net, step, job) &&
+            record_all(&task, job);
   job->threads = threads;
-  recording->units = taping.watch.population.at;
-  recording->unit_count = taping.watch.population.count;
+  recording->units = task.watch.population.at;
+  recording->unit_count = task.watch.population.count;
   if (ok) return recording;
   dendex_recording_free(recording);
   return NULL;

@@ -13,53 +13,53 @@ typedef struct {
   float best;
   Tile *tiles;
   Responses responses;
-} Hunt;
+} BranchSearch;
 
-static bool drives_unit(const Hunt *hunt, uint64_t key) {
-  const Dendrites *dendrites = hunt->dendrites;
-  uint64_t id = wiring_id(wiring_hash(dendrites, pool_of(dendrites, hunt->unit)), key);
-  if (dendrites->params.wiring == WIRING_COMPLETE) return id == hunt->unit;
+static bool drives_unit(const BranchSearch *search, uint64_t key) {
+  const Dendrites *dendrites = search->dendrites;
+  uint64_t id = wiring_id(wiring_hash(dendrites, pool_of(dendrites, search->unit)), key);
+  if (dendrites->params.wiring == WIRING_COMPLETE) return id == search->unit;
   Span wired = wiring_lookup(&dendrites->table, id);
   for (size_t at = wired.first; at < wired.end; at++)
-    if (array_peek(&dendrites->table.units, at) == hunt->unit) return true;
+    if (array_peek(&dendrites->table.units, at) == search->unit) return true;
   return false;
 }
 
 // Tries every choice of one responding tile for each of the members that are left.
-static void hunt_on(Hunt *hunt, uint64_t members, int depth, Branch branch) {
-  const Responses *responses = &hunt->responses;
+static void search_on(BranchSearch *search, uint64_t members, int depth, Branch branch) {
+  const Responses *responses = &search->responses;
   if (members) {
     int member = __builtin_ctzll(members);
     for (int at = responses->starts[member];
-         at < responses->starts[member + 1] && hunt->tries++ < MOST_TRIES; at++) {
-      hunt->chosen[depth] = at;
-      hunt_on(hunt, members & (members - 1), depth + 1, child_of(&branch, responses, at));
+         at < responses->starts[member + 1] && search->tries++ < MOST_TRIES; at++) {
+      search->chosen[depth] = at;
+      search_on(search, members & (members - 1), depth + 1, child_of(&branch, responses, at));
     }
     return;
   }
   uint64_t key = branch_key(branch.keys[0], branch.keys[1]);
-  if (branch.log_activation <= hunt->best || !drives_unit(hunt, key)) return;
-  hunt->best = branch.log_activation;
-  hunt->key = key;
+  if (branch.log_activation <= search->best || !drives_unit(search, key)) return;
+  search->best = branch.log_activation;
+  search->key = key;
   for (int i = 0; i < depth; i++)
-    hunt->tiles[i] = responses_tile(responses, hunt->shifted, hunt->chosen[i]);
+    search->tiles[i] = responses_tile(responses, search->shifted, search->chosen[i]);
 }
 
 bool firing_tiles(const Dendrites *dendrites, const ShiftedMap *shifted, const Firing *firing,
                   bool learning, Tile *tiles, uint64_t *branch) {
-  Hunt *hunt = calloc(1, sizeof *hunt);
-  if (!hunt) return false;
-  hunt->dendrites = dendrites;
-  hunt->shifted = shifted;
-  hunt->unit = firing->unit;
-  hunt->best = -INFINITY;
-  hunt->tiles = tiles;
+  BranchSearch *search = calloc(1, sizeof *search);
+  if (!search) return false;
+  search->dendrites = dendrites;
+  search->shifted = shifted;
+  search->unit = firing->unit;
+  search->best = -INFINITY;
+  search->tiles = tiles;
   Tiling tiling = tiling_of(
       dendrites, pool_of(dendrites, firing->unit) / dendrites->params.sizes.count, learning);
-  tiles_respond(&tiling, shifted, &hunt->responses);
-  hunt_on(hunt, firing->members, 0, TRUNK);
-  *branch = hunt->key >> 11;
-  free(hunt);
+  tiles_respond(&tiling, shifted, &search->responses);
+  search_on(search, firing->members, 0, TRUNK);
+  *branch = search->key >> 11;
+  free(search);
   return true;
 }
 

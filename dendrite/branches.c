@@ -247,8 +247,8 @@ static void fire_chain(Branches *branches) {
   float faintest = (float)dendrites->params.improbable / expf(chain.log_activation);
   if (faintest >= 1) return;
   branches->failed |= !centres_respond(dendrites, branches->coefficients, shifted, lookup);
-  for (size_t i = 0; i < lookup->stirred.count; i++) {
-    Stirring unit = lookup->stirred.at[i];
+  for (size_t i = 0; i < lookup->active.count; i++) {
+    ActiveUnit unit = lookup->active.at[i];
     if (!(unit.activation > faintest)) continue;
     Branch branch = {{(uint64_t)unit.centre << 11, 1},
                      chain.members,

@@ -88,14 +88,14 @@ bool centres_plant(Centres *centres, const CentreList *pools, int pool_count) {
   return ok;
 }
 
-static Stirring *stirring_of(Lookup *lookup, uint64_t unit) {
-  size_t place = (size_t)peaks_value(&lookup->places, unit);
+static ActiveUnit *active_unit(Lookup *lookup, uint64_t unit) {
+  size_t place = (size_t)max_map_value(&lookup->places, unit);
   if (!place) {
-    lookup->stirred.at[lookup->stirred.count] = (Stirring){unit};
-    place = ++lookup->stirred.count;
-    peaks_raise(&lookup->places, unit, (float)place);
+    lookup->active.at[lookup->active.count] = (ActiveUnit){unit};
+    place = ++lookup->active.count;
+    max_map_raise(&lookup->places, unit, (float)place);
   }
-  return &lookup->stirred.at[place - 1];
+  return &lookup->active.at[place - 1];
 }
 
 bool centres_respond(const Dendrites *dendrites, const Array *coefficients,
@@ -105,17 +105,17 @@ bool centres_respond(const Dendrites *dendrites, const Array *coefficients,
   const KdPoint *tree = centres_vectors(centres, pool);
   KdPoint vector = chain_vector(dendrites, shifted, false);
   Neighbours *near = &lookup->neighbours;
-  lookup->stirred.count = 0;
-  peaks_clear(&lookup->places);
+  lookup->active.count = 0;
+  max_map_clear(&lookup->places);
   if (!kdtree_search(tree, pool.end - pool.first, vector, GAUSSIAN_REACH,
                      (size_t)dendrites->params.neighbours, near) ||
-      !list_reserve(&lookup->stirred, near->keys.count) ||
-      !peaks_reserve(&lookup->places, near->keys.count))
+      !list_reserve(&lookup->active, near->keys.count) ||
+      !max_map_reserve(&lookup->places, near->keys.count))
     return false;
   for (size_t i = 0; i < near->keys.count; i++) {
     size_t centre = pool.first + neighbour_place(near, i);
     float nearness = kd_gaussian(&tree[neighbour_place(near, i)], &vector);
-    Stirring *unit = stirring_of(lookup, array_get(&centres->units, centre));
+    ActiveUnit *unit = active_unit(lookup, array_get(&centres->units, centre));
     unit->activation += nearness * *(const float *)array_span(coefficients, centre, 1);
     if (nearness < unit->nearness) continue;
     unit->nearness = nearness;
@@ -142,6 +142,6 @@ void centres_free(Centres *centres) {
 
 void lookup_free(Lookup *lookup) {
   neighbours_free(&lookup->neighbours);
-  free(lookup->stirred.at);
-  peaks_free(&lookup->places);
+  free(lookup->active.at);
+  max_map_free(&lookup->places);
 }

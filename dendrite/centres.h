@@ -10,7 +10,7 @@
 #pragma once
 
 #include "base/kdtree.h"
-#include "base/peaks.h"
+#include "base/max_map.h"
 #include "base/random.h"
 #include "dendrite/dendrite.h"
 
@@ -62,22 +62,22 @@ typedef struct {
   float activation;
   uint32_t centre;  // its nearest
   float nearness;   // that Gaussian's response
-} Stirring;
+} ActiveUnit;
 
 // One thread's state. All zeros will do to start.
 typedef struct {
   Neighbours neighbours;
-  LIST(Stirring) stirred;
-  Peaks places;  // of the units in `stirred`
+  LIST(ActiveUnit) active;
+  MaxMap places;  // of the units in `active`
 } Lookup;
 
 // Finds the units that a routed chain stirs. Fails only for lack of memory.
 bool centres_respond(const Dendrites *dendrites, const Array *coefficients,
                      const ShiftedMap *shifted, Lookup *lookup);
 
-// The nearest centre of a unit that the last chain stirred.
+// The nearest centre of a unit that the last chain active.
 static inline uint32_t lookup_centre(const Lookup *lookup, uint64_t unit) {
-  return lookup->stirred.at[(size_t)peaks_value(&lookup->places, unit) - 1].centre;
+  return lookup->active.at[(size_t)max_map_value(&lookup->places, unit) - 1].centre;
 }
 
 // Whether arrays that came from a file fit together.

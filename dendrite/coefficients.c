@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "base/least_squares.h"
 #include "base/sort.h"
-#include "base/squares.h"
 
 // Other units' centres are sampled, so that the work is linear in their number.
 enum { MOST_RIVAL_EXAMPLES = 1 << 16 };
@@ -22,7 +22,7 @@ typedef struct {
   Neighbours near;
   Keys links;  // a negative example, and then a member that reaches it
   LIST(double) normal, side, responses;
-} Workshop;
+} Workspace;
 
 typedef struct {
   Examples centres;
@@ -32,7 +32,7 @@ typedef struct {
   uint32_t *order;
   uint32_t *by_unit;       // the centres
   LIST(size_t) unit_ends;  // in `by_unit`
-  Workshop *workshops;     // one for each thread
+  Workspace *workspaces;   // one for each thread
 } Fitting;
 
 static bool gather_negatives(Fitting *fitting, Examples clutter) {
@@ -78,102 +78,103 @@ static bool group_by_unit(Fitting *fitting) {
 // Adds one example, to which the members in the low halves of `links` respond.
 static void add_example(const Fitting *fitting, const uint32_t *members, const KdPoint *example,
                         double weight, double target, const uint64_t *links, size_t count,
-                        Workshop *shop) {
-  double *responses = shop->responses.at;
+                        Workspace *space) {
+  double *responses = space->responses.at;
   for (size_t i = 0; i < count; i++) {
     uint32_t row = (uint32_t)links[i];
     responses[i] = kd_gaussian(&fitting->centres.vectors[members[row]], example);
-    shop->side.at[row] += weight * target * responses[i];
+    space->side.at[row] += weight * target * responses[i];
     for (size_t j = 0; j <= i; j++)
-      shop->normal.at[packed_at(row, (uint32_t)links[j])] += weight * responses[i] * responses[j];
+      space->normal.at[packed_at(row, (uint32_t)links[j])] += weight * responses[i] * responses[j];
   }
 }
 
 static bool add_positives(const Fitting *fitting, const uint32_t *members, size_t count,
-                          Workshop *shop) {
+                          Workspace *space) {
   const KdPoint *vectors = fitting->centres.vectors;
-  if (!list_reserve(&shop->links, count)) return false;
+  if (!list_reserve(&space->links, count)) return false;
   for (size_t i = 0; i < count; i++) {
     size_t linked = 0;
     for (size_t j = 0; j < count; j++) {
-      shop->links.at[linked] = j;
+      space->links.at[linked] = j;
       linked += kd_squared_distance(&vectors[members[i]], &vectors[members[j]]) <=
                 GAUSSIAN_REACH * GAUSSIAN_REACH;
     }
-    add_example(fitting, members, &vectors[members[i]], 1, 1, shop->links.at, linked, shop);
-    shop->normal.at[packed_at(i, i)] += RIDGE;
+    add_example(fitting, members, &vectors[members[i]], 1, 1, space->links.at, linked, space);
+    space->normal.at[packed_at(i, i)] += RIDGE;
   }
   return true;
 }
 
 static bool link_negatives(const Fitting *fitting, const uint32_t *members, size_t count,
-                           Workshop *shop) {
-  shop->links.count = 0;
+                           Workspace *space) {
+  space->links.count = 0;
   for (size_t i = 0; i < count; i++) {
     if (!kdtree_search(fitting->tree, fitting->negatives.count,
                        fitting->centres.vectors[members[i]], GAUSSIAN_REACH, SIZE_MAX,
-                       &shop->near) ||
-        !list_reserve(&shop->links, shop->links.count + shop->near.keys.count))
+                       &space->near) ||
+        !list_reserve(&space->links, space->links.count + space->near.keys.count))
       return false;
-    for (size_t at = 0; at < shop->near.keys.count; at++)
-      shop->links.at[shop->links.count++] = (uint64_t)neighbour_place(&shop->near, at) << 32 | i;
+    for (size_t at = 0; at < space->near.keys.count; at++)
+      space->links.at[space->links.count++] = (uint64_t)neighbour_place(&space->near, at) << 32 | i;
   }
-  return keys_sort(&shop->links);
+  return keys_sort(&space->links);
 }
 
 static bool add_negatives(const Fitting *fitting, const uint32_t *members, size_t count,
-                          Workshop *shop) {
-  if (!link_negatives(fitting, members, count, shop)) return false;
-  const uint64_t *links = shop->links.at;
-  for (size_t first = 0, end = 0; first < shop->links.count; first = end) {
-    while (end < shop->links.count && links[end] >> 32 == links[first] >> 32) end++;
+                          Workspace *space) {
+  if (!link_negatives(fitting, members, count, space)) return false;
+  const uint64_t *links = space->links.at;
+  for (size_t first = 0, end = 0; first < space->links.count; first = end) {
+    while (end < space->links.count && links[end] >> 32 == links[first] >> 32) end++;
     const Negative *negative = &fitting->negatives.at[fitting->order[links[first] >> 32]];
     if (negative->unit != fitting->centres.units[members[0]])
       add_example(fitting, members, &negative->vector,
                   negative->weight / fitting->centres.weights[members[0]], 0, links + first,
-                  end - first, shop);
+                  end - first, space);
   }
   return true;
 }
 
 static bool fit_unit(void *context, size_t unit, int thread, Job *job) {
   const Fitting *fitting = context;
-  Workshop *shop = &fitting->workshops[thread];
+  Workspace *space = &fitting->workspaces[thread];
   size_t first = unit ? fitting->unit_ends.at[unit - 1] : 0,
          count = fitting->unit_ends.at[unit] - first;
   const uint32_t *members = fitting->by_unit + first;
-  if (!list_resize(&shop->normal, packed_at(count, 0)) || !list_resize(&shop->side, count) ||
-      !list_reserve(&shop->responses, count))
+  if (!list_resize(&space->normal, packed_at(count, 0)) || !list_resize(&space->side, count) ||
+      !list_reserve(&space->responses, count))
     return fail_memory(job);
-  memset(shop->normal.at, 0, shop->normal.count * sizeof(double));
-  memset(shop->side.at, 0, count * sizeof(double));
-  if (!add_positives(fitting, members, count, shop) ||
-      !add_negatives(fitting, members, count, shop))
+  memset(space->normal.at, 0, space->normal.count * sizeof(double));
+  memset(space->side.at, 0, count * sizeof(double));
+  if (!add_positives(fitting, members, count, space) ||
+      !add_negatives(fitting, members, count, space))
     return fail_memory(job);
-  bool solved = squares_solve(shop->normal.at, count, shop->side.at, 1);
+  bool solved = least_squares_solve(space->normal.at, count, space->side.at, 1);
   for (size_t i = 0; i < count; i++)
-    fitting->coefficients[members[i]] = solved ? (float)shop->side.at[i] : 0;
+    fitting->coefficients[members[i]] = solved ? (float)space->side.at[i] : 0;
   return true;
 }
 
-static void workshop_free(Workshop *shop) {
-  neighbours_free(&shop->near);
-  free(shop->links.at);
+static void workspace_free(Workspace *space) {
+  neighbours_free(&space->near);
+  free(space->links.at);
 
-  free(shop->normal.at);
-  free(shop->side.at);
-  free(shop->responses.at);
+  free(space->normal.at);
+  free(space->side.at);
+  free(space->responses.at);
 }
 
 bool coefficients_fit(Examples centres, Examples clutter, float *coefficients, Job *job) {
   int threads = job_threads(job);
-  Fitting fitting = {centres, coefficients, .workshops = calloc((size_t)threads, sizeof(Workshop))};
+  Fitting fitting = {centres, coefficients,
+                     .workspaces = calloc((size_t)threads, sizeof(Workspace))};
   bool ok =
-      ((fitting.workshops && gather_negatives(&fitting, clutter) && group_by_unit(&fitting)) ||
+      ((fitting.workspaces && gather_negatives(&fitting, clutter) && group_by_unit(&fitting)) ||
        fail_memory(job)) &&
       job_spread(job, "fitting", fitting.unit_ends.count, fit_unit, &fitting);
-  for (int i = 0; fitting.workshops && i < threads; i++) workshop_free(&fitting.workshops[i]);
-  free(fitting.workshops);
+  for (int i = 0; fitting.workspaces && i < threads; i++) workspace_free(&fitting.workspaces[i]);
+  free(fitting.workspaces);
   free(fitting.negatives.at);
   free(fitting.tree);
   free(fitting.order);

@@ -133,24 +133,26 @@ void dendrites_build(Dendrites *dendrites, Frame frame) {
   for (int rank = 0; rank < sizes->count; rank++) dendrites->size_rank[(int)sizes->at[rank]] = rank;
 }
 
-void dendrites_chance(const Dendrites *dendrites, Crowd crowd, float *log_chance) {
+void dendrites_chance(const Dendrites *dendrites, SceneStatistics scene_stats, float *log_chance) {
   const DendriteParams *p = &dendrites->params;
   double overlap = p->edges == EDGES_GAUSSIAN ? (1 + 2 * p->reach) * (1 + 2 * p->reach) : 1;
   double per_unit = p->wiring == WIRING_RANDOM ? 0 : 1 / (double)p->units;
   for (int tiling = 0, pool = 0; tiling < tiling_count(p); tiling++) {
     // However crowded the scene, a larger configuration is never the likelier one.
-    double tiles = MAX(tiles_covering(p, tiling_scale(p, tiling), crowd.area), 2.0 * crowd.count);
+    double tiles =
+        MAX(tiles_covering(p, tiling_scale(p, tiling), scene_stats.area), 2.0 * scene_stats.count);
     double geometric = 1, tried = 1 / overlap, root = sqrt(tiles);
     for (int i = 0; i < frame_dimensions(dendrites->frame); i++) geometric *= root;
     for (int size = 1; size <= dendrites->largest; size++) {
-      double choices = MAX(crowd.count - size + 1, 1);
+      double choices = MAX(scene_stats.count - size + 1, 1);
       geometric *= choices / tiles;
       tried *= choices * overlap / size;
       if (dendrites->size_rank[size] < 0) continue;
       double chance = geometric + tried * per_unit;
       // Faint scenes would otherwise favour the pools that multiply the fewest strengths.
-      log_chance[pool++] = (float)(log(chance) + (size - dendrites->smallest) * crowd.log_strength);
-      tried = MIN(tried, 1 + crowd.learned_units * chance);
+      log_chance[pool++] =
+          (float)(log(chance) + (size - dendrites->smallest) * scene_stats.log_strength);
+      tried = MIN(tried, 1 + scene_stats.learned_units * chance);
     }
   }
 }

@@ -97,7 +97,7 @@ typedef struct {
   double area;           // in tiles
   double log_strength;   // the mean
   double learned_units;  // in an average pool
-} Crowd;
+} SceneStatistics;
 
 // For each pool, the logarithm of the chance that a given unit fires by accident.
-void dendrites_chance(const Dendrites *dendrites, Crowd crowd, float *log_chance);
+void dendrites_chance(const Dendrites *dendrites, SceneStatistics scene_stats, float *log_chance);

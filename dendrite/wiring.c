@@ -15,7 +15,7 @@ typedef struct {
   uint64_t seed;
   bool drawing;
   Wire *wires;
-} Loom;
+} WiringTask;
 
 size_t wiring_table_start(const Dendrites *dendrites, uint64_t unit) {
   size_t units = (size_t)dendrites->params.units, tiles = 0;
@@ -54,24 +54,24 @@ static void draw_branch(const Dendrites *dendrites, const Tiling *tiling, const 
 static bool wire_unit(void *context, size_t unit, int thread, Job *job) {
   (void)thread;
   (void)job;
-  const Loom *loom = context;
-  const Dendrites *dendrites = loom->dendrites;
+  const WiringTask *task = context;
+  const Dendrites *dendrites = task->dendrites;
   int pool = pool_of(dendrites, unit), size = pool_size(dendrites, pool);
   Tiling tiling = tiling_of(dendrites, pool / dendrites->params.sizes.count, true);
   Tile *tiles =
       (Tile *)((int32_t *)dendrites->table.tiles.data + wiring_table_start(dendrites, unit));
-  Random random = random_stream(loom->seed, FOR_WIRING, unit, 0);
+  Random random = random_stream(task->seed, FOR_WIRING, unit, 0);
   double home[2];
   random_in_disc(&random, fmax(dendrites->params.field - dendrites->params.spread, 0), &home[0],
                  &home[1]);
   size_t branches = (size_t)dendrites->params.branches;
   for (size_t branch = 0; branch < branches; branch++, tiles += size) {
-    if (loom->drawing) draw_branch(dendrites, &tiling, home, size, &random, tiles);
+    if (task->drawing) draw_branch(dendrites, &tiling, home, size, &random, tiles);
     uint64_t keys[2] = {TRUNK.keys[0], TRUNK.keys[1]};
     for (int i = 0; i < size; i++)
       tile_add_keys(&tiling, tiles[i], i < frame_anchors(dendrites->frame), keys);
     uint64_t id = wiring_id(wiring_hash(dendrites, pool), branch_key(keys[0], keys[1]));
-    loom->wires[unit * branches + branch] = (Wire){id, unit};
+    task->wires[unit * branches + branch] = (Wire){id, unit};
   }
   return true;
 }
@@ -117,11 +117,11 @@ bool wiring_build(Dendrites *dendrites, uint64_t seed, Job *job) {
     return fail(job, "the branch table does not fit the parameters");
   if (!random) return true;
   array_whole(&table->tiles);
-  Loom loom = {dendrites, seed, drawing, reallocarray(NULL, count, sizeof(Wire))};
-  bool ok = (loom.wires || fail_memory(job)) &&
-            job_spread(job, "wiring", units, wire_unit, &loom) &&
-            index_wires(table, loom.wires, count, units, job);
-  free(loom.wires);
+  WiringTask task = {dendrites, seed, drawing, reallocarray(NULL, count, sizeof(Wire))};
+  bool ok = (task.wires || fail_memory(job)) &&
+            job_spread(job, "wiring", units, wire_unit, &task) &&
+            index_wires(table, task.wires, count, units, job);
+  free(task.wires);
   return ok;
 }
 

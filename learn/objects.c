@@ -41,7 +41,7 @@ void objects_reset(Objects *objects, size_t top, Trial trial) {
   for (size_t i = 0; objects->slots && i < objects->active.count; i++)
     objects->slots[objects->active.at[i].object] = 0;
   objects->active.count = objects->risen.count = objects->waiting = 0;
-  peaks_clear(&objects->activations);
+  max_map_clear(&objects->activations);
   objects->log_floor = -INFINITY;
   objects->top = memory->params.rule == RULE_MAX_POSTERIOR ? top : 0;
   if (memory->params.release < 1) {
@@ -177,7 +177,7 @@ static ALWAYS_INLINE Reading reading_of(Objects *objects, int pool, const Firing
         exp((double)firing->log_activation - (params->chance ? objects->log_chance[pool] : 0));
   if (adds_up(params->rule)) {
     float activation = params->rule == RULE_SUM ? expf(firing->log_activation) : 1;
-    reading.drive = peaks_raise(&objects->activations, firing->unit, activation);
+    reading.drive = max_map_raise(&objects->activations, firing->unit, activation);
     reading.repeated = reading.drive < activation;
   }
   return reading;
@@ -196,7 +196,7 @@ static void read_pool(Objects *objects, int pool) {
   Firings *queue = &objects->queues[pool];
   float faintest = objects_faintest(objects, pool);
   if (adds_up(objects->memory->params.rule))
-    objects->failed |= !peaks_reserve(&objects->activations, queue->count);
+    objects->failed |= !max_map_reserve(&objects->activations, queue->count);
   Reading readings[READ_AT_ONCE];
   size_t count = 0;
   for (size_t i = 0; !objects->failed && i < queue->count; i++) {
@@ -260,5 +260,5 @@ void objects_free(Objects *objects) {
   free(objects->gains);
   free(objects->risen.at);
   free(objects->ranking.at);
-  peaks_free(&objects->activations);
+  max_map_free(&objects->activations);
 }

@@ -12,7 +12,7 @@
 // whatever cannot reach the top, without changing it.
 #pragma once
 
-#include "base/peaks.h"
+#include "base/max_map.h"
 #include "learn/learn.h"
 #include "signal/signals.h"
 
@@ -43,7 +43,7 @@ typedef struct {
   LIST(Hypothesis) active;
   uint32_t *slots;  // by object: its place in `active`, plus one
   double *gains;    // by object: gain b(q); NULL unless they differ
-  Peaks activations;
+  MaxMap activations;
   LIST(uint32_t) risen;  // places in `active` of those that the last reading raised
   uint32_t readings;
   LIST(uint32_t) ranking;

@@ -8,8 +8,8 @@ int shard_bits(Shape shape) {
 
 bool tally_open(Tally *tally, Shape shape, int threads) {
   int bits = shard_bits(shape);
-  *tally = (Tally){bits, MIN(64 - bits, 32), threads, calloc((size_t)threads, sizeof(Ledger))};
-  return tally->ledgers;
+  *tally = (Tally){bits, MIN(64 - bits, 32), threads, calloc((size_t)threads, sizeof(ThreadTally))};
+  return tally->by_thread;
 }
 
 bool tally_declare(Tally *tally, const uint32_t *labels, size_t count) {
@@ -27,17 +27,17 @@ static bool grow(Shard *shard) {
 }
 
 bool tally_add(Tally *tally, int thread, size_t exposure, Volley volley) {
-  Ledger *ledger = &tally->ledgers[thread];
+  ThreadTally *own = &tally->by_thread[thread];
   int unit_bits = tally->unit_bits, exposure_bits = tally->exposure_bits;
   uint64_t low = ((uint64_t)1 << unit_bits) - 1;
   for (size_t i = 0; i < volley.count; i++) {
     uint64_t unit = volley.at[i].unit;
-    Shard *shard = &ledger->shards[unit >> unit_bits];
+    Shard *shard = &own->shards[unit >> unit_bits];
     if (RARELY(shard->count == shard->room) && !grow(shard)) return false;
     shard->at[shard->count++] = (unit & low) << exposure_bits | exposure;
     __builtin_prefetch(shard->at + shard->count + 8, 1);
   }
-  ledger->count += volley.count;
+  own->count += volley.count;
   return true;
 }
 
@@ -47,14 +47,14 @@ size_t tally_room(const Tally *tally) {
 
 size_t tally_count(const Tally *tally) {
   size_t count = 0;
-  for (int thread = 0; thread < tally->threads; thread++) count += tally->ledgers[thread].count;
+  for (int thread = 0; thread < tally->threads; thread++) count += tally->by_thread[thread].count;
   return count;
 }
 
 size_t tally_shard_count(const Tally *tally, size_t shard) {
   size_t count = 0;
   for (int thread = 0; thread < tally->threads; thread++)
-    count += tally->ledgers[thread].shards[shard].count;
+    count += tally->by_thread[thread].shards[shard].count;
   return count;
 }
 
@@ -66,17 +66,17 @@ static void shard_free(Shard *shard) {
 void tally_take_shard(Tally *tally, size_t shard, uint64_t *words) {
   size_t count = 0;
   for (int thread = 0; thread < tally->threads; thread++) {
-    Shard *taken = &tally->ledgers[thread].shards[shard];
+    Shard *taken = &tally->by_thread[thread].shards[shard];
     list_copy(words, &count, taken->at, taken->count, sizeof *words);
     shard_free(taken);
   }
 }
 
 void tally_free(Tally *tally) {
-  for (int thread = 0; tally->ledgers && thread < tally->threads; thread++)
+  for (int thread = 0; tally->by_thread && thread < tally->threads; thread++)
     for (size_t shard = 0; shard < SHARDS; shard++)
-      shard_free(&tally->ledgers[thread].shards[shard]);
-  free(tally->ledgers);
+      shard_free(&tally->by_thread[thread].shards[shard]);
+  free(tally->by_thread);
   free(tally->labels.at);
   free(tally->label_ends.at);
   *tally = (Tally){0};

@@ -19,12 +19,12 @@ typedef struct {
   Shard shards[SHARDS];
   size_t count;
   char padding[64];  // keeps threads off each other's cache lines
-} Ledger;
+} ThreadTally;
 
 typedef struct {
   int unit_bits, exposure_bits;
   int threads;
-  Ledger *ledgers;  // one for each thread
+  ThreadTally *by_thread;  // one for each thread
   // The labels of exposure i end at label_ends[i].
   LIST(uint32_t) labels;
   LIST(size_t) label_ends;

@@ -142,14 +142,14 @@ void activity_begin_exposure(Activity *activity, FeatureMap view, Exposure expos
 
 bool activity_fixate(Activity *activity) {
   Recorder *recorder = activity->recorder;
-  const Glance *glance = activity->failed ? NULL : attention_next(&activity->attention);
-  if (!glance || !heartbeat(&activity->beat, 16 * (size_t)glance->routed * glance->routed))
+  const PlannedFixation *planned = activity->failed ? NULL : attention_next(&activity->attention);
+  if (!planned || !heartbeat(&activity->beat, 16 * (size_t)planned->routed * planned->routed))
     return false;
   if (recorder) recorder_at_fixation(recorder, activity->fixations);
   activity->fixations++;
-  if (glance->routed < activity->branches->useful_size) return true;
+  if (planned->routed < activity->branches->useful_size) return true;
 
-  shifter_route(&activity->net->shifter, &activity->attention, glance->fixation, activity->trial,
+  shifter_route(&activity->net->shifter, &activity->attention, planned->fixation, activity->trial,
                 &activity->shifted, recorder_trace(recorder, &relay_probe));
   dendrite_begin(activity->branches, &activity->shifted);
   // Each round adds one feature to the branches that the last round kept.

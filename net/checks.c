@@ -1,6 +1,6 @@
 #include "net/checks.h"
 
-#include "base/peaks.h"
+#include "base/max_map.h"
 #include "net/activity.h"
 #include "net/tile.h"
 #include "signal/drawing.h"
@@ -140,23 +140,23 @@ bool net_check_units(const Net *net, double size, Job *job) {
 
 // Raises the peak of each of the scenes' types to 1 or, if some view has it too, to 2. The usual
 // few types are all found in the first views. Fails only for lack of memory.
-static bool find_types(const Views *views, const Scenes *scenes, Peaks *types, size_t *known) {
+static bool find_types(const Views *views, const Scenes *scenes, MaxMap *types, size_t *known) {
   for (size_t i = 0; i < scenes->features.count; i++) {
-    if (!peaks_reserve(types, 1)) return false;
-    peaks_raise(types, scenes->features.at[i].type, 1);
+    if (!max_map_reserve(types, 1)) return false;
+    max_map_raise(types, scenes->features.at[i].type, 1);
   }
   for (size_t view = 0; *known < types->seen.count && view < views_count(views); view++) {
     FeatureMap map = views_map(views, view);
     for (int i = 0; i < map.count; i++)
-      if (peaks_value(types, map.at[i].type) == 1)
-        *known += peaks_raise(types, map.at[i].type, 2) > 0;
+      if (max_map_value(types, map.at[i].type) == 1)
+        *known += max_map_raise(types, map.at[i].type, 2) > 0;
   }
   return true;
 }
 
 static bool check_types(const Net *net, const Scenes *scenes, Job *job) {
   if (!net_has_trait(net, TRAIT_TYPE) || net->shifter.params.features != ATTEND_POINTS) return true;
-  Peaks types = {0};
+  MaxMap types = {0};
   Text names = {0};
   size_t known = 0, unknown = 0;
   bool ok = find_types(&net->verifier.views, scenes, &types, &known) || fail_memory(job);
@@ -173,7 +173,7 @@ static bool check_types(const Net *net, const Scenes *scenes, Job *job) {
     ok = fail(job, "the network has learned none of these types: %s. Spell them as in training",
               text_string(&names));
   text_free(&names);
-  peaks_free(&types);
+  max_map_free(&types);
   return ok;
 }
 

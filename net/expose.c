@@ -4,10 +4,10 @@
 
 #include "base/sort.h"
 #include "net/checks.h"
-#include "net/forecast.h"
 #include "net/growth.h"
 #include "net/lesion.h"
 #include "net/tile.h"
+#include "net/training_estimate.h"
 #include "net/workers.h"
 
 enum { EXPOSURES_PER_THREAD = 4096 };
@@ -21,7 +21,7 @@ typedef struct {
   size_t exposure;
   Labels labels;
   bool fired;
-} Pupil;
+} Showing;
 
 typedef struct Lesson {
   const Scenes *scenes;
@@ -40,25 +40,26 @@ static size_t scene_shown(const Lesson *lesson, size_t shown) {
   return (uint32_t)lesson->order[shown / exposures_per_view(lesson->growth.net)];
 }
 
-static bool has_recurred(const Pupil *pupil, uint64_t unit) {
-  const Growth *growth = &pupil->lesson->growth;
+static bool has_recurred(const Showing *showing, uint64_t unit) {
+  const Growth *growth = &showing->lesson->growth;
   size_t row = index_find(&growth->matrix.units, unit);
-  for (size_t i = 0; row != NOT_FOUND && i < pupil->labels.count; i++)
-    if (matrix_count(&growth->matrix, row, pupil->labels.at[i]) >=
+  for (size_t i = 0; row != NOT_FOUND && i < showing->labels.count; i++)
+    if (matrix_count(&growth->matrix, row, showing->labels.at[i]) >=
         (uint64_t)growth->net->memory.params.growth)
       return true;
   return false;
 }
 
 static void tally_volley(Activity *activity, Volley volley) {
-  Pupil *pupil = activity->listener;
-  pupil->fired |= volley.count > 0;
-  activity->failed |= !tally_add(&pupil->lesson->tally, activity->thread, pupil->exposure, volley);
+  Showing *showing = activity->listener;
+  showing->fired |= volley.count > 0;
+  activity->failed |=
+      !tally_add(&showing->lesson->tally, activity->thread, showing->exposure, volley);
   if (!activity->net->memory.params.growth) return;
   Branches *branches = activity->branches;
   size_t kept = 0;
   for (size_t i = 0; i < branches->kept_count; i++)
-    if (has_recurred(pupil, branches_unit(branches, &branches->kept[i])))
+    if (has_recurred(showing, branches_unit(branches, &branches->kept[i])))
       branches->kept[kept++] = branches->kept[i];
   branches->kept_count = kept;
 }
@@ -71,16 +72,17 @@ static bool expose_scene(void *context, size_t item, Activity *activity, Job *jo
   size_t shown = lesson->first_shown + item, scene = scene_shown(lesson, shown),
          exposure = lesson->first_exposure + item;
   Labels labels = scenes_labels(lesson->scenes, scene);
-  Pupil pupil = {lesson,
-                 exposure,
-                 {tally->labels.at + tally->label_ends.at[exposure] - labels.count, labels.count}};
-  activity->listener = &pupil;
+  Showing showing = {
+      lesson,
+      exposure,
+      {tally->labels.at + tally->label_ends.at[exposure] - labels.count, labels.count}};
+  activity->listener = &showing;
   activity_begin_exposure(
       activity, scenes_map(lesson->scenes, scene),
       (Exposure){views_count(&net->verifier.views) + scene, shown % exposures_per_view(net)});
   while (activity_fixate(activity)) {
   }
-  for (size_t i = 0; pupil.fired && i < labels.count; i++)
+  for (size_t i = 0; showing.fired && i < labels.count; i++)
     atomic_store_explicit(&lesson->seen[labels.at[i]], true, memory_order_relaxed);
   activity->listener = NULL;
   return true;
@@ -240,7 +242,7 @@ static bool expose_drawn(Net *net, const Scenes *scenes, Job *job) {
   double tile = net->dendrites.params.tile;
   net_measure_tile(net, scenes);
   Lesson lesson = {.scenes = scenes, .workers = {net, .listen = tally_volley}};
-  bool ok = forecast_training(net, scenes, job) && open_lesson(&lesson, net, job) &&
+  bool ok = training_estimate_check(net, scenes, job) && open_lesson(&lesson, net, job) &&
             expose_passes(&lesson, job) && report_unseen(&lesson, job) &&
             mention_pruned(&lesson, job) &&
             growth_commit(&lesson.growth,

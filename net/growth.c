@@ -5,10 +5,10 @@
 #include "net/checkpoint.h"
 #include "net/checks.h"
 #include "net/expose.h"
-#include "net/forecast.h"
 #include "net/lesion.h"
 #include "net/settings.h"
 #include "net/tile.h"
+#include "net/training_estimate.h"
 
 // Recall can read any arrays safely, but merging relies on the units' order.
 static bool check_source(const Net *net, Job *job) {

@@ -54,7 +54,7 @@ static Projection try_proposal(Activity *activity, size_t rank) {
   activity->match_calls++;
   Trace *trace = trace_for(activity, &projection_probe, proposal);
   if (trace && isfinite(match.evidence)) {
-    DendexStance at = stance_report(&match.overlay.stance);
+    DendexStance at = pose3d_report(&match.overlay.pose);
     trace_row(trace, (double)rank + 1, match.object, match.evidence, at.tx, at.ty, at.tz, at.rx,
               at.ry, at.rz);
   }

@@ -35,18 +35,19 @@ Activity *recall_activity(const Net *net, const Query *query) {
   return NULL;
 }
 
-static Crowd crowd_of(const Activity *activity) {
+static SceneStatistics statistics_of(const Activity *activity) {
   const Retina *retina = &activity->attention.retina;
   double radius = retina->radius / retina->grain, log_strength = 0;
   for (int i = 0; i < retina->points.count; i++) log_strength += retina->points.log_strength[i];
-  return (Crowd){
+  return (SceneStatistics){
       retina->points.count, 2 * M_PI * radius * radius, log_strength / MAX(retina->points.count, 1),
       (double)matrix_rows(&activity->net->memory.matrix) / activity->net->dendrites.pool_count};
 }
 
 void recall_reset(Activity *activity, size_t top) {
   objects_reset(&activity->objects, top, activity->trial);
-  dendrites_chance(&activity->net->dendrites, crowd_of(activity), activity->objects.log_chance);
+  dendrites_chance(&activity->net->dendrites, statistics_of(activity),
+                   activity->objects.log_chance);
   activity->failed |= activity->objects.failed;
   activity->branches->useful_size = activity->net->dendrites.smallest;
   activity->branches->log_faintest = -INFINITY;

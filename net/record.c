@@ -77,7 +77,7 @@ void recorder_free(Recorder *recorder) {
   if (!recorder) return;
   for (size_t i = 0; i < MOST_PROBES; i++) free(recorder->traces[i].values.at);
   free(recorder->responses.at);
-  peaks_free(&recorder->units);
+  max_map_free(&recorder->units);
 
   free(recorder);
 }
@@ -95,7 +95,7 @@ void recorder_restart(Recorder *recorder, size_t trial) {
     recorder->traces[i].prefix[0] = (double)trial;
   }
   recorder->responses.count = 0;
-  peaks_clear(&recorder->units);
+  max_map_clear(&recorder->units);
 }
 
 void recorder_at_fixation(Recorder *recorder, int fixation) {
@@ -110,9 +110,9 @@ void recorder_see_features(Recorder *recorder, FeatureMap scene) {
 }
 
 void recorder_hear(Recorder *recorder, Volley volley) {
-  recorder->failed |= !peaks_reserve(&recorder->units, volley.count);
+  recorder->failed |= !max_map_reserve(&recorder->units, volley.count);
   for (size_t i = 0; !recorder->failed && i < volley.count; i++)
-    peaks_raise(&recorder->units, volley.at[i].unit, expf(volley.at[i].log_activation));
+    max_map_raise(&recorder->units, volley.at[i].unit, expf(volley.at[i].log_activation));
 }
 
 void recorder_see_objects(Recorder *recorder, const Objects *objects) {
@@ -127,13 +127,13 @@ void recorder_end_trial(Recorder *recorder, const Dendrites *dendrites) {
   recorder_at_fixation(recorder, -1);
   Trace *trace = recorder_trace(recorder, &unit_probe);
   for (size_t i = 0; trace && i < recorder->units.seen.count; i++) {
-    Peak unit = recorder->units.seen.at[i];
+    MaxEntry unit = recorder->units.seen.at[i];
     trace_row(trace, pool_of(dendrites, unit.id), (double)unit.id, unit.value);
   }
   const Watch *watch = recorder->watch;
   for (size_t i = 0; i < watch->population.count; i++)
     recorder->failed |=
-        !list_push(&recorder->responses, peaks_value(&recorder->units, watch->population.at[i]));
+        !list_push(&recorder->responses, max_map_value(&recorder->units, watch->population.at[i]));
 }
 
 uint64_t recorder_code(const Recorder *recorder) {
@@ -146,7 +146,7 @@ uint64_t recorder_code(const Recorder *recorder) {
 double recorder_sparseness(const Recorder *recorder, const Matrix *matrix) {
   double sum = 0, squares = 0;
   for (size_t i = 0; i < recorder->units.seen.count; i++) {
-    Peak unit = recorder->units.seen.at[i];
+    MaxEntry unit = recorder->units.seen.at[i];
     if (index_find(&matrix->units, unit.id) == NOT_FOUND) continue;
     sum += unit.value;
     squares += (double)unit.value * unit.value;

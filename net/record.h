@@ -27,7 +27,7 @@ typedef struct {
   const Watch *watch;
   Trace traces[MOST_PROBES];  // in the order of the watch's probes
   LIST(double) responses;     // for each trial, the population's activations
-  Peaks units;
+  MaxMap units;
   bool failed;
 } Recorder;
 

@@ -54,7 +54,7 @@ VECTORISED static void offer_pairs(Attention *attention, int point, const Points
       fewest = attention->fewest, most = attention->most, fullest = attention->fullest;
   while (near->source[start++] != anchor) {
   }
-  Glance *glance = attention->unsorted.at + attention->unsorted.count;
+  PlannedFixation *planned = attention->unsorted.at + attention->unsorted.count;
   for (int first = start; first < near->count; first += LANES) {
     const float *xs = near->x + first, *ys = near->y + first, *reaches = near->reach + first,
                 *log_strengths = near->log_strength + first;
@@ -71,12 +71,12 @@ VECTORISED static void offer_pairs(Attention *attention, int point, const Points
       routed[lane] = MIN(routed[lane], most);
     }
     for (int lane = 0, end = MIN(LANES, near->count - first); lane < end; lane++) {
-      *glance = (Glance){
+      *planned = (PlannedFixation){
           {{anchor, near->source[first + lane]}}, (uint8_t)delays[lane], (uint8_t)routed[lane]};
-      glance += wanted[lane];
+      planned += wanted[lane];
     }
   }
-  attention->unsorted.count = (size_t)(glance - attention->unsorted.at);
+  attention->unsorted.count = (size_t)(planned - attention->unsorted.at);
 }
 
 static bool offer_fixations(Attention *attention, int point, float peak) {
@@ -96,14 +96,14 @@ static bool offer_fixations(Attention *attention, int point, float peak) {
   if (frame == FRAME_NONE ? point > 0
                           : frame == FRAME_ORIENT && isnan(retina->scene.at[anchor].angle))
     return true;
-  Glance glance = {{{anchor, anchor}},
-                   (uint8_t)delay_of(0, peak - retina->points.log_strength[point]),
-                   (uint8_t)MIN(attention->most, retina->points.count)};
-  return list_push(&attention->unsorted, glance);
+  PlannedFixation planned = {{{anchor, anchor}},
+                             (uint8_t)delay_of(0, peak - retina->points.log_strength[point]),
+                             (uint8_t)MIN(attention->most, retina->points.count)};
+  return list_push(&attention->unsorted, planned);
 }
 
 static bool sort_by_delay(Attention *attention) {
-  const Glance *unsorted = attention->unsorted.at;
+  const PlannedFixation *unsorted = attention->unsorted.at;
   size_t count = attention->unsorted.count;
   if (!list_resize(&attention->queue, count)) return false;
   uint32_t starts[LONGEST_DELAY + 2] = {0};
@@ -123,8 +123,8 @@ static bool offer_chains(Attention *attention) {
     const Chain *chain = &attention->chains->found.at[i];
     bool whole = true;
     for (int at = 0; at <= chain->size; at++) whole &= !attention->retina.aside[chain->points[at]];
-    if (whole &&
-        !list_push(&attention->queue, (Glance){{{(uint16_t)i}}, 0, (uint8_t)(chain->size + 1)}))
+    if (whole && !list_push(&attention->queue,
+                            (PlannedFixation){{{(uint16_t)i}}, 0, (uint8_t)(chain->size + 1)}))
       return false;
   }
   return true;
@@ -137,7 +137,7 @@ static bool plan(Attention *attention) {
       attention->learning ? INFINITY : attention->shifter->params.effort * count;
   attention->unsorted.count = attention->queue.count = attention->next = 0;
   attention->pending.steered = false;
-  peaks_clear(&attention->steered);
+  max_map_clear(&attention->steered);
   if (attention->chains) return offer_chains(attention);
   if (count < attention->fewest || attention->most < attention->fewest) return true;
   int neighbours = NEIGHBOURS_PER_ROUTED * MIN(attention->fullest, MOST_ROUTED);
@@ -176,8 +176,8 @@ bool attention_begin(Attention *attention, const Shifter *shifter, FeatureMap sc
   return retina_open(&attention->retina, shifter, scene) && plan(attention);
 }
 
-const Glance *attention_next(Attention *attention) {
-  const Glance *queue = attention->queue.at;
+const PlannedFixation *attention_next(Attention *attention) {
+  const PlannedFixation *queue = attention->queue.at;
   while (attention->next < attention->queue.count &&
          was_steered_to(attention, queue[attention->next].fixation))
     attention->next++;
@@ -197,17 +197,17 @@ bool attention_set_aside(Attention *attention, const DendexPair *pairs, size_t c
 
 void attention_probe(const Attention *attention, FeatureMap scene, const ShiftedMap *shifted,
                      Trace *trace) {
-  Glance glance = attention->latest;
+  PlannedFixation planned = attention->latest;
   int first = shifted->source[0], second = shifted->source[shifted->anchors > 1];
   const Feature *a = &scene.at[first], *b = &scene.at[second];
   double half = shifted->anchors ? 0.5 : 0;
   trace_row(trace, shifted->anchors > 0 ? first : -1, shifted->anchors > 1 ? second : -1,
-            half * (a->x + b->x), half * (a->y + b->y), shifted->count, glance.steered);
+            half * (a->x + b->x), half * (a->y + b->y), shifted->count, planned.steered);
 }
 
 void attention_free(Attention *attention) {
   retina_free(&attention->retina);
   free(attention->queue.at);
-  peaks_free(&attention->steered);
+  max_map_free(&attention->steered);
   free(attention->unsorted.at);
 }

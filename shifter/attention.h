@@ -8,7 +8,7 @@
 // features, and more clutter narrows the lenses gradually.
 #pragma once
 
-#include "base/peaks.h"
+#include "base/max_map.h"
 #include "shifter/retina.h"
 #include "signal/drawing.h"
 #include "vision/chains.h"
@@ -18,7 +18,7 @@ typedef struct {
   uint8_t delay;   // 0 is the most salient
   uint8_t routed;  // how many features
   bool steered;
-} Glance;
+} PlannedFixation;
 
 typedef struct {
   const Shifter *shifter;
@@ -28,10 +28,10 @@ typedef struct {
   const Drawing *drawing;  // where the scene's vertices came from, or NULL
   const Chains *chains;    // likewise for its corners
   bool learning;
-  LIST(Glance) queue, unsorted;
+  LIST(PlannedFixation) queue, unsorted;
   size_t next;
-  Glance latest, pending;  // the second comes next if it is `steered`
-  Peaks steered;
+  PlannedFixation latest, pending;  // the second comes next if it is `steered`
+  MaxMap steered;
   float log_strongest;
   double effort_left;
   double efforts[MOST_ROUTED + 1];  // by features routed: the smallest configurations among them
@@ -45,7 +45,7 @@ bool attention_begin(Attention *attention, const Shifter *shifter, FeatureMap sc
 bool attention_set_aside(Attention *attention, const DendexPair *pairs, size_t count);
 
 // NULL when no fixation is left, or the effort is spent.
-const Glance *attention_next(Attention *attention);
+const PlannedFixation *attention_next(Attention *attention);
 
 // Top-down: the next fixation will be on the furthest apart of these features, since that one
 // routes the most of them. Fails only for lack of memory.
@@ -53,7 +53,8 @@ bool attention_steer(Attention *attention, const DendexPair *pairs, size_t count
 
 // What has been looked at top-down is not looked at again.
 static inline bool was_steered_to(const Attention *attention, Fixation fixation) {
-  return attention->steered.seen.count && peaks_value(&attention->steered, fixation_code(fixation));
+  return attention->steered.seen.count &&
+         max_map_value(&attention->steered, fixation_code(fixation));
 }
 
 // Lists the features that a fixation routes, anchors first, and returns their number.

@@ -28,7 +28,7 @@ static bool is_fresh(const Attention *attention, Fixation fixation, Fixation lat
 
 bool attention_steer(Attention *attention, const DendexPair *pairs, size_t count) {
   const Points *points = &attention->retina.points;
-  Glance *latest = &attention->latest, best = {.steered = true};
+  PlannedFixation *latest = &attention->latest, best = {.steered = true};
   size_t expected = nearest_expected(attention, pairs, count, latest->fixation);
   bool paired = frame_anchors(attention->shifter->params.frame) == 2;
   float widest = SHORTEST_PAIR;
@@ -44,10 +44,10 @@ bool attention_steer(Attention *attention, const DendexPair *pairs, size_t count
       }
     }
   if (widest == SHORTEST_PAIR || attention->shifter->params.frame == FRAME_NONE) return true;
-  if (!peaks_reserve(&attention->steered, 1)) return false;
+  if (!max_map_reserve(&attention->steered, 1)) return false;
   uint16_t source[MOST_ROUTED + 1];
   best.routed = (uint8_t)attention_gather(attention, best.fixation, source);
-  peaks_raise(&attention->steered, fixation_code(best.fixation), 1);
+  max_map_raise(&attention->steered, fixation_code(best.fixation), 1);
   attention->pending = best;
   return true;
 }

@@ -95,14 +95,14 @@ typedef struct {
 
 static bool find_gist(void *context, size_t view, int thread, Job *job) {
   const Survey *survey = context;
-  Gist *gist = (Gist *)survey->views->gists.data + view;
-  if (view < survey->known->gists.count / sizeof(Gist)) {
+  CornerHistogram *gist = (CornerHistogram *)survey->views->gists.data + view;
+  if (view < survey->known->gists.count / sizeof(CornerHistogram)) {
     *gist = *views_gist(survey->known, view);
     return true;
   }
   if (!drawing_join(&survey->drawings[thread], views_map(survey->views, view), survey->gap))
     return fail_memory(job);
-  *gist = gist_of(&survey->drawings[thread]);
+  *gist = corner_histogram_of(&survey->drawings[thread]);
   return true;
 }
 
@@ -110,8 +110,8 @@ bool views_find_gists(Views *views, const Views *known, double gap, Job *job) {
   int threads = job_threads(job);
   Survey survey = {views, known, gap, calloc((size_t)threads, sizeof(Drawing))};
   array_free(&views->gists);
-  bool ok = ((survey.drawings &&
-              array_new(&views->gists, KIND_UNSIGNED, 1, views_count(views) * sizeof(Gist))) ||
+  bool ok = ((survey.drawings && array_new(&views->gists, KIND_UNSIGNED, 1,
+                                           views_count(views) * sizeof(CornerHistogram))) ||
              fail_memory(job)) &&
             job_spread(job, "indexing views", views_count(views), find_gist, &survey);
   for (int i = 0; survey.drawings && i < threads; i++) drawing_free(&survey.drawings[i]);

@@ -3,7 +3,7 @@
 
 #include "base/array.h"
 #include "signal/scenes.h"
-#include "verify/gist.h"
+#include "verify/corner_histogram.h"
 
 // A list of lists: row i holds items[starts[i]] up to items[starts[i + 1]].
 typedef struct {
@@ -49,10 +49,10 @@ static inline uint32_t views_object(const Views *views, size_t view) {
   return object + 1 < views->by_object.starts.count ? (uint32_t)object : 0;
 }
 
-static inline const Gist *views_gist(const Views *views, size_t view) {
-  static const Gist blank;
-  if (view >= views->gists.count / sizeof(Gist)) return &blank;
-  return array_span(&views->gists, view * sizeof(Gist), sizeof(Gist));
+static inline const CornerHistogram *views_gist(const Views *views, size_t view) {
+  static const CornerHistogram blank;
+  if (view >= views->gists.count / sizeof(CornerHistogram)) return &blank;
+  return array_span(&views->gists, view * sizeof(CornerHistogram), sizeof(CornerHistogram));
 }
 
 // Finding an object's first view takes four reads, each waiting for the last. In most libraries

@@ -9,8 +9,8 @@
 #include "net/expose.h"
 #include "net/settings.h"
 #include "net/tile.h"
-#include "sim/appetite.h"
 #include "sim/folder.h"
+#include "sim/memory_estimate.h"
 
 // A resumed run takes the steps again. Snapshots spare it the long ones.
 static const double SECONDS_BETWEEN_SNAPSHOTS = 30;
@@ -255,7 +255,7 @@ json_t *run_plan(Plan *plan, const char *folder, bool keep_network, Job *job) {
   Run *run = &runner.run;
   run->world_seed = (uint64_t)plan->net->seed;
   bool began = run->net && (run->results || fail_memory(job)) && read_files(run, job) &&
-               appetite_check(run, job) && open_journal(&runner, job);
+               memory_estimate_check(run, job) && open_journal(&runner, job);
   bool ran = began && run_steps(&runner, 0, plan->steps.count, job),
        ok = ran && finish(run, keep_network, job);
   // What was recorded before an interruption can be read without resuming.

@@ -8,7 +8,7 @@
 #include "base/file.h"
 #include "sim/folder.h"
 #include "sim/run.h"
-#include "sim/tidy.h"
+#include "sim/sweep_csv.h"
 
 bool sweep_count(const Plan *plan, size_t *cells, Job *job) {
   double product = 1;
@@ -199,8 +199,8 @@ static json_t *gather(const Plan *plan, const char *folder, size_t cells, int64_
               cell_folder(folder, cell).text);
     json_decref(results);
   }
-  ok = ok && (!finished || (tidy_save(json_object_get(all, "tests"),
-                                      path_of("%s/sweep.csv", folder).text, job) &&
+  ok = ok && (!finished || (sweep_csv_save(json_object_get(all, "tests"),
+                                           path_of("%s/sweep.csv", folder).text, job) &&
                             results_save(all, folder, job)));
   if (ok && finished) mention_idle_axes(plan, folder, cells, job);
   json_t *wanted = ok ? json_incref(only < 0 ? all : own) : NULL;

@@ -16,7 +16,7 @@ typedef struct {
   Run *run;
   Design design;
   Workers workers;
-  Sheet *sheets;
+  TrialOutput *outputs;
   Text joined;
   size_t done, detected;
   Measures all, *by_condition;
@@ -74,14 +74,15 @@ static bool start_recording(Test *test, Job *job) {
 
 static bool run_one(void *context, size_t item, Activity *activity, Job *job) {
   Test *test = context;
-  return trial_run(&test->design, test->done + item, activity, &test->sheets[item], job);
+  return trial_run(&test->design, test->done + item, activity, &test->outputs[item], job);
 }
 
 // `table` is MOST_TABLES for trials.csv.
-static Text *join_sheets(Test *test, size_t count, size_t table) {
+static Text *join_outputs(Test *test, size_t count, size_t table) {
   test->joined.bytes.count = 0;
   for (size_t i = 0; i < count; i++) {
-    const Text *part = table < MOST_TABLES ? &test->sheets[i].tables[table] : &test->sheets[i].csv;
+    const Text *part =
+        table < MOST_TABLES ? &test->outputs[i].tables[table] : &test->outputs[i].csv;
     text_add_bytes(&test->joined, part->bytes.at, part->bytes.count);
     test->joined.failed |= part->failed;
   }
@@ -92,14 +93,14 @@ static bool keep_batch(Test *test, size_t count, Job *job) {
   Journal *journal = &test->run->journal;
   test->run->has_trials = true;
   for (size_t table = 0; table < MOST_TABLES; table++) {
-    const Text *rows = join_sheets(test, count, table);
+    const Text *rows = join_outputs(test, count, table);
     if (rows->failed) return fail_memory(job);
     if (rows->bytes.count && !journal_add(journal, test->run->serial, ENTRY_TABLE + table,
                                           rows->bytes.at, rows->bytes.count, job))
       return false;
     if (table == TABLE_OUTCOMES && !take_outcomes(test, rows, job)) return false;
   }
-  return journal_add_trials(journal, join_sheets(test, count, MOST_TABLES), job) &&
+  return journal_add_trials(journal, join_outputs(test, count, MOST_TABLES), job) &&
          journal_commit(journal, job);
 }
 
@@ -115,10 +116,10 @@ static bool run_batches(Test *test, Job *job) {
                      run_one, test, job) ||
         !keep_batch(test, count, job))
       return false;
-    // A sheet that kept the room of its largest trial would grow with the length of the test.
+    // A output that kept the room of its largest trial would grow with the length of the test.
     for (size_t i = 0; watch_is_on(&test->run->watch) && i < count; i++) {
-      sheet_free(&test->sheets[i]);
-      test->sheets[i] = (Sheet){0};
+      trial_output_free(&test->outputs[i]);
+      test->outputs[i] = (TrialOutput){0};
     }
     double room = fmin(BATCH_SECONDS / (omp_get_wtime() - started),
                        (double)BATCH_BYTES / (double)(journal->size - before));
@@ -152,10 +153,10 @@ static json_t *report(Test *test, Job *job) {
 
 json_t *run_test(Run *run, const Step *step, Job *job) {
   Test test = {run, .workers = {run->net, &test.design.query},
-               .sheets = calloc(LARGEST_BATCH, sizeof(Sheet))};
+               .outputs = calloc(LARGEST_BATCH, sizeof(TrialOutput))};
   bool ok =
       design_open(&test.design, run, step, job) &&
-      ((test.sheets && (test.by_condition = calloc(test.design.conditions, sizeof(Measures)))) ||
+      ((test.outputs && (test.by_condition = calloc(test.design.conditions, sizeof(Measures)))) ||
        fail_memory(job)) &&
       take_earlier_outcomes(&test, job) &&
       (test.done || !watch_is_on(&run->watch) || start_recording(&test, job)) &&
@@ -163,8 +164,8 @@ json_t *run_test(Run *run, const Step *step, Job *job) {
       (!step->file ||
        net_mention_misfit(run->net, test.design.file, test.detected / (size_t)step->trials, job));
   json_t *result = ok ? report(&test, job) : NULL;
-  for (size_t i = 0; test.sheets && i < LARGEST_BATCH; i++) sheet_free(&test.sheets[i]);
-  free(test.sheets);
+  for (size_t i = 0; test.outputs && i < LARGEST_BATCH; i++) trial_output_free(&test.outputs[i]);
+  free(test.outputs);
   free(test.by_condition);
   free(test.confusions.at);
   free(test.codes.at);

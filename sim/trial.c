@@ -133,53 +133,54 @@ static void add_doubles(Text *table, const double *values, size_t count) {
   text_add_bytes(table, (const char *)values, count * sizeof *values);
 }
 
-static void add_recording(const Recorder *recorder, double trial, Sheet *sheet) {
-  const Stimulus *stimulus = &sheet->stimulus;
+static void add_recording(const Recorder *recorder, double trial, TrialOutput *output) {
+  const Stimulus *stimulus = &output->stimulus;
   for (int i = 0; i < stimulus->scene.count; i++) {
     const Feature *feature = &stimulus->scene.at[i];
     double row[] = {trial,          feature->x,        feature->y,
                     feature->angle, feature->strength, feature->type};
-    add_doubles(&sheet->tables[TABLE_FEATURES], row, LENGTH(row));
+    add_doubles(&output->tables[TABLE_FEATURES], row, LENGTH(row));
   }
   for (size_t i = 0; i < stimulus->truth.count; i++)
-    add_doubles(&sheet->tables[TABLE_TRUTH], (double[]){trial, stimulus->truth.at[i]}, 2);
-  add_doubles(&sheet->tables[TABLE_RESPONSES], recorder->responses.at, recorder->responses.count);
+    add_doubles(&output->tables[TABLE_TRUTH], (double[]){trial, stimulus->truth.at[i]}, 2);
+  add_doubles(&output->tables[TABLE_RESPONSES], recorder->responses.at, recorder->responses.count);
   for (size_t i = 0; i < recorder->watch->probe_count; i++)
-    add_doubles(&sheet->tables[TABLE_PROBES + i], recorder->traces[i].values.at,
+    add_doubles(&output->tables[TABLE_PROBES + i], recorder->traces[i].values.at,
                 recorder->traces[i].values.count);
 }
 
-bool trial_run(const Design *design, size_t trial, Activity *activity, Sheet *sheet, Job *job) {
+bool trial_run(const Design *design, size_t trial, Activity *activity, TrialOutput *output,
+               Job *job) {
   const Run *run = design->run;
-  sheet->csv.bytes.count = 0;
-  for (size_t i = 0; i < MOST_TABLES; i++) sheet->tables[i].bytes.count = 0;
-  if (!design_stimulus(design, trial, &sheet->stimulus)) return fail_memory(job);
+  output->csv.bytes.count = 0;
+  for (size_t i = 0; i < MOST_TABLES; i++) output->tables[i].bytes.count = 0;
+  if (!design_stimulus(design, trial, &output->stimulus)) return fail_memory(job);
   Query query = design->query;
-  query.verified = MAX(sheet->stimulus.truth.count, 1);
+  query.verified = MAX(output->stimulus.truth.count, 1);
   query.top = MAX(query.top, query.verified);
   Trial named = {(uint64_t)run->plan->net->seed, run->tests_begun << 40 | trial};
-  const Features *earlier = &sheet->stimulus.earlier;
+  const Features *earlier = &output->stimulus.earlier;
   activity->priming = (Priming){0};
   if (earlier->count)
     net_recall(activity, (FeatureMap){earlier->at, (int)earlier->count}, &query, named);
   recorder_restart(activity->recorder, trial);
-  net_recall(activity, sheet->stimulus.scene, &query, named);
+  net_recall(activity, output->stimulus.scene, &query, named);
   if (!activity_check(activity, job)) return false;
 
   double outcome[OUTCOME_COLUMNS] = {(double)trial};
-  score(activity, &sheet->stimulus, outcome);
-  add_doubles(&sheet->tables[TABLE_OUTCOMES], outcome, OUTCOME_COLUMNS);
-  add_row(design, activity, &sheet->stimulus, outcome, &sheet->csv);
-  if (watch_is_on(&run->watch)) add_recording(activity->recorder, (double)trial, sheet);
+  score(activity, &output->stimulus, outcome);
+  add_doubles(&output->tables[TABLE_OUTCOMES], outcome, OUTCOME_COLUMNS);
+  add_row(design, activity, &output->stimulus, outcome, &output->csv);
+  if (watch_is_on(&run->watch)) add_recording(activity->recorder, (double)trial, output);
   return true;
 }
 
-void sheet_free(Sheet *sheet) {
-  free(sheet->stimulus.truth.at);
-  free(sheet->stimulus.drawn.at);
-  free(sheet->stimulus.earlier.at);
-  text_free(&sheet->csv);
-  for (size_t i = 0; i < MOST_TABLES; i++) text_free(&sheet->tables[i]);
+void trial_output_free(TrialOutput *output) {
+  free(output->stimulus.truth.at);
+  free(output->stimulus.drawn.at);
+  free(output->stimulus.earlier.at);
+  text_free(&output->csv);
+  for (size_t i = 0; i < MOST_TABLES; i++) text_free(&output->tables[i]);
 }
 
 static int add_table(json_t *tables, const char *name, const char *const *leading,

@@ -20,11 +20,12 @@ typedef struct {
   Stimulus stimulus;
   Text csv, tables[MOST_TABLES];
   char padding[64];  // keeps threads off each other's cache lines
-} Sheet;
+} TrialOutput;
 
-// Fills the sheet afresh.
-bool trial_run(const Design *design, size_t trial, Activity *activity, Sheet *sheet, Job *job);
-void sheet_free(Sheet *sheet);
+// Fills the output afresh.
+bool trial_run(const Design *design, size_t trial, Activity *activity, TrialOutput *output,
+               Job *job);
+void trial_output_free(TrialOutput *output);
 
 // Names the tables and their columns, for the recording. NULL if memory runs out.
 json_t *trial_layout(const Design *design);

@@ -18,12 +18,12 @@ void dense_learn(Dense *dense, const DenseFirings *fired, unsigned objects) {
   qsort(dense->rows.at, dense->rows.count, sizeof(DenseRow), dense_compare_units);
 }
 
-static Crowd crowd_of(const Dense *dense, FeatureMap scene) {
+static SceneStatistics statistics_of(const Dense *dense, FeatureMap scene) {
   double radius = spread_radius(spread_of(scene)) / dense_grain(dense, scene);
-  Crowd crowd = {scene.count, 2 * M_PI * radius * radius};
+  SceneStatistics statistics = {scene.count, 2 * M_PI * radius * radius};
   for (int i = 0; i < scene.count; i++)
-    crowd.log_strength += log((double)scene.at[i].strength) / scene.count;
-  return crowd;
+    statistics.log_strength += log((double)scene.at[i].strength) / scene.count;
+  return statistics;
 }
 
 static double balance_of(const Dense *dense, int object) {
@@ -56,7 +56,7 @@ static double with_input(const Dense *dense, double output, const DenseRow *row,
 void dense_outputs(const Dense *dense, FeatureMap scene, const DenseFirings *fired,
                    double outputs[DENSE_OBJECTS]) {
   float log_chance[MOST_POOLS];
-  dendrites_chance(&dense->net->dendrites, crowd_of(dense, scene), log_chance);
+  dendrites_chance(&dense->net->dendrites, statistics_of(dense, scene), log_chance);
   double balances[DENSE_OBJECTS];
   for (int object = 0; object < DENSE_OBJECTS; object++) {
     outputs[object] = 0;

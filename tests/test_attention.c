@@ -59,7 +59,7 @@ Test(attention, every_pair_routes_exactly_its_lens) {
     Pattern scene = scene_of(count, (uint64_t)count);
     must(attention_begin(&attention, &net->shifter, pattern_map(&scene), FEWEST, false));
     int fixations = 0, wrong = 0;
-    for (const Glance *glance; (glance = attention_next(&attention)); fixations++)
+    for (const PlannedFixation *glance; (glance = attention_next(&attention)); fixations++)
       wrong += !gathers_its_lens(net, &attention, &scene, glance->fixation);
     cr_assert(fixations > 0 && wrong == 0, "%d of %d among %d", wrong, fixations, count);
   }
@@ -75,7 +75,7 @@ Test(attention, learning_takes_the_pairs_whose_lens_fits_once_each) {
   Attention attention = {0};
   must(attention_begin(&attention, &net->shifter, pattern_map(&scene), FEWEST, true));
   static int taken[COUNT][COUNT];
-  for (const Glance *glance; (glance = attention_next(&attention));) {
+  for (const PlannedFixation *glance; (glance = attention_next(&attention));) {
     const uint16_t *ends = glance->fixation.anchors;
     taken[MAX(ends[0], ends[1])][MIN(ends[0], ends[1])]++;
   }
@@ -99,7 +99,7 @@ Test(attention, a_single_anchor_routes_its_nearest_neighbours) {
   Attention attention = {0};
   must(attention_begin(&attention, &net->shifter, pattern_map(&scene), FEWEST, true));
   int fixations = 0, wrong = 0;
-  for (const Glance *glance; (glance = attention_next(&attention)); fixations++) {
+  for (const PlannedFixation *glance; (glance = attention_next(&attention)); fixations++) {
     uint16_t source[MOST_ROUTED + 1];
     int count = attention_gather(&attention, glance->fixation, source), within = 0;
     double furthest = 0;
@@ -120,7 +120,7 @@ Test(attention, the_strongest_feature_comes_first_and_an_unseen_one_never) {
   Attention attention = {0};
   must(attention_begin(&attention, &net->shifter, pattern_map(&scene), FEWEST, false));
   cr_assert(attention_next(&attention)->fixation.anchors[0] == 5);
-  for (const Glance *glance; (glance = attention_next(&attention));)
+  for (const PlannedFixation *glance; (glance = attention_next(&attention));)
     cr_assert(glance->fixation.anchors[0] != 8);
   attention_free(&attention);
   dendex_net_free(net);

@@ -80,24 +80,24 @@ typedef struct {
 
 typedef struct {
   int count;
-  Point at[MOST_SKETCHED];
+  Point at[MOST_FIGURE_POINTS];
 } Plain;
 
 static double plain_bell(double x) { return pow(fmax(1 - x / 16, 0), 16); }
 
-static Plain plain_of(const Sketch *sketch) {
-  Plain plain = {sketch->count};
+static Plain plain_of(const StandardFigure *figure) {
+  Plain plain = {figure->count};
   for (int i = 0; i < plain.count; i++) {
     double sums[4] = {0}, total = 0;
     for (int j = 0; j < plain.count; j++) {
-      double x = (sketch->x[j] - sketch->x[i]) / 0.3, y = (sketch->y[j] - sketch->y[i]) / 0.3;
+      double x = (figure->x[j] - figure->x[i]) / 0.3, y = (figure->y[j] - figure->y[i]) / 0.3;
       double weight = plain_bell((x * x + y * y) / 2),
              moments[] = {x, y, (x * x - y * y) / 2, x * y};
       for (int k = 0; k < 4; k++) sums[k] += weight * moments[k];
       total += weight;
     }
-    plain.at[i] = (Point){sketch->x[i], sketch->y[i],
-                          atan2f(sketch->along_y[i], sketch->along_x[i]), .type = sketch->type[i]};
+    plain.at[i] = (Point){figure->x[i], figure->y[i],
+                          atan2f(figure->along_y[i], figure->along_x[i]), .type = figure->type[i]};
     for (int k = 0; k < 4; k++) plain.at[i].surround[k] = sums[k] / total;
   }
   return plain;
@@ -141,7 +141,7 @@ static void add_vote(Equations rows, const Point *from, const Point *to, double 
 
 static void plain_fit(const Plain *own, const Plain *bent, const Plain *target, double sigma,
                       Equations rows) {
-  double mine[MOST_SKETCHED] = {0}, theirs[MOST_SKETCHED] = {0};
+  double mine[MOST_FIGURE_POINTS] = {0}, theirs[MOST_FIGURE_POINTS] = {0};
   for (int i = 0; i < own->count; i++)
     for (int j = 0; j < target->count; j++) {
       mine[i] += plain_affinity(&bent->at[i], &target->at[j], sigma);
@@ -195,24 +195,24 @@ static double plain_mean_distance(const Plain *from, const Plain *to) {
   return sum / from->count;
 }
 
-static Sketch sketch_of(const Pattern *pattern) {
-  Sketch sketch;
-  sketch_draw(&sketch, pattern_map(pattern), NULL, pattern->count);
-  sketch_survey(&sketch);
-  return sketch;
+static StandardFigure sketch_of(const Pattern *pattern) {
+  StandardFigure figure;
+  figure_take(&figure, pattern_map(pattern), NULL, pattern->count);
+  figure_describe_surrounds(&figure);
+  return figure;
 }
 
 // The counts fall on both sides of each multiple of the vector's width.
 Test(bend, the_kernels_agree_with_the_plain_bend) {
-  static Bender bender;
+  static BendScratch scratch;
   for (int count = 1; count <= 45; count++) {
     Random random = seeded((uint64_t)count);
     Pattern glyph = glyph_new(&random), other = glyph_rewritten(&glyph, &random);
     glyph.count = count;
     other.count = count % 2 ? count : 48 - count - count % 4;
     for (int i = 0; count % 3 == 0 && i < 10; i++) glyph.at[i].type = other.at[i].type = 7;
-    Sketch own = sketch_of(&glyph), target = sketch_of(&other), bent;
-    bend_onto(&bender, &own, &target, 0.02, &bent);
+    StandardFigure own = sketch_of(&glyph), target = sketch_of(&other), bent;
+    bend_onto(&scratch, &own, &target, 0.02, &bent);
     Plain plain_own = plain_of(&own), plain_target = plain_of(&target);
     Plain wanted = plain_bend(&plain_own, &plain_target);
     for (int i = 0; i < count; i++) {
@@ -221,25 +221,25 @@ Test(bend, the_kernels_agree_with_the_plain_bend) {
     }
     double both =
         plain_mean_distance(&wanted, &plain_target) + plain_mean_distance(&plain_target, &wanted);
-    must_be_near(sketches_misfit(&bent, &target), both / 2, 2e-3 * both + 1e-6);
+    must_be_near(figures_misfit(&bent, &target), both / 2, 2e-3 * both + 1e-6);
   }
 }
 
 Test(bend, bending_undoes_another_hand_but_not_another_glyph) {
   enum { GLYPHS = 30 };
-  static Bender bender;
+  static BendScratch scratch;
   double before = 0, after = 0, unrelated = 0;
   for (uint64_t seed = 0; seed < GLYPHS; seed++) {
     Random random = seeded(seed);
     Pattern glyph = glyph_new(&random), rewritten = glyph_rewritten(&glyph, &random),
             other = glyph_new(&random);
-    Sketch own = sketch_of(&glyph), same = sketch_of(&rewritten), different = sketch_of(&other),
-           bent;
-    before += sketches_misfit(&own, &same);
-    bend_onto(&bender, &own, &same, 0.02, &bent);
-    after += sketches_misfit(&bent, &same);
-    bend_onto(&bender, &own, &different, 0.02, &bent);
-    unrelated += sketches_misfit(&bent, &different);
+    StandardFigure own = sketch_of(&glyph), same = sketch_of(&rewritten),
+                   different = sketch_of(&other), bent;
+    before += figures_misfit(&own, &same);
+    bend_onto(&scratch, &own, &same, 0.02, &bent);
+    after += figures_misfit(&bent, &same);
+    bend_onto(&scratch, &own, &different, 0.02, &bent);
+    unrelated += figures_misfit(&bent, &different);
   }
   cr_assert(after < before / 3 && unrelated > 10 * after, "%g, %g, %g", before, after, unrelated);
 }

@@ -4,7 +4,7 @@
 
 #include "base/budget.h"
 #include "net/checkpoint.h"
-#include "net/forecast.h"
+#include "net/training_estimate.h"
 #include "tests/patterns.h"
 #include "tests/support.h"
 
@@ -63,9 +63,9 @@ Test(budget, the_forecast_is_below_the_matrix_but_over_a_third_of_it) {
     must(net_save(net, scratch("net.h5").text, JOB));
     Text saved = bytes_of(scratch("net.h5").text);
     leave_room_for((double)saved.bytes.count);
-    must(forecast_training(fresh, library, JOB));
+    must(training_estimate_check(fresh, library, JOB));
     leave_room_for((double)saved.bytes.count / 3);
-    must_refuse(forecast_training(fresh, library, JOB), "fewer dendrite.sizes");
+    must_refuse(training_estimate_check(fresh, library, JOB), "fewer dendrite.sizes");
     text_free(&saved);
     net_free(net);
     net_free(fresh);

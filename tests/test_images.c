@@ -14,11 +14,11 @@ enum { LARGEST = 40, SEEDS = 25 };
 typedef struct {
   int width, height, steps;
   int at[LARGEST * LARGEST];
-} Sketch;
+} StandardFigure;
 
-static Sketch random_sketch(uint64_t seed, int steps) {
+static StandardFigure random_sketch(uint64_t seed, int steps) {
   Random random = random_stream(seed, FOR_OBJECTS, (uint64_t)steps, 0);
-  Sketch sketch = {.steps = steps};
+  StandardFigure sketch = {.steps = steps};
   sketch.width = 1 + (int)random_below(&random, LARGEST);
   sketch.height = 1 + (int)random_below(&random, LARGEST);
   for (size_t i = 0; i < LENGTH(sketch.at); i++)
@@ -27,7 +27,7 @@ static Sketch random_sketch(uint64_t seed, int steps) {
 }
 
 // They last until the next call. A second or fourth channel is full.
-static Samples samples_of(const Sketch *sketch, int channels, int white) {
+static Samples samples_of(const StandardFigure *sketch, int channels, int white) {
   static uint16_t at[4 * LARGEST * LARGEST];
   for (int i = 0; i < sketch->width * sketch->height * channels; i++) {
     bool alpha = channels % 2 == 0 && i % channels == channels - 1;
@@ -44,7 +44,7 @@ static Image decoded(Text file) {
   return image;
 }
 
-static void must_show(Text file, const Sketch *sketch, double tolerance) {
+static void must_show(Text file, const StandardFigure *sketch, double tolerance) {
   Image image = decoded(file);
   cr_assert(image.width == sketch->width && image.height == sketch->height);
   double worst = 0;
@@ -65,7 +65,7 @@ static void must_refuse_bytes(const void *bytes, size_t size, const char *reason
   free(image.grey.at);
 }
 
-static void check_png_layouts(const Sketch *sketch, bool interlaced) {
+static void check_png_layouts(const StandardFigure *sketch, bool interlaced) {
   PngStyle style = {interlaced};
   must_show(png_of(samples_of(sketch, 1, sketch->steps), style), sketch, 0);
   for (int channels = 1; channels <= 4; channels++) {
@@ -84,7 +84,7 @@ static void check_png_layouts(const Sketch *sketch, bool interlaced) {
 Test(images, every_kind_of_png_gives_the_same_levels) {
   for (uint64_t seed = 0; seed < SEEDS; seed++)
     for (int bits = 1; bits <= 8; bits *= 2) {
-      Sketch sketch = random_sketch(seed, (1 << bits) - 1);
+      StandardFigure sketch = random_sketch(seed, (1 << bits) - 1);
       check_png_layouts(&sketch, false);
       check_png_layouts(&sketch, true);
     }
@@ -93,7 +93,7 @@ Test(images, every_kind_of_png_gives_the_same_levels) {
 Test(images, every_kind_of_netpbm_gives_the_same_levels) {
   static const int whites[] = {15, 45, 255, 270, 4095, 65535}, kinds[] = {2, 3, 5, 6};
   for (uint64_t seed = 0; seed < SEEDS; seed++) {
-    Sketch sketch = random_sketch(seed, 15), bitmap = random_sketch(seed, 1);
+    StandardFigure sketch = random_sketch(seed, 15), bitmap = random_sketch(seed, 1);
     for (size_t i = 0; i < LENGTH(whites); i++)
       for (const int *kind = kinds; kind < kinds + LENGTH(kinds); kind++)
         must_show(netpbm_of(samples_of(&sketch, *kind % 3 ? 1 : 3, whites[i]), *kind), &sketch, 0);
@@ -103,7 +103,7 @@ Test(images, every_kind_of_netpbm_gives_the_same_levels) {
 }
 
 static void check_saved_in_more_bits(int white, int saved_white) {
-  Sketch sketch = random_sketch(1, white);
+  StandardFigure sketch = random_sketch(1, white);
   sketch.at[0] = white;
   for (int channels = 1; channels <= 3; channels += 2) {
     Samples samples = samples_of(&sketch, channels, white);
@@ -120,14 +120,15 @@ Test(images, a_mask_or_a_cameras_few_bits_reach_white) {
 }
 
 Test(images, a_dim_image_stays_dim) {
-  const Sketch dim = {2, 1, 255, {0, 2}}, deep = {2, 1, 65535, {0, 4096}}, own = {2, 1, 15, {0, 1}};
+  const StandardFigure dim = {2, 1, 255, {0, 2}}, deep = {2, 1, 65535, {0, 4096}},
+                       own = {2, 1, 15, {0, 1}};
   must_show(png_of(samples_of(&dim, 1, 255), (PngStyle){0}), &dim, 0);
   must_show(png_of(samples_of(&deep, 1, 65535), (PngStyle){0}), &deep, 1e-4);
   must_show(netpbm_of(samples_of(&own, 1, 15), 5), &own, 0);
 }
 
 Test(images, a_pgm_header_ends_at_one_space_or_a_crlf) {
-  const Sketch sketch = {2, 1, 255, {'\n', ' '}};
+  const StandardFigure sketch = {2, 1, 255, {'\n', ' '}};
   const char *const files[] = {"P5 2 1 255\n\n ", "P5 2 1 255\r\n ", "P5\r\n2 1\r\n255\r\n\n "};
   for (size_t i = 0; i < LENGTH(files); i++) {
     Text file = {0};
@@ -138,7 +139,7 @@ Test(images, a_pgm_header_ends_at_one_space_or_a_crlf) {
 
 Test(images, every_kind_of_jpeg_gives_nearly_the_same_levels) {
   for (uint64_t seed = 0; seed < SEEDS; seed++) {
-    Sketch sketch = random_sketch(seed, 255);
+    StandardFigure sketch = random_sketch(seed, 255);
     JpegStyle style = {.progressive = seed % 2};
     must_show(jpeg_of(samples_of(&sketch, 1, 255), style), &sketch, 2);
     must_show(jpeg_of(samples_of(&sketch, 3, 255), style), &sketch, 2);
@@ -152,23 +153,23 @@ Test(images, every_kind_of_jpeg_gives_nearly_the_same_levels) {
 
 Test(images, colours_weigh_the_same_in_every_format) {
   Samples primaries = {3, 1, 3, 255, (uint16_t[]){255, 0, 0, 0, 255, 0, 0, 0, 255}};
-  const Sketch luma = {3, 1, 1000, {299, 587, 114}};
+  const StandardFigure luma = {3, 1, 1000, {299, 587, 114}};
   must_show(png_of(primaries, (PngStyle){0}), &luma, 1e-3);
   must_show(netpbm_of(primaries, 6), &luma, 1e-3);
   must_show(jpeg_of(primaries, (JpegStyle){0}), &luma, 2);
 }
 
 Test(images, photographs_are_turned_upright) {
-  const Sketch upright = {3, 2, 5, {0, 1, 2, 3, 4, 5}};
-  const Sketch saved[] = {upright,
-                          {3, 2, 5, {2, 1, 0, 5, 4, 3}},
-                          {3, 2, 5, {5, 4, 3, 2, 1, 0}},
-                          {3, 2, 5, {3, 4, 5, 0, 1, 2}},
-                          {2, 3, 5, {0, 3, 1, 4, 2, 5}},
-                          {2, 3, 5, {2, 5, 1, 4, 0, 3}},
-                          {2, 3, 5, {5, 2, 4, 1, 3, 0}},
-                          {2, 3, 5, {3, 0, 4, 1, 5, 2}},
-                          upright};
+  const StandardFigure upright = {3, 2, 5, {0, 1, 2, 3, 4, 5}};
+  const StandardFigure saved[] = {upright,
+                                  {3, 2, 5, {2, 1, 0, 5, 4, 3}},
+                                  {3, 2, 5, {5, 4, 3, 2, 1, 0}},
+                                  {3, 2, 5, {3, 4, 5, 0, 1, 2}},
+                                  {2, 3, 5, {0, 3, 1, 4, 2, 5}},
+                                  {2, 3, 5, {2, 5, 1, 4, 0, 3}},
+                                  {2, 3, 5, {5, 2, 4, 1, 3, 0}},
+                                  {2, 3, 5, {3, 0, 4, 1, 5, 2}},
+                                  upright};
   for (int i = 0; i < (int)LENGTH(saved); i++) {
     Samples samples = samples_of(&saved[i], 1, 255);
     must_show(jpeg_of(samples, (JpegStyle){.orientation = i + 1}), &upright, 2);
@@ -205,17 +206,17 @@ Test(images, black_and_white_inks_both_show) {
 
 Test(images, a_page_with_clear_corners_stays_white) {
   Samples page = {5, 1, 2, 255, (uint16_t[]){0, 0, 255, 255, 0, 255, 255, 255, 255, 255}};
-  must_show(png_of(page, (PngStyle){0}), &(Sketch){5, 1, 1, {1, 1, 0, 1, 1}}, 0);
+  must_show(png_of(page, (PngStyle){0}), &(StandardFigure){5, 1, 1, {1, 1, 0, 1, 1}}, 0);
 }
 
 Test(images, an_alpha_left_at_zero_hides_nothing) {
   Samples row = {2, 1, 2, 255, (uint16_t[]){0, 0, 255, 0}};
-  must_show(png_of(row, (PngStyle){0}), &(Sketch){2, 1, 1, {0, 1}}, 0);
+  must_show(png_of(row, (PngStyle){0}), &(StandardFigure){2, 1, 1, {0, 1}}, 0);
 }
 
 enum { KINDS_OF_FILE = 6 };
 
-static Text file_of_kind(const Sketch *sketch, int kind) {
+static Text file_of_kind(const StandardFigure *sketch, int kind) {
   Samples samples = samples_of(sketch, 3, 255);
   if (kind < 2) return png_of(samples, (PngStyle){.interlaced = kind});
   if (kind < 4) return jpeg_of(samples, (JpegStyle){kind % 2, 6});
@@ -223,7 +224,7 @@ static Text file_of_kind(const Sketch *sketch, int kind) {
 }
 
 Test(images, a_file_cut_anywhere_is_refused) {
-  Sketch sketch = random_sketch(1, 255);
+  StandardFigure sketch = random_sketch(1, 255);
   sketch.width = sketch.height = 17;
   for (int kind = 0; kind < KINDS_OF_FILE; kind++) {
     Text file = file_of_kind(&sketch, kind);
@@ -234,7 +235,7 @@ Test(images, a_file_cut_anywhere_is_refused) {
 }
 
 Test(images, a_jpeg_that_lost_its_middle_is_refused) {
-  Sketch sketch = random_sketch(1, 255);
+  StandardFigure sketch = random_sketch(1, 255);
   sketch.width = sketch.height = LARGEST;
   Text file = file_of_kind(&sketch, 2);
   size_t kept = file.bytes.count / 2;
@@ -244,7 +245,7 @@ Test(images, a_jpeg_that_lost_its_middle_is_refused) {
 }
 
 Test(images, a_flipped_bit_in_a_png_is_refused) {
-  Sketch sketch = random_sketch(2, 255);
+  StandardFigure sketch = random_sketch(2, 255);
   Text file = file_of_kind(&sketch, 0);
   Random random = random_stream(1, FOR_OBJECTS, 0, 0);
   for (int flip = 0; flip < 300; flip++) {
@@ -261,7 +262,7 @@ static Text boastful_file(int kind, uint32_t side) {
   Text file = {0};
   if (kind >= 4) text_format(&file, "P%d %u %u 255 1 2 3", kind == 4 ? 2 : 5, side, side);
   if (kind >= 4) return file;
-  file = file_of_kind(&(Sketch){2, 2, 1}, kind);
+  file = file_of_kind(&(StandardFigure){2, 2, 1}, kind);
   char *sides = kind < 2 ? file.bytes.at + 16
                          : (char *)memmem(file.bytes.at, file.bytes.count,
                                           kind == 2 ? "\xFF\xC0" : "\xFF\xC2", 2) +

@@ -196,22 +196,22 @@ Test(photographs, lines_bring_a_stance_back_and_it_is_reported_as_a_rotation_vec
   for (uint64_t seed = 0; seed < 50; seed++) {
     Random random = stream(seed);
     Vector z = random_vector(&random), points[12];
-    Stance truth = {axes_along(z, random_vector(&random)), {1, -2, 12}}, stance = truth;
-    stance_turn(&stance, vector_times(random_vector(&random), 0.1), (Vector){0, 0, 11});
+    Pose3d truth = {axes_along(z, random_vector(&random)), {1, -2, 12}}, pose = truth;
+    pose3d_turn(&pose, vector_times(random_vector(&random), 0.1), (Vector){0, 0, 11});
     for (size_t i = 0; i < LENGTH(points); i++) points[i] = random_vector(&random);
     for (int round = 0; round < 10; round++) {
-      Nudge nudge = {CAMERA, &stance, stance.shift};
+      PoseStep step = {CAMERA, &pose, pose.shift};
       for (size_t i = 0; i < LENGTH(points); i++) {
-        Vector at = camera_project(CAMERA, stance_apply(&truth, points[i]));
-        nudge_add(&nudge, points[i],
-                  (Crossing){(float)at.x, (float)at.y, cosf((float)i), sinf((float)i)}, 1);
+        Vector at = camera_project(CAMERA, pose3d_apply(&truth, points[i]));
+        pose_step_add(&step, points[i],
+                      (Crossing){(float)at.x, (float)at.y, cosf((float)i), sinf((float)i)}, 1);
       }
-      cr_assert(nudge_take(&nudge));
+      cr_assert(pose_step_take(&step));
     }
-    DendexStance pose = stance_report(&stance);
-    Vector moved = vector_plus(rotated(points[0], (Vector){pose.rx, pose.ry, pose.rz}),
-                               (Vector){pose.tx, pose.ty, pose.tz});
-    must_be_near(vector_length(vector_minus(moved, stance_apply(&truth, points[0]))), 0, 1e-3);
+    DendexStance found = pose3d_report(&pose);
+    Vector moved = vector_plus(rotated(points[0], (Vector){found.rx, found.ry, found.rz}),
+                               (Vector){found.tx, found.ty, found.tz});
+    must_be_near(vector_length(vector_minus(moved, pose3d_apply(&truth, points[0]))), 0, 1e-3);
   }
 }
 
@@ -226,7 +226,7 @@ static double evidence_of_corner(size_t drawn, double stretch, int repeats) {
   EdgeMap edges = {0};
   for (size_t i = 0; i < drawn; i++) {
     Vector to = camera_project(
-        CAMERA, stance_apply(&overlay.stance, vector_times(places[2 * i + 1], stretch)));
+        CAMERA, pose3d_apply(&overlay.pose, vector_times(places[2 * i + 1], stretch)));
     cr_assert(segment_add(&segments, CAMERA.cx, CAMERA.cy, to.x, to.y));
   }
   cr_assert(edges_draw_like(&edges, &(EdgeMap){600, 500, .pixel = 1},

@@ -138,7 +138,7 @@ Test(recall, degenerate_scenes_are_learned_and_answered_without_a_detection) {
 Test(recall, chance_follows_equation_1) {
   Net *net = net_from("{shifter: {frame: pair}, dendrite: {sizes: [4, 6]}}");
   float log_chance[MOST_POOLS];
-  dendrites_chance(&net->dendrites, (Crowd){14, 900, 0}, log_chance);
+  dendrites_chance(&net->dendrites, (SceneStatistics){14, 900, 0}, log_chance);
   must_be_near(log_chance[0], log(14. * 13 * 12 * 11 * pow(900, 1.5 - 4)), 1e-2);
   must_be_near(log_chance[1], log(14. * 13 * 12 * 11 * 10 * 9 * pow(900, 1.5 - 6)), 1e-2);
   dendex_net_free(net);

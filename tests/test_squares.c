@@ -1,5 +1,5 @@
+#include "base/least_squares.h"
 #include "base/random.h"
-#include "base/squares.h"
 #include "tests/support.h"
 
 SUITE(squares);
@@ -19,13 +19,13 @@ Test(squares, the_solution_gives_back_each_side) {
       for (size_t i = 0; i < size; i++)
         for (size_t j = 0; j <= i; j++) normal[packed_at(i, j)] += row[i] * row[j];
     }
-    cr_assert(squares_solve(normal, size, sides, SIDES));
+    cr_assert(least_squares_solve(normal, size, sides, SIDES));
     for (size_t i = 0; i < SIDES * size; i++) must_be_near(sides[i], wanted[i], 1e-9);
   }
 }
 
 Test(squares, a_matrix_that_is_not_positive_definite_is_refused) {
-  cr_assert(!squares_solve((double[]){1, 2, 1}, 2, (double[]){1, 1}, 1));
-  cr_assert(!squares_solve((double[]){1, 1, 1}, 2, (double[]){1, 1}, 1));
-  cr_assert(!squares_solve((double[]){NAN}, 1, (double[]){1}, 1));
+  cr_assert(!least_squares_solve((double[]){1, 2, 1}, 2, (double[]){1, 1}, 1));
+  cr_assert(!least_squares_solve((double[]){1, 1, 1}, 2, (double[]){1, 1}, 1));
+  cr_assert(!least_squares_solve((double[]){NAN}, 1, (double[]){1}, 1));
 }

@@ -31,10 +31,11 @@ bool aligner_see(Aligner *aligner, Frame frame, Sight sight, double tolerance) {
   }
   aligner->frame = frame;
   aligner->unit = tolerance;
-  return cloud_set(&aligner->scene, scene, tolerance);
+  return packed_set(&aligner->scene, scene, tolerance);
 }
 
-static ALWAYS_INLINE void place(Placement by, const Cloud *model, int i, float *x, float *y) {
+static ALWAYS_INLINE void place(Placement by, const PackedFeatures *model, int i, float *x,
+                                float *y) {
   *x = by.cos * model->x[i] - by.sin * model->y[i] + by.x;
   *y = by.sin * model->x[i] + by.cos * model->y[i] + by.y;
 }
@@ -54,13 +55,14 @@ static ALWAYS_INLINE bool angles_agree(const Aligner *aligner, DendexPair pair) 
 
 // Each of the model's features claims the nearest in the scene, and the closer claim wins.
 static ALWAYS_INLINE void pair_up(Aligner *aligner, float tolerance) {
-  const Cloud *model = &aligner->model;
+  const PackedFeatures *model = &aligner->model;
   size_t count = 0;
   for (int i = 0; i < model->count; i++) {
     float x, y;
     place(aligner->placement, model, i, &x, &y);
-    uint32_t found = cloud_nearest(&aligner->scene, cloud_block_at(&aligner->scene, x - tolerance),
-                                   x + tolerance, x, y, model->type[i]);
+    uint32_t found =
+        packed_nearest(&aligner->scene, packed_block_at(&aligner->scene, x - tolerance),
+                       x + tolerance, x, y, model->type[i]);
     bool close = is_within(found, tolerance) & (model->x[i] != FAR_AWAY);
     DendexPair pair = {close ? (int32_t)(found & 0xffff) : aligner->scene.count, i};
     int32_t *claim = &aligner->claims[pair.scene];
@@ -116,9 +118,9 @@ void aligner_refine(Aligner *aligner) {
 }
 
 int aligner_crowding(const Aligner *aligner, float x, float y, float radius) {
-  const Cloud *scene = &aligner->scene;
-  int count = 0, end = MIN(cloud_block_at(scene, x + radius) + LANES, scene->count);
-  for (int i = cloud_block_at(scene, x - radius); i < end; i++)
+  const PackedFeatures *scene = &aligner->scene;
+  int count = 0, end = MIN(packed_block_at(scene, x + radius) + LANES, scene->count);
+  for (int i = packed_block_at(scene, x - radius); i < end; i++)
     count += squared(scene->x[i] - x, scene->y[i] - y) <= radius * radius;
   return count;
 }

@@ -4,9 +4,9 @@
 
 #include "signal/scenes.h"
 #include "signal/signals.h"
-#include "verify/cloud.h"
+#include "verify/packed_features.h"
 
-// Takes the model's cloud into the scene's: times the complex number (cos, sin), plus (x, y).
+// Takes the model's packed into the scene's: times the complex number (cos, sin), plus (x, y).
 typedef struct {
   float cos, sin, x, y;
 } Placement;
@@ -34,7 +34,7 @@ typedef struct {
   Heartbeat beat;
   Frame frame;
   double unit;
-  Cloud scene, model;  // the scene's is sorted by x
+  PackedFeatures scene, model;  // the scene's is sorted by x
   Features seen;
   LIST(uint16_t) source, point_of;  // as in a Sight
   bool typed;

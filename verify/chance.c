@@ -26,7 +26,7 @@ static double area_around(const Aligner *aligner) {
 
 // The number of the scene's features that could have taken the place of the one in a pair.
 static int rivals_of(const Aligner *aligner, size_t pair) {
-  const Cloud *scene = &aligner->scene;
+  const PackedFeatures *scene = &aligner->scene;
   if (!aligner->typed) return scene->count - (int)pair;
   uint32_t type = scene->type[aligner->pairs[pair].scene];
   int rivals = 0;

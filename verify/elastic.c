@@ -31,8 +31,8 @@ const Stage elastic_stage = {"elastic", params, (const Saved[]){{0}}, (const Tar
 
 struct Elastic {
   const ElasticParams *params;
-  Sketch scene, view, bent_scene, bent_view;
-  Bender bender;
+  StandardFigure scene, view, bent_scene, bent_view;
+  BendScratch scratch;
 };
 
 Elastic *elastic_new(const ElasticParams *with) {
@@ -42,14 +42,14 @@ Elastic *elastic_new(const ElasticParams *with) {
 }
 
 void elastic_see(Elastic *elastic, FeatureMap scene, Sight sight) {
-  sketch_draw(&elastic->scene, scene, sight.source, sight.count);
-  sketch_survey(&elastic->scene);
+  figure_take(&elastic->scene, scene, sight.source, sight.count);
+  figure_describe_surrounds(&elastic->scene);
 }
 
 // False if there is nothing to match.
 static bool open_view(Elastic *elastic, const Views *views, size_t view) {
   FeatureMap map = views_map(views, view);
-  sketch_draw(&elastic->view, map, NULL, map.count);
+  figure_take(&elastic->view, map, NULL, map.count);
   return elastic->view.count && elastic->scene.count;
 }
 
@@ -62,7 +62,7 @@ static size_t shortlist_views(Elastic *elastic, const Verifier *verifier, uint32
   for (size_t i = own.first; i < own.end; i++) {
     uint32_t view = (uint32_t)array_get(&views->by_object.items, i);
     if (!open_view(elastic, views, view)) continue;
-    uint64_t key = sort_key(sketches_misfit(&elastic->view, &elastic->scene), view);
+    uint64_t key = sort_key(figures_misfit(&elastic->view, &elastic->scene), view);
     count = shortlist_offer(keys, count, (size_t)verifier->params.shortlist, key);
   }
   return count;
@@ -70,17 +70,17 @@ static size_t shortlist_views(Elastic *elastic, const Verifier *verifier, uint32
 
 static double misfit_once_bent(Elastic *elastic) {
   double stiffness = elastic->params->stiffness;
-  sketch_survey(&elastic->view);
-  bend_onto(&elastic->bender, &elastic->view, &elastic->scene, stiffness, &elastic->bent_view);
-  bend_onto(&elastic->bender, &elastic->scene, &elastic->view, stiffness, &elastic->bent_scene);
-  return (sketches_misfit(&elastic->bent_view, &elastic->scene) +
-          sketches_misfit(&elastic->bent_scene, &elastic->view)) /
+  figure_describe_surrounds(&elastic->view);
+  bend_onto(&elastic->scratch, &elastic->view, &elastic->scene, stiffness, &elastic->bent_view);
+  bend_onto(&elastic->scratch, &elastic->scene, &elastic->view, stiffness, &elastic->bent_scene);
+  return (figures_misfit(&elastic->bent_view, &elastic->scene) +
+          figures_misfit(&elastic->bent_scene, &elastic->view)) /
          2;
 }
 
 // The similarity that comes nearest to the bend, in the features' own units.
 static DendexPose pose_of(const Elastic *elastic) {
-  const Sketch *view = &elastic->view, *bent = &elastic->bent_view;
+  const StandardFigure *view = &elastic->view, *bent = &elastic->bent_view;
   Framing from = view->framing, to = elastic->scene.framing;
   double x = 0, y = 0, dot = 0, cross = 0, extent = 0;
   for (int i = 0; i < view->count; i++) {
@@ -100,12 +100,12 @@ static DendexPose pose_of(const Elastic *elastic) {
 
 // Pairs the points that are each other's nearest. Fails only for lack of memory.
 static bool add_pairs(const Elastic *elastic, Matcher *matcher) {
-  const Sketch *bent = &elastic->bent_view, *scene = &elastic->scene;
+  const StandardFigure *bent = &elastic->bent_view, *scene = &elastic->scene;
   for (int point = 0; point < bent->count; point++) {
     float apart;
-    int partner = sketch_nearest(bent, point, scene, &apart);
+    int partner = figure_nearest(bent, point, scene, &apart);
     if (apart > PAIRED_WITHIN * PAIRED_WITHIN ||
-        sketch_nearest(scene, partner, bent, &apart) != point)
+        figure_nearest(scene, partner, bent, &apart) != point)
       continue;
     if (!list_push(&matcher->pairs, (DendexPair){scene->source[partner], bent->source[point]}))
       return false;

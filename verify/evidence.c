@@ -26,16 +26,16 @@ static const float SAME_LINE = 4;
 
 // The edges that have found support so far, or the latest of very many.
 typedef struct {
-  Stroke strokes[128];
+  ProjectedEdge strokes[128];
   size_t count;
-} Heard;
+} SupportedEdges;
 
-static ALWAYS_INLINE bool has_edgel(const EdgeMap *edges, const Stroke *stroke, float share,
+static ALWAYS_INLINE bool has_edgel(const EdgeMap *edges, const ProjectedEdge *stroke, float share,
                                     float aside) {
   return edges_across(edges, stroke_at(stroke, share, aside), ON_EDGE, ALONG_COSINE);
 }
 
-static float background_of(const EdgeMap *edges, const Stroke *stroke, int samples) {
+static float background_of(const EdgeMap *edges, const ProjectedEdge *stroke, int samples) {
   static const float asides[] = {-8, 4.5f, -4.5f, 8};
   int hits = 0;
   for (int i = 0; i < samples; i++)
@@ -44,7 +44,7 @@ static float background_of(const EdgeMap *edges, const Stroke *stroke, int sampl
 }
 
 // The share of samples just past one end that find the line going on.
-static float overshoot_of(const EdgeMap *edges, const Stroke *stroke, int end) {
+static float overshoot_of(const EdgeMap *edges, const ProjectedEdge *stroke, int end) {
   enum { SAMPLES = 4 };
   int hits = 0;
   for (int i = 0; i < SAMPLES; i++) {
@@ -55,11 +55,12 @@ static float overshoot_of(const EdgeMap *edges, const Stroke *stroke, int end) {
 }
 
 // A bit for each sample that an earlier edge has already spoken for.
-static uint64_t repeated_samples(const Heard *heard, const Stroke *stroke, int samples) {
+static uint64_t repeated_samples(const SupportedEdges *supported, const ProjectedEdge *stroke,
+                                 int samples) {
   uint64_t repeated = 0;
   Crossing own = stroke->start;
-  for (size_t at = 0; at < MIN(heard->count, LENGTH(heard->strokes)); at++) {
-    const Stroke *other = &heard->strokes[at];
+  for (size_t at = 0; at < MIN(supported->count, LENGTH(supported->strokes)); at++) {
+    const ProjectedEdge *other = &supported->strokes[at];
     if (fabsf(other->start.normal_x * own.normal_x + other->start.normal_y * own.normal_y) <
         ALONG_COSINE)
       continue;
@@ -83,7 +84,8 @@ typedef struct {
   int flips;      // of polarity
 } Runs;
 
-static Runs runs_along(const EdgeMap *edges, const Stroke *stroke, int samples, uint64_t skipped) {
+static Runs runs_along(const EdgeMap *edges, const ProjectedEdge *stroke, int samples,
+                       uint64_t skipped) {
   Runs runs = {.product = 1};
   float run = 0, last_polarity = 0;
   for (int i = 0; i <= samples; i++) {
@@ -106,19 +108,20 @@ static Runs runs_along(const EdgeMap *edges, const Stroke *stroke, int samples, 
 
 typedef struct {
   float runs, length, cost;
-} Testimony;
+} EdgeEvidence;
 
-static Testimony hear_edge(const EdgeMap *edges, const Heard *heard, const Stroke *stroke) {
+static EdgeEvidence weigh_edge(const EdgeMap *edges, const SupportedEdges *supported,
+                               const ProjectedEdge *stroke) {
   int samples = MIN((int)ceilf(stroke->length / PIXELS_PER_SAMPLE), MOST_SAMPLES);
-  uint64_t repeated = repeated_samples(heard, stroke, samples);
+  uint64_t repeated = repeated_samples(supported, stroke, samples);
   Runs runs = runs_along(edges, stroke, samples, repeated);
   float before = overshoot_of(edges, stroke, 0), after = overshoot_of(edges, stroke, 1);
   float trust =
       runs.length ? (1 - background_of(edges, stroke, samples)) * (1 - before * after) : 0;
   trust /= (float)MAX(runs.flips - USUAL_FLIPS + 1, 1);
   float fresh = (float)(samples - __builtin_popcountll(repeated));
-  return (Testimony){trust * MIN(logf(runs.product), MOST_FROM_RUNS), trust * runs.length,
-                     SAMPLE_COST * fresh + OVERSHOOT_COST * (before + after)};
+  return (EdgeEvidence){trust * MIN(logf(runs.product), MOST_FROM_RUNS), trust * runs.length,
+                        SAMPLE_COST * fresh + OVERSHOOT_COST * (before + after)};
 }
 
 // One over the trace of a symmetric matrix's inverse, which is a little under its least eigenvalue.
@@ -131,16 +134,16 @@ static double least_spread(Axes rows) {
 double evidence_for(const EdgeMap *edges, const Overlay *overlay) {
   double evidence = 0;
   Axes spread = {0};
-  Heard heard;
-  heard.count = 0;
+  SupportedEdges supported;
+  supported.count = 0;
   for (int edge = 0; edge < overlay->edge_count; edge++) {
-    Stroke stroke;
+    ProjectedEdge stroke;
     if (!overlay_stroke(overlay, edge, &stroke)) continue;
-    Testimony said = hear_edge(edges, &heard, &stroke);
-    evidence += said.runs + LENGTH_WORTH * said.length - said.cost;
-    if (said.runs > 1) heard.strokes[heard.count++ % LENGTH(heard.strokes)] = stroke;
+    EdgeEvidence own = weigh_edge(edges, &supported, &stroke);
+    evidence += own.runs + LENGTH_WORTH * own.length - own.cost;
+    if (own.runs > 1) supported.strokes[supported.count++ % LENGTH(supported.strokes)] = stroke;
     Vector along = vector_unit(vector_minus(stroke.to, stroke.from));
-    Vector weighted = vector_times(along, said.runs);
+    Vector weighted = vector_times(along, own.runs);
     spread = (Axes){vector_plus(spread.x, vector_times(weighted, along.x)),
                     vector_plus(spread.y, vector_times(weighted, along.y)),
                     vector_plus(spread.z, vector_times(weighted, along.z))};

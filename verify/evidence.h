@@ -1,4 +1,4 @@
-// How much an edge map speaks for a solid in a stance.
+// How much an edge map speaks for a solid in a pose.
 #pragma once
 
 #include "verify/overlay.h"

@@ -15,25 +15,25 @@ static void pull_add(Pull *pull, float share, float offset, float reach) {
 }
 
 // An edge stays straight, so two points of the line through the edgels pull just as they all do.
-static void pull_stroke(const Pull *pull, const Stroke *stroke, Nudge *nudge) {
+static void pull_stroke(const Pull *pull, const ProjectedEdge *stroke, PoseStep *step) {
   if (!pull->weight) return;
   float middle = pull->share / pull->weight, offset = pull->offset / pull->weight;
   float spread = sqrtf(MAX(pull->shares / pull->weight - middle * middle, 1e-6f));
   float lean = (pull->both / pull->weight - middle * offset) / spread;
   for (int side = -1; side <= 1; side += 2) {
     float share = middle + (float)side * spread;
-    nudge_add(nudge, stroke_point(stroke, share),
-              stroke_at(stroke, share, offset + (float)side * lean), pull->weight / 2);
+    pose_step_add(step, stroke_point(stroke, share),
+                  stroke_at(stroke, share, offset + (float)side * lean), pull->weight / 2);
   }
 }
 
 bool overlay_snap(const EdgeMap *edges, Overlay *overlay, Vector pivot, float reach) {
   enum { PIXELS_PER_SAMPLE = 4, MOST_SAMPLES = 16 };
   const float least_share = 0.35f;
-  Nudge nudge = nudge_about(overlay, pivot);
+  PoseStep step = pose_step_about(overlay, pivot);
   int hits = 0, tried = 0;
   for (int edge = 0; edge < overlay->edge_count; edge++) {
-    Stroke stroke;
+    ProjectedEdge stroke;
     if (!overlay_stroke(overlay, edge, &stroke)) continue;
     int samples = MIN((int)stroke.length / PIXELS_PER_SAMPLE, MOST_SAMPLES);
     Pull pull = {0};
@@ -44,7 +44,7 @@ bool overlay_snap(const EdgeMap *edges, Overlay *overlay, Vector pivot, float re
       hits += edgel != NULL;
     }
     tried += samples;
-    pull_stroke(&pull, &stroke, &nudge);
+    pull_stroke(&pull, &stroke, &step);
   }
-  return (float)hits >= least_share * (float)tried && nudge_take(&nudge);
+  return (float)hits >= least_share * (float)tried && pose_step_take(&step);
 }

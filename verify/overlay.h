@@ -2,11 +2,11 @@
 // pixels.
 #pragma once
 
-#include "verify/stance.h"
+#include "verify/pose3d.h"
 
 typedef struct {
   Camera camera;
-  Stance stance;
+  Pose3d pose;
   const Vector *places;  // the two ends of each edge, on the mesh
   int edge_count;
 } Overlay;
@@ -16,27 +16,27 @@ typedef struct {
   Crossing start;
   float dx, dy, length;
   float depth_ratio;  // its start's over its end's
-} Stroke;
+} ProjectedEdge;
 
 // An edgel runs along a stroke if they are within 17 degrees.
 static const float ALONG_COSINE = 0.956f;
 
 // False if the edge is behind the camera, or seen end on, or far outside any map.
-static inline bool overlay_stroke(const Overlay *overlay, int edge, Stroke *stroke) {
+static inline bool overlay_stroke(const Overlay *overlay, int edge, ProjectedEdge *stroke) {
   const double furthest = 4 * LARGEST_EDGE_MAP;
   Vector from = overlay->places[2 * (size_t)edge], to = overlay->places[2 * (size_t)edge + 1];
-  Vector a = camera_project(overlay->camera, stance_apply(&overlay->stance, from)),
-         b = camera_project(overlay->camera, stance_apply(&overlay->stance, to));
+  Vector a = camera_project(overlay->camera, pose3d_apply(&overlay->pose, from)),
+         b = camera_project(overlay->camera, pose3d_apply(&overlay->pose, to));
   double dx = b.x - a.x, dy = b.y - a.y, length = sqrt(dx * dx + dy * dy);
   if (!(a.z > 0 && b.z > 0 && length >= 1 && length + fabs(a.x) + fabs(a.y) < furthest))
     return false;
-  *stroke = (Stroke){from,
-                     to,
-                     {(float)a.x, (float)a.y, (float)(-dy / length), (float)(dx / length)},
-                     (float)dx,
-                     (float)dy,
-                     (float)length,
-                     (float)fmin(a.z / b.z, furthest)};
+  *stroke = (ProjectedEdge){from,
+                            to,
+                            {(float)a.x, (float)a.y, (float)(-dy / length), (float)(dx / length)},
+                            (float)dx,
+                            (float)dy,
+                            (float)length,
+                            (float)fmin(a.z / b.z, furthest)};
   return true;
 }
 
@@ -45,7 +45,7 @@ static inline float sample_share(int sample, int count) {
   return ((float)sample + 0.5f) / (float)count;
 }
 
-static inline Crossing stroke_at(const Stroke *stroke, float share, float aside) {
+static inline Crossing stroke_at(const ProjectedEdge *stroke, float share, float aside) {
   Crossing at = stroke->start;
   at.x += share * stroke->dx + aside * at.normal_x;
   at.y += share * stroke->dy + aside * at.normal_y;
@@ -53,12 +53,13 @@ static inline Crossing stroke_at(const Stroke *stroke, float share, float aside)
 }
 
 // How far along a stroke a place is.
-static inline float stroke_along(const Stroke *stroke, Crossing at) {
+static inline float stroke_along(const ProjectedEdge *stroke, Crossing at) {
   Crossing from = stroke->start;
   return (at.x - from.x) * from.normal_y - (at.y - from.y) * from.normal_x;
 }
 
-static inline bool stroke_is_near(const Stroke *stroke, Crossing at, float across, float beyond) {
+static inline bool stroke_is_near(const ProjectedEdge *stroke, Crossing at, float across,
+                                  float beyond) {
   Crossing from = stroke->start;
   float along = stroke_along(stroke, at);
   return (fabsf((at.x - from.x) * from.normal_x + (at.y - from.y) * from.normal_y) <= across) &
@@ -66,14 +67,14 @@ static inline bool stroke_is_near(const Stroke *stroke, Crossing at, float acros
 }
 
 // The point of the mesh that is seen there. Perspective crowds the far end.
-static inline Vector stroke_point(const Stroke *stroke, float share) {
+static inline Vector stroke_point(const ProjectedEdge *stroke, float share) {
   float near = share * stroke->depth_ratio;
   return vector_between(stroke->from, stroke->to, near / (near + 1 - share));
 }
 
 // About a point of the mesh.
-static inline Nudge nudge_about(Overlay *overlay, Vector pivot) {
-  return (Nudge){overlay->camera, &overlay->stance, stance_apply(&overlay->stance, pivot)};
+static inline PoseStep pose_step_about(Overlay *overlay, Vector pivot) {
+  return (PoseStep){overlay->camera, &overlay->pose, pose3d_apply(&overlay->pose, pivot)};
 }
 
 // Draws the edges towards the edgels within reach of them. False if too few find any.

@@ -4,7 +4,7 @@
 static Band band_of(const Aligner *aligner, const Configuration *configuration, int other) {
   if (other >= configuration->count || aligner->frame == FRAME_PAIR_SCALE)
     return (Band){0, FURTHEST * FURTHEST};
-  const Cloud *scene = &aligner->scene;
+  const PackedFeatures *scene = &aligner->scene;
   int a = configuration->features[0], b = configuration->features[other];
   float length = sqrtf(squared(scene->x[b] - scene->x[a], scene->y[b] - scene->y[a])),
         least = MAX(length - LOOSE, 0);
@@ -16,7 +16,7 @@ static ALWAYS_INLINE uint32_t is_in_band(float span, Band band) {
 }
 
 bool aligner_open(Aligner *aligner, FeatureMap model, const Configuration *configuration) {
-  if (!cloud_set(&aligner->model, model, aligner->unit)) return false;
+  if (!packed_set(&aligner->model, model, aligner->unit)) return false;
   aligner->configuration.count = configuration->count;
   for (int i = 0; i < configuration->count; i++)
     aligner->configuration.features[i] = aligner->point_of.at[configuration->features[i]];
@@ -36,7 +36,7 @@ static ALWAYS_INLINE bool covers_configuration(const Aligner *aligner) {
     int feature = aligner->configuration.features[i];
     float dx = aligner->scene.x[feature] - by.x, dy = aligner->scene.y[feature] - by.y;
     float x = (by.cos * dx + by.sin * dy) * shrink, y = (by.cos * dy - by.sin * dx) * shrink;
-    if (!is_within(cloud_nearest(&aligner->model, 0, INFINITY, x, y, aligner->scene.type[feature]),
+    if (!is_within(packed_nearest(&aligner->model, 0, INFINITY, x, y, aligner->scene.type[feature]),
                    tolerance))
       return false;
   }
@@ -46,7 +46,7 @@ static ALWAYS_INLINE bool covers_configuration(const Aligner *aligner) {
 // Whether a feature of the model has others as far from it as the first anchor has in the
 // configuration. Few that are not that anchor's counterpart do.
 static ALWAYS_INLINE bool has_the_spans(const Aligner *aligner, int feature) {
-  const Cloud *model = &aligner->model;
+  const PackedFeatures *model = &aligner->model;
   Band a = aligner->bands[0], b = aligner->bands[1], c = aligner->bands[2], d = aligner->bands[3];
   float x = model->x[feature], y = model->y[feature];
   uint32_t found = 0;
@@ -74,7 +74,7 @@ static ALWAYS_INLINE bool next_first(Aligner *aligner) {
 
 // Moves on to the next pair of the model's features that is as long as the anchors are apart.
 static ALWAYS_INLINE bool next_pair(Aligner *aligner, int *second) {
-  const Cloud *model = &aligner->model;
+  const PackedFeatures *model = &aligner->model;
   uint32_t type = aligner->scene.type[aligner->configuration.features[1]];
   while (!aligner->seconds) {
     if ((aligner->second += LANES) >= model->count) {
@@ -101,7 +101,7 @@ static ALWAYS_INLINE bool next_pair(Aligner *aligner, int *second) {
 // The placement that turns by (cos, sin) and brings the midpoint of i and j to that of a and b.
 static ALWAYS_INLINE Placement joining(const Aligner *aligner, float cos, float sin, int i, int j,
                                        int a, int b) {
-  const Cloud *model = &aligner->model, *scene = &aligner->scene;
+  const PackedFeatures *model = &aligner->model, *scene = &aligner->scene;
   float x = (model->x[i] + model->x[j]) / 2, y = (model->y[i] + model->y[j]) / 2;
   return (Placement){cos, sin, (scene->x[a] + scene->x[b]) / 2 - (cos * x - sin * y),
                      (scene->y[a] + scene->y[b]) / 2 - (sin * x + cos * y)};
@@ -115,7 +115,7 @@ Placement placement_unmoved(const Aligner *aligner) {
 
 // Tries each fixation of the model in turn as the one that the scene's stands for.
 static ALWAYS_INLINE bool next_fixation(Aligner *aligner) {
-  const Cloud *model = &aligner->model, *scene = &aligner->scene;
+  const PackedFeatures *model = &aligner->model, *scene = &aligner->scene;
   int a = aligner->configuration.features[0], b = aligner->configuration.features[1], j;
   if (aligner->frame == FRAME_NONE) {
     aligner->placement = placement_unmoved(aligner);

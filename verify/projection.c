@@ -21,7 +21,7 @@ const Probe projection_probe = {
 const Stage projection_stage = {"projection", params, (const Saved[]){{0}}, (const Target[]){{0}},
                                 (const Probe *const[]){&hypothesis_probe, &projection_probe, NULL}};
 
-// A solid with n symmetries looks the same in n stances, so each look is n times as likely. One in
+// A solid with n symmetries looks the same in n poses, so each look is n times as likely. One in
 // n of its views has types.
 bool projector_open(Projector *projector, const Views *views) {
   size_t objects = views->by_object.starts.count - 1;
@@ -84,7 +84,7 @@ static void take_view(const Projector *projector, size_t view, Projection *match
 // loose ends have a small say.
 static bool fit_chain(const Projector *projector, const Chain *chain, const int32_t *ends,
                       Projection *match) {
-  enum { NUDGES = 3 };
+  enum { STEPS = 3 };
   const double loose_weight = 0.02, worst_squared_error = 16;
   Overlay *overlay = &match->overlay;
   size_t last = (size_t)chain->size - 1;
@@ -92,19 +92,19 @@ static bool fit_chain(const Projector *projector, const Chain *chain, const int3
            b = scene_point(projector, chain->points[last]), lines[LONGEST_CHAIN] = {0};
   Vector corners[2] = {overlay->places[ends[2]], overlay->places[ends[2 * last]]};
   Vector rays[2] = {camera_ray(overlay->camera, a.x, a.y), camera_ray(overlay->camera, b.x, b.y)};
-  overlay->stance = stance_between(projector->sights.at[match->view], corners, rays);
+  overlay->pose = pose3d_between(projector->sights.at[match->view], corners, rays);
   for (size_t i = 0; i <= last; i++) lines[i] = scene_line(projector, chain->ends[i]);
   Crossing stop = squared_off(scene_line(projector, chain->ends[last] ^ 1));
   for (int round = 0;; round++) {
-    Nudge nudge = nudge_about(overlay, vector_between(corners[0], corners[1], 0.5));
+    PoseStep step = pose_step_about(overlay, vector_between(corners[0], corners[1], 0.5));
     for (int i = 0; i < 2 * chain->size; i++)
-      nudge_add(&nudge, overlay->places[ends[i]], lines[i / 2], 1);
-    if (round == NUDGES) return nudge.squared_error <= worst_squared_error;
+      pose_step_add(&step, overlay->places[ends[i]], lines[i / 2], 1);
+    if (round == STEPS) return step.squared_error <= worst_squared_error;
     if (chain->size < LONGEST_CHAIN) {
-      nudge_add(&nudge, overlay->places[ends[0]], squared_off(lines[0]), loose_weight);
-      nudge_add(&nudge, overlay->places[ends[2 * last + 1]], stop, loose_weight);
+      pose_step_add(&step, overlay->places[ends[0]], squared_off(lines[0]), loose_weight);
+      pose_step_add(&step, overlay->places[ends[2 * last + 1]], stop, loose_weight);
     }
-    if (!nudge_take(&nudge)) return false;
+    if (!pose_step_take(&step)) return false;
   }
 }
 
@@ -121,7 +121,7 @@ static bool is_promising(const Projector *projector, const Overlay *overlay, con
   const float reach = 4, least_share = 0.2f;
   int hits = 0, tried = 0;
   for (int edge = 0; edge < overlay->edge_count; edge++) {
-    Stroke stroke;
+    ProjectedEdge stroke;
     if (is_in_chain(edge, ends, size)) continue;
     tried += SAMPLES;
     if (!overlay_stroke(overlay, edge, &stroke)) continue;
@@ -140,9 +140,9 @@ static Vector middle_of(const Overlay *overlay) {
 
 // It is the view that says which edges are hidden.
 static void take_nearest_view(const Projector *projector, Vector middle, Projection *match) {
-  const Stance *stance = &match->overlay.stance;
+  const Pose3d *pose = &match->overlay.pose;
   const Ragged *by_object = &projector->views->by_object;
-  Vector sight = axes_out_of(stance->turn, stance_apply(stance, middle));
+  Vector sight = axes_out_of(pose->turn, pose3d_apply(pose, middle));
   Span own = ragged_row(by_object, match->object);
   size_t nearest = match->view;
   double greatest = -INFINITY;
@@ -187,9 +187,9 @@ Projection projector_polish(Projector *projector, Projection match) {
   Vector middle = middle_of(&match.overlay);
   for (int i = 0; i < TILTS; i++) {
     Projection tried = match;
-    Stance *stance = &tried.overlay.stance;
-    stance_turn(stance, (Vector){tilt * cos(i * golden_angle), tilt * sin(i * golden_angle)},
-                stance_apply(stance, middle));
+    Pose3d *pose = &tried.overlay.pose;
+    pose3d_turn(pose, (Vector){tilt * cos(i * golden_angle), tilt * sin(i * golden_angle)},
+                pose3d_apply(pose, middle));
     extend(projector, &tried);
     if (tried.evidence > match.evidence) match = tried;
   }
@@ -199,7 +199,7 @@ Projection projector_polish(Projector *projector, Projection match) {
 bool projection_edge(const Projector *projector, const Projection *projection, int edge,
                      Feature ends[2]) {
   const EdgeMap *map = &projector->lines;
-  Stroke stroke;
+  ProjectedEdge stroke;
   if (!overlay_stroke(&projection->overlay, edge, &stroke)) return false;
   for (int i = 0; i < 2; i++) {
     Crossing at = stroke_at(&stroke, (float)i, 0);
@@ -214,7 +214,7 @@ bool projection_explains(const Projector *projector, const Projection *projectio
   Crossing a = scene_point(projector, 2 * (size_t)segment),
            b = scene_point(projector, 2 * (size_t)segment + 1);
   for (int edge = 0; edge < projection->overlay.edge_count; edge++) {
-    Stroke stroke;
+    ProjectedEdge stroke;
     if (!overlay_stroke(&projection->overlay, edge, &stroke) ||
         !stroke_is_near(&stroke, a, across, beyond) || !stroke_is_near(&stroke, b, across, beyond))
       continue;

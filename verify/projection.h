@@ -1,5 +1,5 @@
 // MATCH for photographs (Beis and Lowe, section 4). A chain of the scene, paired with one of a
-// view, gives a stance. The view's edges are projected back into the image, the match is extended
+// view, gives a pose. The view's edges are projected back into the image, the match is extended
 // to those that find lines, and the evidence for it is weighed.
 #pragma once
 
@@ -47,7 +47,7 @@ Projection projector_match(Projector *projector, const Chain *chain, size_t view
 // Texture can hold a match short of the best. This tilts it a few ways, and extends it again.
 Projection projector_polish(Projector *projector, Projection match);
 
-// What rival solids are compared by: the evidence, and the logarithm of the stance's prior odds.
+// What rival solids are compared by: the evidence, and the logarithm of the pose's prior odds.
 static inline double projection_merit(const Projector *projector, const Projection *projection) {
   return projection->evidence + projector->log_priors.at[projection->object];
 }

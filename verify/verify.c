@@ -41,7 +41,7 @@ static const Saved saved[] = {
      "Only if the network sees chains: where each feature is, in its mesh's own coordinates.", 3,
      true},
     {"index/gists", VIEWS(gists), KIND_UNSIGNED,
-     "Each drawing's histogram of corners; empty for points.", sizeof(Gist)},
+     "Each drawing's histogram of corners; empty for points.", sizeof(CornerHistogram)},
     {"index/views", VIEWS(by_object.items), KIND_SIGNED, "Views, listed by object."},
     {"index/view_starts", VIEWS(by_object.starts), KIND_SIGNED, "Where each object's views start."},
     {0},
@@ -62,7 +62,7 @@ void matcher_begin(Matcher *matcher, const Verifier *verifier, Frame frame, Sigh
 
 void matcher_see_drawing(Matcher *matcher, const Drawing *drawing, double gap) {
   matcher->drawing = drawing;
-  matcher->gist = gist_of(drawing);
+  matcher->gist = corner_histogram_of(drawing);
   matcher->gap = gap;
 }
 
@@ -162,8 +162,8 @@ static size_t shortlist_views(const Matcher *matcher, Span own, Links links, uin
   double least_cosine = cos(radians(MIN(links.degrees, 180)));
   for (size_t i = own.first; i < own.end; i++) {
     size_t view = array_get(&views->by_object.items, i);
-    uint64_t key =
-        (uint64_t)gist_distance(&matcher->gist, views_gist(views, view)) << 32 | (uint32_t)view;
+    uint64_t key = (uint64_t)histogram_distance(&matcher->gist, views_gist(views, view)) << 32 |
+                   (uint32_t)view;
     if (count && count == most && key > keys[count - 1]) continue;
     if (links.degrees < 180 &&
         viewpoints_cosine(links.around, views_viewpoint(views, view)) < least_cosine)

@@ -39,7 +39,7 @@ typedef struct {
   const Drawing *drawing;
   Drawing view;
   LIST(int32_t) partners;
-  Gist gist;
+  CornerHistogram gist;
   double gap;
   bool failed;  // memory ran out
 } Matcher;

@@ -9,8 +9,8 @@
 #include <math.h>
 
 #include "base/compiler.h"
+#include "base/least_squares.h"
 #include "base/sort.h"
-#include "base/squares.h"
 
 enum { GRID = 24, SAMPLES = GRID * GRID, TERMS = 6, REFITS = 5, LEVELS = 256, WHITE = 255 };
 
@@ -67,7 +67,7 @@ static void refit(Paper *paper, const Sample *samples, bool rim_only) {
     }
   }
   for (size_t i = 1; i < TERMS; i++) normal[packed_at(i, i)] += 0.01;
-  if (squares_solve(normal, TERMS, side, 1)) memcpy(paper->weights, side, sizeof side);
+  if (least_squares_solve(normal, TERMS, side, 1)) memcpy(paper->weights, side, sizeof side);
 }
 
 static Paper fit_paper(const Image *image) {

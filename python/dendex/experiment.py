@@ -8,7 +8,7 @@ from concurrent.futures import Executor
 from pathlib import Path
 from typing import Any
 
-from dendex._farm import farm_out
+from dendex._executor import farm_out
 from dendex._job import call, call_for_json
 from dendex._library import PathLike, ffi, lib, to_c
 from dendex.config import Config, open_config

@@ -17,7 +17,7 @@ from scipy.sparse import csr_array
 
 from dendex import reports
 from dendex._answers import answers_frame
-from dendex._farm import farm_out
+from dendex._executor import farm_out
 from dendex._guard import Guard
 from dendex._job import call, call_for_json
 from dendex._library import PathLike, Pointer, dtype_of, ffi, from_c, lib, pointer_to, to_c

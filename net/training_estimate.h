@@ -4,7 +4,7 @@
 #include "net/net.h"
 
 // The network's tile must be set. The forecast errs low, so what it refuses would not have fitted.
-bool forecast_training(const Net *net, const Scenes *scenes, Job *job);
+bool training_estimate_check(const Net *net, const Scenes *scenes, Job *job);
 // Adds what to change to an error that is for lack of memory, and is false.
 bool training_advise(Job *job);
 // For memory that training is about to take.

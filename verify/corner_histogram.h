@@ -6,16 +6,16 @@
 
 #include "signal/drawing.h"
 
-enum { GIST_ANGLES = 16, GIST_RATIOS = 8, GIST_BINS = GIST_ANGLES * GIST_RATIOS };
+enum { ANGLE_BINS = 16, RATIO_BINS = 8, HISTOGRAM_BINS = ANGLE_BINS * RATIO_BINS };
 
 typedef struct {
-  uint8_t bins[GIST_BINS];
-} Gist;
+  uint8_t bins[HISTOGRAM_BINS];
+} CornerHistogram;
 
-Gist gist_of(const Drawing *drawing);
+CornerHistogram corner_histogram_of(const Drawing *drawing);
 
-static inline uint32_t gist_distance(const Gist *a, const Gist *b) {
+static inline uint32_t histogram_distance(const CornerHistogram *a, const CornerHistogram *b) {
   int distance = 0;
-  for (int i = 0; i < GIST_BINS; i++) distance += abs(a->bins[i] - b->bins[i]);
+  for (int i = 0; i < HISTOGRAM_BINS; i++) distance += abs(a->bins[i] - b->bins[i]);
   return (uint32_t)distance;
 }

@@ -1,4 +1,4 @@
-#include "verify/gist.h"
+#include "verify/corner_histogram.h"
 
 enum { MOST_ARMS = 12 };
 
@@ -6,13 +6,13 @@ static const float FULL_CORNER = 24;
 
 // Shares a corner among the four nearest bins.
 static void add_corner(float *sums, float angle, float ratio) {
-  int row = MIN((int)angle, GIST_ANGLES - 2), column = MIN((int)ratio, GIST_RATIOS - 2);
+  int row = MIN((int)angle, ANGLE_BINS - 2), column = MIN((int)ratio, RATIO_BINS - 2);
   float down = angle - (float)row, across = ratio - (float)column;
-  float *bin = &sums[row * GIST_RATIOS + column];
+  float *bin = &sums[row * RATIO_BINS + column];
   bin[0] += (1 - down) * (1 - across);
   bin[1] += (1 - down) * across;
-  bin[GIST_RATIOS] += down * (1 - across);
-  bin[GIST_RATIOS + 1] += down * across;
+  bin[RATIO_BINS] += down * (1 - across);
+  bin[RATIO_BINS + 1] += down * across;
 }
 
 // The arms are taken in clockwise order, so a mirror image has another gist.
@@ -30,16 +30,16 @@ static void add_vertex(float *sums, const Drawing *drawing, size_t end) {
       float turns = directions[i] - directions[j];
       turns -= rintf(turns);
       float share = lengths[turns > 0 ? i : j] / (lengths[i] + lengths[j]);
-      add_corner(sums, 2 * fabsf(turns) * (GIST_ANGLES - 1), share * (GIST_RATIOS - 1));
+      add_corner(sums, 2 * fabsf(turns) * (ANGLE_BINS - 1), share * (RATIO_BINS - 1));
     }
   }
 }
 
-Gist gist_of(const Drawing *drawing) {
-  float sums[GIST_BINS] = {0};
+CornerHistogram corner_histogram_of(const Drawing *drawing) {
+  float sums[HISTOGRAM_BINS] = {0};
   for (size_t end = 0; end < drawing->ends.count; end++) add_vertex(sums, drawing, end);
-  Gist gist;
-  for (int i = 0; i < GIST_BINS; i++)
+  CornerHistogram gist;
+  for (int i = 0; i < HISTOGRAM_BINS; i++)
     gist.bins[i] = (uint8_t)MIN(FULL_CORNER * sums[i] + 0.5f, UINT8_MAX);
   return gist;
 }

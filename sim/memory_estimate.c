@@ -1,4 +1,4 @@
-#include "sim/appetite.h"
+#include "sim/memory_estimate.h"
 
 #include "base/budget.h"
 
@@ -55,7 +55,7 @@ static bool shows_the_world(const Plan *plan) {
 }
 
 // Views are held twice while the last ones join them. A `load` starts afresh, and ends the count.
-bool appetite_check(const Run *run, Job *job) {
+bool memory_estimate_check(const Run *run, Job *job) {
   const Plan *plan = run->plan;
   double objects = shows_the_world(plan) ? world_objects(&plan->world) : 0;
   double world = objects * (world_points(&plan->world) * sizeof(Feature) + SCENE_BYTES);

@@ -1,4 +1,4 @@
-#include "base/squares.h"
+#include "base/least_squares.h"
 
 #include <math.h>
 
@@ -23,7 +23,7 @@ static ALWAYS_INLINE void substitute_forwards(const double *lower, size_t size, 
 }
 
 // Cholesky's method: the matrix becomes L, where L times its transpose is the matrix.
-VECTORISED bool squares_solve(double *normal, size_t size, double *sides, size_t side_count) {
+VECTORISED bool least_squares_solve(double *normal, size_t size, double *sides, size_t side_count) {
   for (size_t i = 0; i < size; i++) {
     double *row = normal + packed_at(i, 0);
     substitute_forwards(normal, i, row);

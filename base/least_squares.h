@@ -9,4 +9,4 @@ static inline size_t packed_at(size_t row, size_t column) { return row * (row + 
 
 // Solves normal x = side for each of `side_count` sides, which follow one another and are replaced
 // by the solutions. The matrix is used up. False unless it is positive definite.
-bool squares_solve(double *normal, size_t size, double *sides, size_t side_count);
+bool least_squares_solve(double *normal, size_t size, double *sides, size_t side_count);

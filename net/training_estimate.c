@@ -2,7 +2,7 @@
 //
 // Every object will have at least its view's synapses. If a pool gets S of them, and two share a
 // unit with chance c, the pool is expected to have at least S / (1 + S c) rows.
-#include "net/forecast.h"
+#include "net/training_estimate.h"
 
 #include "base/budget.h"
 #include "base/sort.h"
@@ -18,8 +18,8 @@ static const char ADVICE[] =
     "search.yaml does";
 
 typedef struct {
-  Peaks seen;  // in the present view
-  Keys units;  // once for each view in which they fired
+  MaxMap seen;  // in the present view
+  Keys units;   // once for each view in which they fired
 } Sample;
 
 bool training_admit(double bytes, Job *job) { return budget_admit(bytes, "training", ADVICE, job); }
@@ -30,9 +30,9 @@ bool training_advise(Job *job) {
 
 static void note_units(Activity *activity, Volley volley) {
   Sample *sample = activity->listener;
-  activity->failed |= !peaks_reserve(&sample->seen, volley.count);
+  activity->failed |= !max_map_reserve(&sample->seen, volley.count);
   for (size_t i = 0; !activity->failed && i < volley.count; i++)
-    if (peaks_raise(&sample->seen, volley.at[i].unit, 1) > 0)
+    if (max_map_raise(&sample->seen, volley.at[i].unit, 1) > 0)
       activity->failed |= !list_push(&sample->units, volley.at[i].unit);
   // Gated branches may never grow.
   if (activity->net->memory.params.growth) activity->branches->kept_count = 0;
@@ -45,7 +45,7 @@ static void show(Activity *activity, FeatureMap view, size_t number) {
     while (activity_fixate(activity)) {
     }
   }
-  peaks_clear(&sample->seen);
+  max_map_clear(&sample->seen);
 }
 
 // Objects are numbered as they first appear, so one pass finds a view of every stride-th.
@@ -81,7 +81,7 @@ static double matrix_bytes(const Net *net, const uint64_t *units, size_t count, 
   return bytes;
 }
 
-static bool forecast_matrix(const Net *net, const Scenes *scenes, double *bytes, Job *job) {
+static bool estimate_matrix(const Net *net, const Scenes *scenes, double *bytes, Job *job) {
   size_t objects = names_count(&scenes->objects);
   Sample sample = {0};
   Activity *activity = activity_new(net, NULL, FIRE_LEARNING, note_units, &sample);
@@ -93,15 +93,15 @@ static bool forecast_matrix(const Net *net, const Scenes *scenes, double *bytes,
   if (ok && shown)
     *bytes += matrix_bytes(net, sample.units.at, count, (double)objects / (double)shown);
   activity_free(activity);
-  peaks_free(&sample.seen);
+  max_map_free(&sample.seen);
   free(sample.units.at);
   return ok;
 }
 
 // The stored views are copied as the new ones join them. Pruning may keep the matrix small.
-bool forecast_training(const Net *net, const Scenes *scenes, Job *job) {
+bool training_estimate_check(const Net *net, const Scenes *scenes, Job *job) {
   size_t features = net->verifier.views.features.items.count + scenes->features.count;
   double bytes = (double)features * sizeof(Feature);
   bool sampled = names_count(&scenes->objects) >= OBJECTS_PER_SAMPLE && !net->memory.params.prune;
-  return (!sampled || forecast_matrix(net, scenes, &bytes, job)) && training_admit(bytes, job);
+  return (!sampled || estimate_matrix(net, scenes, &bytes, job)) && training_admit(bytes, job);
 }

@@ -13,10 +13,10 @@ typedef DendexCamera Camera;
 typedef struct {
   Axes turn;
   Vector shift;
-} Stance;
+} Pose3d;
 
-static inline Vector stance_apply(const Stance *stance, Vector point) {
-  return vector_plus(axes_into(stance->turn, point), stance->shift);
+static inline Vector pose3d_apply(const Pose3d *pose, Vector point) {
+  return vector_plus(axes_into(pose->turn, point), pose->shift);
 }
 
 // The direction that a place in the image is seen in.
@@ -31,28 +31,28 @@ static inline Vector camera_project(Camera camera, Vector point) {
                   point.z};
 }
 
-// The stance that shows a solid along `sight`, with two of its points on two rays.
-Stance stance_between(Vector sight, const Vector points[2], const Vector rays[2]);
+// The pose that shows a solid along `sight`, with two of its points on two rays.
+Pose3d pose3d_between(Vector sight, const Vector points[2], const Vector rays[2]);
 
 // By a small rotation vector about a pivot, both in the camera's coordinates.
-void stance_turn(Stance *stance, Vector rotation, Vector pivot);
+void pose3d_turn(Pose3d *pose, Vector rotation, Vector pivot);
 
 enum { FREEDOMS = 6 };
 
-// The normal equations of one nudge. Set the first three; the rest starts as zeros.
+// The normal equations of one step. Set the first three; the rest starts as zeros.
 typedef struct {
   Camera camera;
-  Stance *stance;
+  Pose3d *pose;
   Vector pivot;  // in the camera's coordinates
   double normal[FREEDOMS * (FREEDOMS + 1) / 2], side[FREEDOMS];
-  double squared_error;  // before the nudge, in pixels
-} Nudge;
+  double squared_error;  // before the step, in pixels
+} PoseStep;
 
 // Asks that a point of the mesh fall on a line.
-void nudge_add(Nudge *nudge, Vector point, Crossing line, double weight);
-// Moves the stance. False if it cannot be solved for.
-bool nudge_take(Nudge *nudge);
+void pose_step_add(PoseStep *step, Vector point, Crossing line, double weight);
+// Moves the pose. False if it cannot be solved for.
+bool pose_step_take(PoseStep *step);
 
-static const DendexStance NO_STANCE = {NAN, NAN, NAN, NAN, NAN, NAN};
+static const DendexStance NO_POSE3D = {NAN, NAN, NAN, NAN, NAN, NAN};
 
-DendexStance stance_report(const Stance *stance);
+DendexStance pose3d_report(const Pose3d *pose);

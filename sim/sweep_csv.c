@@ -1,4 +1,4 @@
-#include "sim/tidy.h"
+#include "sim/sweep_csv.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -51,7 +51,7 @@ static void format_row(json_t *columns, const json_t *row, Text *csv) {
   if (csv->bytes.count) csv->bytes.at[csv->bytes.count - 1] = '\n';
 }
 
-bool tidy_save(json_t *tests, const char *path, Job *job) {
+bool sweep_csv_save(json_t *tests, const char *path, Job *job) {
   json_t *rows = json_array(), *columns = json_object(), *test, *row;
   size_t i, j;
   int status = 0;

@@ -15,19 +15,19 @@ typedef struct {
   float *x, *y;
   uint32_t *type;
   size_t room;
-} Cloud;
+} PackedFeatures;
 
 // Fails only for lack of memory. Free `x`.
-bool cloud_set(Cloud *cloud, FeatureMap map, double unit);
+bool packed_set(PackedFeatures *packed, FeatureMap map, double unit);
 
 // The nearest feature of a type, as its squared distance's leading bits and then its place. It
 // looks from `first` on, and stops at a block that starts beyond `right`.
-static ALWAYS_INLINE uint32_t cloud_nearest(const Cloud *cloud, int first, float right, float x,
-                                            float y, uint32_t type) {
+static ALWAYS_INLINE uint32_t packed_nearest(const PackedFeatures *packed, int first, float right,
+                                             float x, float y, uint32_t type) {
   uint32_t best = UINT32_MAX;
   do {
-    const float *xs = cloud->x + first, *ys = cloud->y + first;
-    const uint32_t *types = cloud->type + first;
+    const float *xs = packed->x + first, *ys = packed->y + first;
+    const uint32_t *types = packed->type + first;
 #pragma omp simd reduction(min : best)
     for (int lane = 0; lane < LANES; lane++) {
       uint32_t ranked =
@@ -35,15 +35,15 @@ static ALWAYS_INLINE uint32_t cloud_nearest(const Cloud *cloud, int first, float
       ranked = types[lane] == type ? ranked : UINT32_MAX;
       best = MIN(best, ranked);
     }
-  } while ((first += LANES) < cloud->count && cloud->x[first] <= right);
+  } while ((first += LANES) < packed->count && packed->x[first] <= right);
   return best;
 }
 
-// The first block of LANES, in a cloud sorted by x, that reaches as far right as `left`.
-static ALWAYS_INLINE int cloud_block_at(const Cloud *cloud, float left) {
+// The first block of LANES, in a packed sorted by x, that reaches as far right as `left`.
+static ALWAYS_INLINE int packed_block_at(const PackedFeatures *packed, float left) {
   int first = 0;
-  for (int blocks = (cloud->count + LANES - 1) / LANES; blocks > 1; blocks -= blocks / 2)
-    first += cloud->x[first + blocks / 2 * LANES - 1] < left ? blocks / 2 * LANES : 0;
+  for (int blocks = (packed->count + LANES - 1) / LANES; blocks > 1; blocks -= blocks / 2)
+    first += packed->x[first + blocks / 2 * LANES - 1] < left ? blocks / 2 * LANES : 0;
   return first;
 }
 

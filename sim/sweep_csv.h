@@ -5,4 +5,4 @@
 
 #include "base/job.h"
 
-bool tidy_save(json_t *tests, const char *path, Job *job);
+bool sweep_csv_save(json_t *tests, const char *path, Job *job);

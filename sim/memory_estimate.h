@@ -4,4 +4,4 @@
 #include "sim/run.h"
 
 // The run's files must have been read. It errs low; each `expose` step forecasts its own matrix.
-bool appetite_check(const Run *run, Job *job);
+bool memory_estimate_check(const Run *run, Job *job);
