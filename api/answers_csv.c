@@ -98,7 +98,7 @@ char *dendex_answers_csv(const DendexAnswers *answers, const DendexNet *net,
             job_spread(job, "writing", pages, print_page, &printer) && store_check(net->store, job);
   Text csv = {0};
   text_format(&csv, "scene,rank,object,score,detected,%s,view,pairs,fixations,match_calls",
-              shifter_sees_chains(&net->shifter) ? "tx,ty,tz,rx,ry,rz" : "x,y,rotation,scale");
+              net_gives(net, POSES_IN_SPACE) ? "tx,ty,tz,rx,ry,rz" : "x,y,rotation,scale");
   text_add(&csv, net->verifier.views.viewpoints.count ? ",azimuth,elevation\n" : "\n");
   for (size_t i = 0; printer.pages && i < pages; i++) {
     text_add_bytes(&csv, printer.pages[i].bytes.at, printer.pages[i].bytes.count);

@@ -2,8 +2,10 @@
 #include <string.h>
 
 #include "api/inspect.h"
+#include "net/build.h"
 #include "net/checkpoint.h"
 #include "net/checks.h"
+#include "net/combine.h"
 #include "net/expose.h"
 #include "net/settings.h"
 #include "net/tile.h"
@@ -34,6 +36,7 @@ DendexNet *dendex_net_new(const DendexConfig *config, DendexJob *job) {
   Net *net = plan_read(&plan, config ? config : &defaults, NULL, 0, job)
                  ? net_new_like(plan.net, job)
                  : NULL;
+  if (net) plan_mention_idle_keys(&plan, job);
   plan_free(&plan);
   return net;
 }
@@ -102,12 +105,12 @@ DendexNet *dendex_net_new_shard(const DendexNet *net, const DendexScenes *scenes
   if (obstacle)
     return fail_null(job, "with %s, training in shards would not equal training at once", obstacle);
   // No one share may show what is wrong with the whole. Images and meshes are checked once drawn.
-  bool drawn = !scenes->pictures.count && !scenes->undrawn.solids;
+  bool drawn = !scenes->pictures.count && !scenes_have_meshes(scenes);
   if (drawn &&
       !(net_check_units(net, size_of_scenes(scenes), job) && net_check_lesson(net, scenes, job)))
     return NULL;
   Net *shard = net_new_like(net, job);
-  if (shard && tile_follow(shard, scenes, job)) return shard;
+  if (shard && net_look_and_measure_tile(shard, scenes, job)) return shard;
   net_free(shard);
   return NULL;
 }

@@ -12,7 +12,5 @@ json_t *describe_features(FeatureMap map);
 json_t *describe_unit(const Net *net, uint64_t unit);
 // The same, with n(u,q) and the posterior.
 json_t *describe_synapse(const Net *net, uint64_t unit, uint32_t object);
-// A branch's tiles, each with its outline in the shifted map.
-json_t *describe_tiles(const Net *net, int pool, const Tile *tiles);
 // A firing of the activity's scene: its features, where the shifter put them, and its tiles.
 json_t *describe_firing(Activity *activity, const Firing *firing);

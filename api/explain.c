@@ -15,62 +15,35 @@ static json_t *describe_scan_path(const Trace *trace) {
 }
 
 // A search plans afresh after each object, so the latest fixation on these anchors is the one.
-static int fixation_number(const Activity *activity, const Trace *trace, Fixation fixation) {
-  const Attention *attention = &activity->attention;
-  int number = 0;
-  for (size_t i = 0; attention->chains && i < attention->queue.count; i++)
-    if (fixation_code(attention->queue.at[i].fixation) == fixation_code(fixation)) return (int)i;
-  for (size_t at = PREFIX; at < trace->values.count; at += FIXATION_COLUMNS) {
-    const double *row = trace->values.at + at;
-    if (row[0] == fixation.anchors[0] && (row[1] < 0 || row[1] == fixation.anchors[1]))
-      number = (int)row[-1];
+static int fixation_number(const Recorder *recorder, Fixation fixation) {
+  size_t number = recorder->path.count;
+  while (number && fixation_code(recorder->path.at[--number]) != fixation_code(fixation)) {
   }
-  return number;
-}
-
-static json_t *describe_pose(const Match *match) {
-  DendexPose pose = match->pose;
-  return json_pack("{sf sf sf sf sf}", "false_alarms", fmin(exp(match->log_false_alarms), 1e300),
-                   "x", pose.x, "y", pose.y, "rotation", pose.rotation, "scale", pose.scale);
-}
-
-static json_t *describe_projection(const Projector *projector, const Projection *projection) {
-  json_t *edges = json_array();
-  Feature ends[2];
-  for (int edge = 0; edge < projection->overlay.edge_count; edge++)
-    if (projection_edge(projector, projection, edge, ends))
-      json_push(&edges, json_pack("[[ff][ff]]", ends[0].x, ends[0].y, ends[1].x, ends[1].y));
-  DendexStance at = pose3d_report(&projection->overlay.pose);
-  return json_pack("{sf sf sf sf sf sf sf so}", "evidence", projection->evidence, "tx", at.tx, "ty",
-                   at.ty, "tz", at.tz, "rx", at.rx, "ry", at.ry, "rz", at.rz, "edges", edges);
+  return (int)number;
 }
 
 static json_t *describe_match(const Activity *activity, const Finding *finding) {
   const Match *match = &finding->match;
-  const Proposals *proposals = &activity->proposals;
+  const Matcher *matcher = net_variant(activity->net, SEAM_MATCHER);
   if (!match->pair_count) return json_null();
   json_t *pairs = json_array();
   for (size_t i = 0; i < match->pair_count; i++) {
-    DendexPair pair = activity->matcher.pairs.at[match->first_pair + i];
+    DendexPair pair = activity->matcher->pairs.at[match->first_pair + i];
     json_push(&pairs, json_pack("[ii]", pair.scene, pair.view));
   }
-  json_t *pose =
-      activity->attention.chains
-          ? describe_projection(&proposals->projector,
-                                &proposals->projections.at[finding - activity->findings.at])
-          : describe_pose(match);
   return json_join(
-      json_join(json_pack("{sI}", "view", (json_int_t)match->view), pose),
+      json_join(json_pack("{sI}", "view", (json_int_t)match->view),
+                matcher->describe(activity->matcher, match)),
       json_pack("{so so}", "pairs", pairs, "features",
                 describe_features(views_map(&activity->net->verifier.views, (size_t)match->view))));
 }
 
-static json_t *describe_finding(Activity *activity, const Finding *finding, const Trace *scan) {
+static json_t *describe_finding(Activity *activity, const Finding *finding) {
   const Net *net = activity->net;
   json_t *described =
       json_pack("{ss sf sb si so}", "object", net_object_name(net, finding->object), "score",
                 fmin(finding->score, 1e300), "detected", finding->detected, "fixation",
-                fixation_number(activity, scan, finding->witness.fixation), "match",
+                fixation_number(activity->recorder, finding->witness.fixation), "match",
                 describe_match(activity, finding));
   return json_join(
       json_join(described, describe_synapse(net, finding->witness.unit, finding->object)),
@@ -80,26 +53,26 @@ static json_t *describe_finding(Activity *activity, const Finding *finding, cons
 json_t *inspect_answer(const Net *net, const Scenes *scenes, size_t scene, Query query, Job *job) {
   query.watch = &(Watch){{&fixation_probe}, 1};
   query.learned_only = true;
-  Activity *activity = recall_activity(net, &query);
+  Activity *activity = recall_activity(net, &query, job);
 
   json_t *described = NULL;
-  if (activity) activity->beat.job = job;
-  if ((!activity || net_recall_scene(activity, scenes, scene, &query, job)) &&
+  if ((!activity ||
+       net_recall(activity, scenes_at(scenes, scene), &query, trial_of(net, scene), job)) &&
       activity_check(activity, job)) {
-    const Trace *scan = &activity->recorder->traces[0];
+    const Trace *scan = activity->recorder->traces.at;
     json_t *answers = json_array();
     // A firing's features are counted among those that attention had at the time.
-    activity->failed |= !attention_begin(&activity->attention, &net->shifter, activity->scene,
+    activity->failed |= !attention_begin(&activity->attention, &net->shifter, &activity->percept,
                                          net->dendrites.smallest, false);
     for (size_t i = 0; !activity->failed && i < activity->findings.count; i++) {
       const Finding *finding = &activity->findings.at[i];
-      json_push(&answers, describe_finding(activity, finding, scan));
+      json_push(&answers, describe_finding(activity, finding));
       if (finding->set_aside)
         activity->failed |= !attention_set_aside(
-            &activity->attention, activity->matcher.pairs.at + finding->match.first_pair,
+            &activity->attention, activity->matcher->pairs.at + finding->match.first_pair,
             finding->match.pair_count);
     }
-    described = json_pack("{so so si so}", "features", describe_features(activity->given),
+    described = json_pack("{so so si so}", "features", describe_features(activity->percept.given),
                           "fixations", describe_scan_path(scan), "match_calls",
                           activity->match_calls, "answers", answers);
     if (activity->failed) {

@@ -6,7 +6,6 @@
 
 #include "api/describe.h"
 #include "base/sort.h"
-#include "dendrite/wiring.h"
 #include "net/lesion.h"
 #include "net/settings.h"
 
@@ -54,36 +53,25 @@ static json_t *describe_pool(const Net *net, int pool) {
                    (double)census.dead / units);
 }
 
-static json_int_t exposures_of(const Net *net, size_t views) {
-  return (json_int_t)views * (json_int_t)exposures_per_view(net);
-}
-
-json_t *inspect_totals(const Net *net) {
-  const Matrix *matrix = &net->memory.matrix;
-  return json_pack("{sI sI sI sI}", "objects", (json_int_t)net_object_count(net), "exposures",
-                   exposures_of(net, views_count(&net->verifier.views)), "units",
-                   (json_int_t)matrix_rows(matrix), "synapses", (json_int_t)matrix->data.count);
-}
-
 json_t *inspect_net(const Net *net, Job *job) {
   json_t *pools = json_array();
   for (int pool = 0; pool < net->dendrites.pool_count; pool++)
     json_push(&pools, describe_pool(net, pool));
   json_int_t bytes = 0;
-  for (const Part *part = net_parts; part < net_parts + PART_COUNT; part++)
-    for (const Saved *saved = part->stage->saved; saved->name; saved++) {
-      const Array *array = net_member(net, part, saved->offset);
+  EACH_PART (net, part)
+    EACH_SAVED (part->stage, saved) {
+      const Array *array = part_member(part, saved->offset);
       bytes += (json_int_t)(array->count * array->width);
     }
   Text config = {0};
-  settings_format(net, &config);
+  settings_format(net, false, &config);
   const char *settings = text_string(&config);
   json_t *rest =
       json_pack("{sI sI so so ss}", "bytes", bytes, "lesions", (json_int_t)net_lesion_count(net),
                 "tile", json_measure(net->dendrites.params.tile), "pools", pools, "config",
                 config.failed ? NULL : settings);
   text_free(&config);
-  return description_checked(net, json_join(inspect_totals(net), rest), job);
+  return description_checked(net, json_join(net_totals(net), rest), job);
 }
 
 typedef struct {
@@ -94,63 +82,52 @@ typedef struct {
 // Collects one firing of each unit or, if `unit` is set, every firing of that one.
 typedef struct {
   const uint64_t *unit;
-  Exposure shown;
   size_t replayed;
   MaxMap seen;
   LIST(Sighting) sightings;
   Activity *activity;
-} Replay;
+} Survey;
 
 static void note_sightings(Activity *activity, Volley volley) {
-  Replay *replay = activity->listener;
-  activity->failed |= !max_map_reserve(&replay->seen, volley.count);
+  Survey *survey = activity->listener;
+  activity->failed |= !max_map_reserve(&survey->seen, volley.count);
   for (const Firing *firing = volley.at; !activity->failed && firing < volley.at + volley.count;
        firing++)
-    if (replay->unit ? firing->unit == *replay->unit
-                     : max_map_raise(&replay->seen, firing->unit, 1) > 0)
-      activity->failed |= !list_push(&replay->sightings, (Sighting){*firing, replay->shown});
+    if (survey->unit ? firing->unit == *survey->unit
+                     : max_map_raise(&survey->seen, firing->unit, 1) > 0)
+      activity->failed |= !list_push(&survey->sightings, (Sighting){*firing, activity->exposure});
 }
 
-static void show(Replay *replay, Exposure exposure) {
-  const Views *views = &replay->activity->net->verifier.views;
-  replay->shown = exposure;
-  activity_begin_exposure(replay->activity, views_map(views, exposure.view), exposure);
+static void replay_object(Survey *survey, uint32_t object) {
+  const Views *views = &survey->activity->net->verifier.views;
+  Span own = ragged_row(&views->by_object, object);
+  for (size_t at = own.first; at < own.end && survey->replayed < MOST_REPLAYED_VIEWS;
+       at++, survey->replayed++) {
+    size_t view = array_get(&views->by_object.items, at);
+    activity_expose_copies(survey->activity, views_map(views, view), view);
+  }
 }
 
-static void replay_view(Replay *replay, size_t view) {
-  for (size_t copy = 0; copy < exposures_per_view(replay->activity->net); copy++)
-    for (show(replay, (Exposure){view, copy}); activity_fixate(replay->activity);) {
-    }
-}
-
-static void replay_object(Replay *replay, uint32_t object) {
-  const Ragged *by_object = &replay->activity->net->verifier.views.by_object;
-  Span own = ragged_row(by_object, object);
-  for (size_t at = own.first; at < own.end && replay->replayed < MOST_REPLAYED_VIEWS;
-       at++, replay->replayed++)
-    replay_view(replay, array_get(&by_object->items, at));
-}
-
-static json_t *describe_sighting(Replay *replay, const Sighting *sighting) {
+static json_t *describe_sighting(Survey *survey, const Sighting *sighting) {
   Exposure exposure = sighting->exposure;
-  if (exposure.view != replay->shown.view || exposure.copy != replay->shown.copy)
-    show(replay, exposure);
-  if (replay->activity->failed) return NULL;
+  Activity *activity = survey->activity;
+  if (exposure.view != activity->exposure.view || exposure.copy != activity->exposure.copy)
+    activity_begin_exposure(activity, views_map(&activity->net->verifier.views, exposure.view),
+                            exposure);
+  if (survey->activity->failed) return NULL;
   return json_join(json_pack("{sI}", "view", (json_int_t)exposure.view),
-                   describe_firing(replay->activity, &sighting->firing));
+                   describe_firing(survey->activity, &sighting->firing));
 }
 
-static bool replay_open(Replay *replay, const Net *net, Job *job) {
-  replay->activity = activity_new(net, NULL, FIRE_LEARNING, note_sightings, replay);
-  if (replay->activity) replay->activity->beat.job = job;
-  return replay->activity;
+static bool survey_open(Survey *survey, const Net *net, Job *job) {
+  return (survey->activity = activity_new(net, FIRE_LEARNING, note_sightings, survey, job));
 }
 
-static json_t *replay_close(Replay *replay, const Net *net, json_t *described, Job *job) {
-  bool ok = activity_check(replay->activity, job);
-  activity_free(replay->activity);
-  max_map_free(&replay->seen);
-  free(replay->sightings.at);
+static json_t *survey_close(Survey *survey, const Net *net, json_t *described, Job *job) {
+  bool ok = activity_check(survey->activity, job);
+  activity_free(survey->activity);
+  max_map_free(&survey->seen);
+  free(survey->sightings.at);
   return ok ? description_checked(net, described, job) : (json_decref(described), NULL);
 }
 
@@ -165,14 +142,14 @@ static bool rank(Ranking *ranking, size_t most) {
 
 // The most telling have the highest posterior; among those, the largest, and then the most often
 // seen.
-static json_t *describe_configurations(Replay *replay, uint32_t object, size_t most,
+static json_t *describe_configurations(Survey *survey, uint32_t object, size_t most,
                                        json_int_t *synapses) {
-  const Net *net = replay->activity->net;
+  const Net *net = survey->activity->net;
   const Matrix *matrix = &net->memory.matrix;
   Ranking ranking = {0};
   bool ok = true;
-  for (uint32_t i = 0; ok && i < replay->sightings.count; i++) {
-    const Firing *firing = &replay->sightings.at[i].firing;
+  for (uint32_t i = 0; ok && i < survey->sightings.count; i++) {
+    const Firing *firing = &survey->sightings.at[i].firing;
     size_t row = index_find(&matrix->units, firing->unit);
     uint64_t count = row == NOT_FOUND ? 0 : matrix_count(matrix, row, object),
              unit_count = count ? array_get(&matrix->counts, row) : 0;
@@ -184,20 +161,20 @@ static json_t *describe_configurations(Replay *replay, uint32_t object, size_t m
   }
   json_t *described = ok && rank(&ranking, most) ? json_array() : NULL;
   for (size_t i = 0; described && i < ranking.count; i++) {
-    const Sighting *sighting = &replay->sightings.at[(uint32_t)ranking.at[i]];
+    const Sighting *sighting = &survey->sightings.at[(uint32_t)ranking.at[i]];
     json_push(&described, json_join(describe_synapse(net, sighting->firing.unit, object),
-                                    describe_sighting(replay, sighting)));
+                                    describe_sighting(survey, sighting)));
   }
   free(ranking.at);
   return described;
 }
 
-static json_t *describe_sharers(const Replay *replay, uint32_t object, size_t most) {
-  const Net *net = replay->activity->net;
+static json_t *describe_sharers(const Survey *survey, uint32_t object, size_t most) {
+  const Net *net = survey->activity->net;
   const Matrix *matrix = &net->memory.matrix;
   uint32_t *shared = calloc(net_object_count(net), sizeof *shared);
-  for (size_t i = 0; shared && i < replay->sightings.count; i++) {
-    size_t row = index_find(&matrix->units, replay->sightings.at[i].firing.unit);
+  for (size_t i = 0; shared && i < survey->sightings.count; i++) {
+    size_t row = index_find(&matrix->units, survey->sightings.at[i].firing.unit);
     Span synapses = row != NOT_FOUND && matrix_count(matrix, row, object)
                         ? matrix_synapses(matrix, row)
                         : (Span){0, 0};
@@ -239,44 +216,32 @@ static json_t *describe_views(const Net *net, uint32_t object, const json_t *con
 
 json_t *inspect_object(const Net *net, const char *name, size_t most, Job *job) {
   uint32_t object;
-  Replay replay = {0};
+  Survey survey = {0};
   if (!net_find_object(net, name, &object, job)) return NULL;
-  if (!replay_open(&replay, net, job)) return description_checked(net, NULL, job);
-  replay_object(&replay, object);
+  if (!survey_open(&survey, net, job)) return description_checked(net, NULL, job);
+  replay_object(&survey, object);
   Span own = ragged_row(&net->verifier.views.by_object, object);
   json_int_t synapses = 0;
-  json_t *configurations = describe_configurations(&replay, object, most, &synapses),
+  json_t *configurations = describe_configurations(&survey, object, most, &synapses),
          *views = describe_views(net, object, configurations);
-  json_t *described =
-      json_pack("{ss sI sI so so so}", "object", name, "exposures",
-                exposures_of(net, own.end - own.first), "synapses", synapses, "configurations",
-                configurations, "shares", describe_sharers(&replay, object, most), "views", views);
-  return replay_close(&replay, net, described, job);
+  json_t *described = json_pack("{ss sI sI so so so}", "object", name, "exposures",
+                                (json_int_t)((own.end - own.first) * exposures_per_view(net)),
+                                "synapses", synapses, "configurations", configurations, "shares",
+                                describe_sharers(&survey, object, most), "views", views);
+  return survey_close(&survey, net, described, job);
 }
 
-static json_t *describe_wired_branches(const Net *net, uint64_t unit, size_t most) {
-  const Dendrites *dendrites = &net->dendrites;
-  int pool = pool_of(dendrites, unit);
-  const Tile *tiles = (const Tile *)((const int32_t *)dendrites->table.tiles.data +
-                                     wiring_table_start(dendrites, unit));
+static json_t *describe_learned_branches(Survey *survey, size_t most) {
   json_t *described = json_array();
-  for (size_t i = 0; i < MIN((size_t)dendrites->params.branches, most);
-       i++, tiles += pool_size(dendrites, pool))
-    json_push(&described, json_pack("{so}", "tiles", describe_tiles(net, pool, tiles)));
-  return described;
-}
-
-static json_t *describe_learned_branches(Replay *replay, size_t most) {
-  json_t *described = json_array();
-  for (size_t i = 0; described && i < replay->sightings.count && json_array_size(described) < most;
+  for (size_t i = 0; described && i < survey->sightings.count && json_array_size(described) < most;
        i++) {
-    json_t *branch = describe_sighting(replay, &replay->sightings.at[i]);
-    if (!branch || !max_map_reserve(&replay->seen, 1)) {
+    json_t *branch = describe_sighting(survey, &survey->sightings.at[i]);
+    if (!branch || !max_map_reserve(&survey->seen, 1)) {
       json_decref(branch);
       json_decref(described);
       return NULL;
     }
-    if (max_map_raise(&replay->seen,
+    if (max_map_raise(&survey->seen,
                       (uint64_t)json_integer_value(json_object_get(branch, "branch")), 1) > 0)
       json_push(&described, branch);
     else
@@ -290,12 +255,12 @@ json_t *inspect_unit(const Net *net, uint64_t unit, size_t most, Job *job) {
   if (unit >= dendrites_unit_count(&net->dendrites))
     return fail_null(job, "there is no such unit; ids run from 0 to %llu",
                      (unsigned long long)dendrites_unit_count(&net->dendrites) - 1);
-  bool random = net->dendrites.params.wiring == WIRING_RANDOM;
+  const Wiring *wiring = net_variant(net, SEAM_WIRING);
   size_t row = index_find(&matrix->units, unit);
   Span synapses = row == NOT_FOUND ? (Span){0, 0} : matrix_synapses(matrix, row);
-  Replay replay = {.unit = &unit};
+  Survey survey = {.unit = &unit};
   Ranking ranking = {0};
-  bool ok = replay_open(&replay, net, job);
+  bool ok = survey_open(&survey, net, job);
   for (size_t at = synapses.first; ok && at < synapses.end; at++)
     ok = list_push(&ranking, ~array_get(&matrix->data, at) << 32 | matrix_object(matrix, at));
   json_t *objects = ok && rank(&ranking, most) ? json_array() : NULL;
@@ -303,12 +268,14 @@ json_t *inspect_unit(const Net *net, uint64_t unit, size_t most, Job *job) {
     uint32_t object = (uint32_t)ranking.at[i];
     json_push(&objects, json_join(json_pack("{ss}", "object", net_object_name(net, object)),
                                   describe_synapse(net, unit, object)));
-    if (!random) replay_object(&replay, object);
+    if (!wiring->describe_unit) replay_object(&survey, object);
   }
   free(ranking.at);
   json_t *branches =
-      random ? describe_wired_branches(net, unit, most) : describe_learned_branches(&replay, most);
+      wiring->describe_unit
+          ? wiring->describe_unit(&net->dendrites, net_own(net, SEAM_WIRING), unit, most)
+          : describe_learned_branches(&survey, most);
   json_t *rest = json_pack("{sb so so}", "dead", damage_kills(&net->dendrites.units, unit),
                            "objects", objects, "branches", branches);
-  return replay_close(&replay, net, json_join(describe_unit(net, unit), rest), job);
+  return survey_close(&survey, net, json_join(describe_unit(net, unit), rest), job);
 }

@@ -6,8 +6,6 @@
 
 #include "net/recall.h"
 
-// The numbers of objects, exposures, units and synapses.
-json_t *inspect_totals(const Net *net);
 json_t *inspect_net(const Net *net, Job *job);
 json_t *inspect_object(const Net *net, const char *name, size_t most, Job *job);
 json_t *inspect_unit(const Net *net, uint64_t unit, size_t most, Job *job);

@@ -19,7 +19,8 @@ static bool record_scene(void *context, size_t scene, Activity *activity, Job *j
   const Watch *watch = &task->watch;
   Recorder *recorder = activity->recorder;
   recorder_restart(recorder, scene);
-  if (!net_recall_scene(activity, task->scenes, scene, &task->query, job) ||
+  if (!net_recall(activity, scenes_at(task->scenes, scene), &task->query,
+                  trial_of(task->net, scene), job) ||
       !activity_check(activity, job))
     return false;
   size_t filled = scene * watch->population.count;
@@ -27,7 +28,7 @@ static bool record_scene(void *context, size_t scene, Activity *activity, Job *j
             sizeof(double));
   for (size_t i = 0; i < watch->probe_count; i++)
     if (!list_append(&task->traces[scene * watch->probe_count + i].values,
-                     recorder->traces[i].values.at, recorder->traces[i].values.count))
+                     recorder->traces.at[i].values.at, recorder->traces.at[i].values.count))
       return fail_memory(job);
   return true;
 }
@@ -63,15 +64,14 @@ static bool record_all(RecordTask *task, Job *job) {
   recording->traces = calloc(watch->probe_count + 1, sizeof(DendexTrace));
   recording->responses = calloc(scenes * watch->population.count + 1, sizeof(double));
   task->traces = calloc(traces + 1, sizeof(Trace));
-  Workers workers = {task->net, &task->query};
-  bool ok =
-      ((recording->traces && recording->responses && task->traces) || fail_memory(job)) &&
-      workers_run(&workers, (Progress){"recording", 0, scenes}, scenes, record_scene, task, job);
+  Workers workers = {task->net, &task->query,
+                     .in_order = recall_is_sequence(task->net, task->query.search)};
+  bool ok = ((recording->traces && recording->responses && task->traces) || fail_memory(job)) &&
+            workers_run_once(workers, "recording", scenes, record_scene, task, job);
   for (size_t probe = 0; ok && probe < watch->probe_count; probe++)
     ok = join_traces(task, probe, job);
   for (size_t i = 0; task->traces && i < traces; i++) free(task->traces[i].values.at);
   free(task->traces);
-  workers_free(&workers);
   return ok;
 }
 
@@ -82,13 +82,9 @@ DendexRecording *dendex_record(const DendexNet *net, const DendexScenes *scenes,
   if (!recording) return no_memory(job);
   RecordTask task = {net, scenes, .recording = recording};
   task.query = (Query){(size_t)query.top, (size_t)query.top, query.search, .watch = &task.watch};
-  // In a sequence, each scene waits for the one before.
   net_mention_silence(net, job);
-  int threads = job->threads;
-  if (query.search && net->search.links > 0) job->threads = 1;
   bool ok = net_check_questions(net, scenes, job) && choose_watch(&task.watch, net, step, job) &&
             record_all(&task, job);
-  job->threads = threads;
   recording->units = task.watch.population.at;
   recording->unit_count = task.watch.population.count;
   if (ok) return recording;

@@ -5,7 +5,6 @@
 #include "io/input.h"
 #include "io/pixels.h"
 #include "net/net.h"
-#include "vision/look.h"
 
 uint32_t dendex_type(const char *name) { return feature_type(name); }
 
@@ -84,11 +83,7 @@ bool dendex_scenes_read_all(DendexScenes *scenes, const char *const *paths, size
 }
 
 bool dendex_scenes_set_camera(DendexScenes *scenes, DendexCamera camera, DendexJob *job) {
-  if (!(fmin(camera.fx, camera.fy) > 1 / LARGEST_COORDINATE &&
-        camera.fx + camera.fy + fabs(camera.cx) + fabs(camera.cy) <= LARGEST_COORDINATE))
-    return fail(job, "a camera is four finite numbers, fx, fy, cx and cy, the first two above 0");
-  scenes->camera = camera;
-  return true;
+  return scenes_set_camera(scenes, camera, job);
 }
 
 size_t dendex_scenes_count(const DendexScenes *scenes) { return scenes_count(scenes); }
@@ -112,7 +107,7 @@ const DendexFeature *dendex_scenes_features(const DendexScenes *scenes, size_t s
 }
 
 DendexBatch *dendex_scenes_batch(const DendexScenes *scenes, DendexJob *job) {
-  if (scenes->undrawn.solids)
+  if (scenes_have_meshes(scenes))
     return fail_null(job,
                      "meshes have no features until a network views them, so they cannot be "
                      "copied, relabelled or divided");
@@ -175,9 +170,9 @@ void dendex_image_free(DendexImage *image) {
 }
 
 DendexScenes *dendex_look(const DendexNet *net, const DendexScenes *scenes, DendexJob *job) {
-  if (scenes->undrawn.solids) return fail_null(job, "early vision looks at images, not meshes");
+  if (scenes_have_meshes(scenes)) return fail_null(job, "early vision looks at images, not meshes");
   Scenes *seen = dendex_scenes_new(job);
-  if (seen && scenes_add_seen(seen, scenes, &net->vision, job)) return seen;
+  if (seen && scenes_add_seen(seen, scenes, net_vision(net), job)) return seen;
   dendex_scenes_free(seen);
   return NULL;
 }

@@ -19,10 +19,10 @@ DendexConfig *dendex_config_for(const DendexScenes *scenes, DendexJob *job) {
     return dendex_config_parse(handwriting_config, "handwriting.yaml", job);
   }
   size_t features = scenes->features.count;
-  if (scenes->undrawn.solids ||
+  if (scenes_have_meshes(scenes) ||
       (features && features_are_segments(scenes->features.at, features))) {
     job_notice(job, "no config was given, so these %s are learned with the shipped solids.yaml",
-               scenes->undrawn.solids ? "meshes" : "drawings");
+               scenes_have_meshes(scenes) ? "meshes" : "drawings");
     return dendex_config_parse(solids_config, "solids.yaml", job);
   }
   job_notice(

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "net/expose.h"
+#include "net/combine.h"
 
 const Step *lone_step_open(LoneStep *lone, const char *yaml, Job *job) {
   *lone = (LoneStep){0};

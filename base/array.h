@@ -7,7 +7,8 @@
 #include "base/job.h"
 #include "base/names.h"
 
-typedef enum { KIND_UNSIGNED, KIND_SIGNED, KIND_REAL, KIND_TEXT, KIND_FEATURE } Kind;
+// A record is a struct whose layout the file's reader knows.
+typedef enum { KIND_UNSIGNED, KIND_SIGNED, KIND_REAL, KIND_TEXT, KIND_RECORD } Kind;
 
 // An array from a file has a checksum for each block. A block is copied from the file and checked
 // when it is first touched, so whatever happens to the file later cannot change it. Mapping the
@@ -18,6 +19,7 @@ enum { GUARDED_BLOCK = 1 << 14 };
 typedef struct {
   int descriptor;
   atomic_int fault;  // 0, an errno, or BAD_BLOCK
+  bool (*records_are_sound)(const void *records, size_t bytes);
 } ArrayFile;
 
 enum { BAD_BLOCK = -1 };

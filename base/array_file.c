@@ -1,6 +1,5 @@
 // Fills an array from its file, a block at a time.
 #include <errno.h>
-#include <math.h>
 #include <sys/mman.h>
 
 #include "base/array.h"
@@ -48,26 +47,17 @@ bool array_attach(Array *array, ArrayFile *file, size_t offset, size_t checksums
   return true;
 }
 
-// Another program may have written the file, checksums and all.
-static bool are_sane(const DendexFeature *features, size_t count) {
-  bool sane = true;
-  for (size_t i = 0; i < count; i++)
-    sane &= (fabs(features[i].x) + fabs(features[i].y) < 1e30) & !isinf(features[i].angle) &
-            (features[i].length >= 0) & (features[i].strength >= 0);
-  return sane;
-}
-
 // Only sound bytes reach the array, so threads that race for a block write the same and need no
 // lock. Returns the fault, if there is one.
 static int copy_block(const Array *array, size_t block) {
   const Guard *guard = array->guard;
-  _Alignas(64) DendexFeature buffer[GUARDED_BLOCK / sizeof(DendexFeature)];
+  _Alignas(64) char buffer[GUARDED_BLOCK];
   size_t start = block * GUARDED_BLOCK;
   Array bytes = {buffer, MIN(array->count * array->width - start, sizeof buffer), 1};
   if (!file_read_at(guard->file->descriptor, buffer, bytes.count, guard->offset + start))
     return errno ? errno : BAD_BLOCK;
   if (array_checksum(&bytes, 0) != guard->checksums[block] ||
-      (array->kind == KIND_FEATURE && !are_sane(buffer, bytes.count / sizeof *buffer)))
+      (array->kind == KIND_RECORD && !guard->file->records_are_sound(buffer, bytes.count)))
     return BAD_BLOCK;
   memcpy((char *)array->data + start, buffer, bytes.count);
   return 0;

@@ -45,18 +45,19 @@ typedef bool Work(void *context, size_t item, int thread, Job *job);
 
 // Lets a loop that cannot say how far it is ask, every few milliseconds, whether to stop.
 typedef struct {
-  Job *job;  // NULL if there is nobody to ask
+  Job *job;
   size_t work;
   bool stopped;
 } Heartbeat;
 
-// `work` is roughly the nanoseconds since the last call. False once the user has asked to stop.
+// `work` is roughly the nanoseconds since the last call. False once the user has asked to stop. The
+// heartbeat may be NULL.
 static inline bool heartbeat(Heartbeat *beat, size_t work) {
-  if (RARELY((beat->work += work) > 1 << 22)) {
+  if (beat && RARELY((beat->work += work) > 1 << 22)) {
     beat->work = 0;
-    beat->stopped = beat->stopped || (beat->job && !job_progress(beat->job, "working", 0, 1));
+    beat->stopped = beat->stopped || !job_progress(beat->job, "working", 0, 1);
   }
-  return !beat->stopped;
+  return !beat || !beat->stopped;
 }
 
 typedef struct {

@@ -21,13 +21,6 @@ static inline float kd_squared_distance(const KdPoint *a, const KdPoint *b) {
   return (w * w + x * x) + (y * y + z * z);
 }
 
-// A Gaussian of width 1, which is cut off at this distance.
-static const float GAUSSIAN_REACH = 2.5f;
-
-static inline float kd_gaussian(const KdPoint *a, const KdPoint *b) {
-  return expf(-kd_squared_distance(a, b) / 2);
-}
-
 // Gives the order that makes the points a tree. Fails only for lack of memory.
 bool kdtree_order(const KdPoint *points, size_t count, uint32_t *order);
 

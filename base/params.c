@@ -110,7 +110,8 @@ static bool parse_numbers(const Param *param, Words words, Numbers *numbers, Job
   Numbers read = {.count = (int)words.count};
   for (size_t i = 0; i < words.count; i++)
     if (!parse_real(param, words.at[i], &read.at[i], job)) return false;
-  *numbers = read;
+  numbers->count = read.count;
+  memcpy(numbers->at, read.at, sizeof read.at);
   return true;
 }
 
@@ -205,4 +206,14 @@ void param_format(const Param *param, const void *values, Text *text) {
     case PARAM_TEXT: yaml_add_quoted(text, *(const char *const *)value ?: ""); break;
     default: add_list(param, value, text);
   }
+}
+
+size_t param_size(const Param *param) {
+  static const size_t sizes[] = {sizeof(int64_t), sizeof(double),  sizeof(bool),   sizeof(int),
+                                 sizeof(Numbers), sizeof(Numbers), sizeof(char *), sizeof(Words)};
+  return sizes[param->type];
+}
+
+void param_copy(const Param *param, void *to, const void *from) {
+  memcpy((char *)to + param->offset, (const char *)from + param->offset, param_size(param));
 }

@@ -28,6 +28,9 @@ typedef enum {
   PARAM_WORDS,     // Words
 } ParamType;
 
+// A set of facts about a network, one bit for each.
+typedef uint32_t Capabilities;
+
 typedef struct {
   const char *name;
   size_t offset;
@@ -37,10 +40,12 @@ typedef struct {
   double least, most;
   // A choice's names, in the order of its enum, and then NULL. A real may have one name, for NaN.
   const char *const *choices;
-  bool structural;  // learned weights depend on it
+  bool structural;     // learned weights depend on it
+  Capabilities needs;  // without these it does not act
 } Param;
 
 #define PARAM(Struct, member) #member, offsetof(Struct, member)
+#define KEY(section, Struct, member) #section "." #member, offsetof(Struct, member)
 #define CHOICES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 // Lists end with a Param that has no name.
@@ -54,6 +59,9 @@ bool yaml_number(const char *word, double *value);
 bool param_parse(const Param *param, void *values, Words words, Job *job);
 // Parses words that have spaces between them. Not for types that borrow.
 bool param_parse_spaced(const Param *param, void *values, const char *spaced, Job *job);
+// The bytes of a value, and a copy of them from one struct to another.
+size_t param_size(const Param *param);
+void param_copy(const Param *param, void *to, const void *from);
 // Adds the value as YAML.
 void param_format(const Param *param, const void *values, Text *text);
 // Adds what the parameter accepts, in words.

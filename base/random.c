@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-Random random_stream(uint64_t seed, Purpose purpose, uint64_t major, uint64_t minor) {
+Random random_stream(uint64_t seed, uint64_t purpose, uint64_t major, uint64_t minor) {
   return (Random){.key = {seed, purpose}, .counter = {0, major, minor}};
 }
 

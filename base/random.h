@@ -4,31 +4,13 @@
 
 #include <stdint.h>
 
-typedef enum {
-  FOR_OBJECTS,
-  FOR_SCHEDULE,
-  FOR_EXPOSURE,
-  FOR_TRIAL,
-  FOR_WIRING,
-  FOR_LESION,
-  FOR_SHIFTER_NOISE,
-  FOR_TILE_NOISE,
-  FOR_RELEASE,
-  FOR_FORGETTING,
-  FOR_POPULATION,
-  FOR_VALIDATION,
-  FOR_VIEWS,
-  FOR_WARPS,
-  FOR_CLUTTER,
-} Purpose;
-
 typedef struct {
   uint64_t key[2], counter[4], drawn[4];
   int left;
 } Random;
 
 // The stream of one purpose for the thing that `major` and `minor` name.
-Random random_stream(uint64_t seed, Purpose purpose, uint64_t major, uint64_t minor);
+Random random_stream(uint64_t seed, uint64_t purpose, uint64_t major, uint64_t minor);
 
 uint64_t random_bits(Random *random);
 uint64_t random_below(Random *random, uint64_t limit);

@@ -32,3 +32,19 @@ static inline uint64_t sort_key(float value, uint32_t payload) {
 // The least of one or more values that `share` of them do not exceed. It takes quadratic time, and
 // so suits a small sample.
 double quantile(const double *values, int count, double share);
+
+// Puts an item in its place among `count` items that are in order, and gives their new number,
+// which stays at `most` once it is there. The array has room for one more. `precedes` is an
+// expression that says whether the item goes before `other`; ties keep the order in which they
+// came.
+#define keep_best(items, count, most, item, precedes) \
+  ({                                                  \
+    size_t kept = (count), place_of_item = kept;      \
+    for (; place_of_item > 0; place_of_item--) {      \
+      __auto_type other = (items)[place_of_item - 1]; \
+      if (!(precedes)) break;                         \
+      (items)[place_of_item] = other;                 \
+    }                                                 \
+    (items)[place_of_item] = (item);                  \
+    kept + (kept < (size_t)(most));                   \
+  })

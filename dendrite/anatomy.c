@@ -1,29 +1,19 @@
 #include "dendrite/anatomy.h"
 
 #include "dendrite/branches.h"
-#include "dendrite/wiring.h"
 
-enum { MOST_TRIES = 1 << 24 };
+enum { MOST_TRIES = 1 << 24, MOST_OUTLINE_POINTS = 16, USUAL_RADIUS = 16 };
 
 typedef struct {
-  const Dendrites *dendrites;
+  const DendriteState *state;
+  IsOnUnit *is_on_unit;
   const ShiftedMap *shifted;
   uint64_t unit, key;
   int chosen[LARGEST_CONFIGURATION], tries;
   float best;
-  Tile *tiles;
+  Tile tiles[LARGEST_CONFIGURATION];
   Responses responses;
 } BranchSearch;
-
-static bool drives_unit(const BranchSearch *search, uint64_t key) {
-  const Dendrites *dendrites = search->dendrites;
-  uint64_t id = wiring_id(wiring_hash(dendrites, pool_of(dendrites, search->unit)), key);
-  if (dendrites->params.wiring == WIRING_COMPLETE) return id == search->unit;
-  Span wired = wiring_lookup(&dendrites->table, id);
-  for (size_t at = wired.first; at < wired.end; at++)
-    if (array_peek(&dendrites->table.units, at) == search->unit) return true;
-  return false;
-}
 
 // Tries every choice of one responding tile for each of the members that are left.
 static void search_on(BranchSearch *search, uint64_t members, int depth, Branch branch) {
@@ -38,29 +28,30 @@ static void search_on(BranchSearch *search, uint64_t members, int depth, Branch 
     return;
   }
   uint64_t key = branch_key(branch.keys[0], branch.keys[1]);
-  if (branch.log_activation <= search->best || !drives_unit(search, key)) return;
+  if (branch.log_activation <= search->best ||
+      !search->is_on_unit(search->state, key, search->unit))
+    return;
   search->best = branch.log_activation;
   search->key = key;
   for (int i = 0; i < depth; i++)
     search->tiles[i] = responses_tile(responses, search->shifted, search->chosen[i]);
 }
 
-bool firing_tiles(const Dendrites *dendrites, const ShiftedMap *shifted, const Firing *firing,
-                  bool learning, Tile *tiles, uint64_t *branch) {
-  BranchSearch *search = calloc(1, sizeof *search);
-  if (!search) return false;
-  search->dendrites = dendrites;
-  search->shifted = shifted;
-  search->unit = firing->unit;
-  search->best = -INFINITY;
-  search->tiles = tiles;
-  Tiling tiling = tiling_of(
-      dendrites, pool_of(dendrites, firing->unit) / dendrites->params.sizes.count, learning);
+json_t *describe_tiled_firing(const DendriteState *state, const ShiftedMap *shifted,
+                              const Firing *firing, IsOnUnit *is_on_unit) {
+  const Dendrites *dendrites = state->dendrites;
+  int pool = pool_of(dendrites, firing->unit);
+  BranchSearch *search = malloc(sizeof *search);
+  if (!search) return NULL;
+  *search = (BranchSearch){state, is_on_unit, shifted, firing->unit, .best = -INFINITY};
+  Tiling tiling =
+      tiling_of(dendrites, pool / dendrites->params.sizes.count, state->mode == FIRE_LEARNING);
   tiles_respond(&tiling, shifted, &search->responses);
   search_on(search, firing->members, 0, TRUNK);
-  *branch = search->key >> 11;
+  json_t *described = json_pack("{sI so}", "branch", (json_int_t)(search->key >> 11), "tiles",
+                                describe_tiles(dendrites, pool, search->tiles, USUAL_RADIUS));
   free(search);
-  return true;
+  return described;
 }
 
 static float radius_of(const Tiling *tiling, float ring) {
@@ -74,8 +65,9 @@ static float centre_of(const Tiling *tiling, const Axis *axis, int tile) {
   return (float)tile - axis->offset * (float)(outwards ? (tile > 0) - (tile < 0) : 1);
 }
 
-int tile_outline(const Tiling *tiling, Tile tile, bool anchor, float radius,
-                 float corners[MOST_OUTLINE_POINTS][2]) {
+// The corners of a tile in the shifted map, in tiles of scale 1, and their number.
+static int tile_outline(const Tiling *tiling, Tile tile, bool anchor, float radius,
+                        float corners[MOST_OUTLINE_POINTS][2]) {
   float size = 1 / tiling->per_tile, x = centre_of(tiling, &tiling->u, tile.u),
         y = centre_of(tiling, &tiling->v, tile.v);
   if (anchor) {
@@ -102,4 +94,25 @@ int tile_outline(const Tiling *tiling, Tile tile, bool anchor, float radius,
     corners[i][1] = out * sinf(angle);
   }
   return MOST_OUTLINE_POINTS;
+}
+
+json_t *describe_tiles(const Dendrites *dendrites, int pool, const Tile *tiles, double radius) {
+  double side = isnan(dendrites->params.tile) ? 1 : dendrites->params.tile;
+  Tiling tiling = tiling_of(dendrites, pool / dendrites->params.sizes.count, true);
+  json_t *described = json_array();
+  for (int i = 0; i < pool_size(dendrites, pool); i++) {
+    bool anchor = i < frame_anchors(dendrites->frame);
+    // A scaled pair is 1 long, whatever the field.
+    bool scaled = anchor && dendrites->frame == FRAME_PAIR_SCALE;
+    float reach = (float)(scaled ? 0.5 / side : radius);
+    float corners[MOST_OUTLINE_POINTS][2];
+    json_t *outline = json_array();
+    for (int at = 0, count = tile_outline(&tiling, tiles[i], anchor, reach, corners); at < count;
+         at++)
+      json_push(&outline, json_pack("[ff]", corners[at][0] * side, corners[at][1] * side));
+    json_push(&described,
+              json_pack("{si si si sI sb so}", "u", tiles[i].u, "v", tiles[i].v, "w", tiles[i].w,
+                        "type", (json_int_t)tiles[i].type, "anchor", anchor, "outline", outline));
+  }
+  return described;
 }

@@ -1,15 +1,17 @@
 // What the walk does not keep, worked out again for inspection: a branch's tiles, and their shapes.
+// Each call is NULL if memory runs out.
 #pragma once
 
 #include "dendrite/tiles.h"
+#include "dendrite/wiring.h"
 
-enum { MOST_OUTLINE_POINTS = 16 };
+// Whether the branch with this key drives this unit.
+typedef bool IsOnUnit(const DendriteState *state, uint64_t key, uint64_t unit);
 
-// The tiles of the strongest branch that gives a firing, and its id. Fails only for lack of memory.
-bool firing_tiles(const Dendrites *dendrites, const ShiftedMap *shifted, const Firing *firing,
-                  bool learning, Tile *tiles, uint64_t *branch);
+// The id and the tiles of the strongest branch that gives a firing.
+json_t *describe_tiled_firing(const DendriteState *state, const ShiftedMap *shifted,
+                              const Firing *firing, IsOnUnit *is_on_unit);
 
-// The corners of a tile in the shifted map, in tiles of scale 1, and their number. A sector that
-// ignores distance is drawn out to `radius`.
-int tile_outline(const Tiling *tiling, Tile tile, bool anchor, float radius,
-                 float corners[MOST_OUTLINE_POINTS][2]);
+// A branch's tiles, each with its outline in the shifted map. A sector that ignores distance is
+// drawn out to `radius` tiles.
+json_t *describe_tiles(const Dendrites *dendrites, int pool, const Tile *tiles, double radius);

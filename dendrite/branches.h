@@ -1,11 +1,13 @@
-// Branches: each responds to one feature in each of its tiles, with the product of their responses.
+// Branches of tiles, which complete and random wiring share.
+//
+// A branch responds to one feature in each of its tiles, with the product of their responses.
 //
 // Only branches whose tiles all respond are visited. Each round adds one feature to the branches
 // that the last round kept, so a configuration is made once, from its features in order.
 #pragma once
 
-#include "dendrite/centres.h"
 #include "dendrite/tiles.h"
+#include "dendrite/wiring.h"
 
 typedef struct {
   uint64_t keys[2];  // the sum of its tiles' keys, and of their half turns'
@@ -35,34 +37,14 @@ static ALWAYS_INLINE Branch child_of(const Branch *parent, const Responses *resp
 
 enum { BATCH = 2048 };
 
-typedef enum {
-  FIRE_LEARNING,  // through the nearest tile, and every branch grows
-  FIRE_KNOWN,     // skips units that have no synapse
-  FIRE_ALL,       // the same rounds, but the smallest pool fires whether or not it has synapses
-} FiringMode;
-
-// One thread's state as it walks the dendrites.
+// One thread's state as it walks the branches.
 typedef struct {
-  const Dendrites *dendrites;
-  const Index *grown;         // the units that have fired in training
-  const Array *coefficients;  // of the kd-tree's centres
-  FiringMode mode;
-  Trial trial;
-  Trace *tile_trace, *branch_trace;
+  DendriteState state;
   Tiling tilings[MOST_POOLS];
-  // A branch is followed only if it could grow to this size, and is at least this active.
-  int useful_size;
-  float log_faintest;
-
-  const ShiftedMap *shifted;
   int tiling, size;
   Responses responses;
   Branch *kept, *children;
   size_t kept_count, child_count;
-  Lookup lookup;
-  LIST(Firing) fired;
-  bool failed;  // memory ran out
-
   // Children waiting for the filter, and for each its parent and its new response.
   uint64_t ids[BATCH + MOST_RESPONSES + LANES];
   uint32_t origins[BATCH + MOST_RESPONSES + LANES];
@@ -70,15 +52,47 @@ typedef struct {
   Branch rounds[2][MOST_BRANCHES + 1];
 } Branches;
 
-// NULL if memory runs out.
-Branches *branches_new(const Dendrites *dendrites, const Array *coefficients, const Index *grown,
-                       FiringMode mode);
-void branches_free(Branches *branches);
+// How a wiring connects branches to units.
+typedef struct {
+  // Gives a branch's key its id.
+  Hash (*hash)(const Dendrites *dendrites, int pool);
+  // Fires the units of the branch with this id.
+  void (*fire)(Branches *branches, const Branch *branch, uint64_t id);
+  // Fires some of the `count` children that are waiting, and keeps some for the next round.
+  void (*settle)(Branches *branches, size_t count);
+} Connection;
 
-// Starts on a fixation.
-void dendrite_begin(Branches *branches, const ShiftedMap *shifted);
 // Runs rounds until a pool fires, and gives its volley. False when the fixation is done.
-bool dendrite_extend(Branches *branches, Volley *volley);
+bool branches_fire(Branches *branches, const Connection *connection, Volley *volley);
 
-// The unit that complete wiring gives to a branch of the pool that has just fired.
-uint64_t branches_unit(const Branches *branches, const Branch *branch);
+static inline int branches_pool(const Branches *branches) {
+  const Dendrites *dendrites = branches->state.dendrites;
+  return branches->tiling * dendrites->params.sizes.count + dendrites->size_rank[branches->size];
+}
+
+static inline void branch_drive(Branches *branches, const Branch *branch, uint64_t unit) {
+  dendrites_fire(
+      &branches->state, branches_pool(branches), branch_key(branch->keys[0], branch->keys[1]) >> 11,
+      (Firing){unit, branch->members, branch->log_activation, branches->state.shifted->fixation});
+}
+
+// A configuration with a longer pair than the fixation's belongs to that pair.
+static ALWAYS_INLINE bool belongs_here(const ShiftedMap *shifted, uint64_t members, int added) {
+  bool belongs = true;
+  for (members &= ~(uint64_t)3; members; members &= members - 1) {
+    int other = __builtin_ctzll(members);
+    float dx = shifted->x[other] - shifted->x[added], dy = shifted->y[other] - shifted->y[added];
+    belongs &= dx * dx + dy * dy <= shifted->width * shifted->width;
+  }
+  return belongs;
+}
+
+// Makes a child that is waiting, and says whether it is worth following at this fixation.
+static ALWAYS_INLINE bool branches_child(const Branches *branches, size_t at, Branch *child) {
+  const Branch *parent = &branches->kept[branches->origins[at] >> 16];
+  int response = branches->origins[at] & 0xffff;
+  *child = child_of(parent, &branches->responses, response);
+  return belongs_here(branches->state.shifted, parent->members,
+                      branches->responses.members[response]) &
+         (child->log_activation >= branches->state.log_faintest);
+}

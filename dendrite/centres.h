@@ -9,38 +9,66 @@
 // the outer segments' ratios to the inner. Each is measured in the Gaussians' width.
 #pragma once
 
-#include "base/kdtree.h"
-#include "base/max_map.h"
 #include "base/random.h"
-#include "dendrite/dendrite.h"
-
-// The chain that made a centre. These are the features of a view at which it enters and leaves each
-// segment.
-typedef struct {
-  int32_t view, ends[2 * LONGEST_CHAIN];
-} Origin;
+#include "dendrite/coefficients.h"
+#include "dendrite/wiring.h"
 
 typedef struct {
+  Numbers widths;
+  int64_t neighbours;
+  double improbable, clutter;
+  const Dendrites *dendrites;
+  // The Gaussians, pool by pool, in the order of each pool's tree.
+  Array vectors, units, origins, coefficients;
+  Array pool_starts;
+} Centres;
+
+// The vector of a chain with these turns, in degrees, and these logarithms of its lengths.
+static inline KdPoint index_vector(const Centres *centres, int size, const double *turns,
+                                   const double *log_lengths) {
+  const double *widths = centres->widths.at;
   KdPoint vector;
-  uint64_t unit;
-  Origin origin;
-} Centre;
-
-typedef LIST(Centre) CentreList;
-
-// The vector of a routed chain, read from its first end or from its last.
-KdPoint chain_vector(const Dendrites *dendrites, const ShiftedMap *shifted, bool backwards);
-// The unit of a chain of a solid's edges, which go by their features' types.
-uint64_t chain_unit(const Dendrites *dendrites, const ShiftedMap *shifted, bool backwards);
-// The vector of a chain of clutter.
-KdPoint clutter_vector(const Dendrites *dendrites, int pool, Random *random);
-
-static inline int chain_pool(const Dendrites *dendrites, const ShiftedMap *shifted) {
-  return dendrites->size_rank[shifted->count - 1];
+  for (int i = 0; i < size - 1; i++) vector.at[i] = (float)(turns[i] / widths[0]);
+  if (size == LONGEST_CHAIN) {
+    vector.at[3] = (float)((log_lengths[2] - log_lengths[1]) / widths[1]);
+  } else {
+    vector.at[2] = (float)((log_lengths[0] - log_lengths[1]) / widths[2]);
+    vector.at[3] = (float)((log_lengths[2] - log_lengths[1]) / widths[2]);
+  }
+  return vector;
 }
 
-// Makes a tree of each pool's centres. Fails only for lack of memory.
-bool centres_plant(Centres *centres, const CentreList *pools, int pool_count);
+// A routed chain has its outermost corners first, then its two ends, then its middle corner.
+static inline int routed_place(const ShiftedMap *shifted, int point, bool backwards) {
+  int size = shifted->count - 1, along = backwards ? size - point : point;
+  return along == 0 ? 2 : along == 1 ? 0 : along == size ? 3 : along == size - 1 ? 1 : 4;
+}
+
+// The vector of a routed chain, read from its first end or from its last.
+static inline KdPoint chain_vector(const Centres *centres, const ShiftedMap *shifted,
+                                   bool backwards) {
+  int size = shifted->count - 1;
+  double turns[LONGEST_CHAIN] = {0}, log_lengths[LONGEST_CHAIN] = {0};
+  float last_x = 0, last_y = 0;
+  for (int i = 0; i < size; i++) {
+    int from = routed_place(shifted, i, backwards), to = routed_place(shifted, i + 1, backwards);
+    float x = shifted->x[to] - shifted->x[from], y = shifted->y[to] - shifted->y[from];
+    log_lengths[i] = logf(squared(x, y) + 1e-12f) / 2;
+    if (i) turns[i - 1] = 360 * direction_of(last_x * x + last_y * y, last_x * y - last_y * x);
+    last_x = x;
+    last_y = y;
+  }
+  return index_vector(centres, size, turns, log_lengths);
+}
+
+// The unit of a chain of a solid's edges, which go by their features' types.
+static inline uint64_t chain_unit(const Dendrites *dendrites, const ShiftedMap *shifted,
+                                  bool backwards) {
+  uint64_t key = 0;
+  for (int i = 0; i < shifted->count; i++)
+    key = scramble_pair(key, shifted->type[routed_place(shifted, i, backwards)]);
+  return hash_id(pool_hash(dendrites, dendrites->size_rank[shifted->count - 1]), key);
+}
 
 static inline Span centres_of_pool(const Centres *centres, int pool) {
   if ((size_t)pool + 1 >= centres->pool_starts.count) return (Span){0, 0};
@@ -51,36 +79,12 @@ static inline const KdPoint *centres_vectors(const Centres *centres, Span span) 
   return array_span(&centres->vectors, span.first * KD_AXES, (span.end - span.first) * KD_AXES);
 }
 
-static inline Origin centres_origin(const Centres *centres, size_t centre) {
-  const size_t numbers = sizeof(Origin) / sizeof(int32_t);
-  return *(const Origin *)array_span(&centres->origins, centre * numbers, numbers);
+enum { ORIGIN_NUMBERS = sizeof(Origin) / sizeof(int32_t) };
+
+static inline const Origin *centres_origin(const Centres *centres, size_t centre) {
+  return array_span(&centres->origins, centre * ORIGIN_NUMBERS, ORIGIN_NUMBERS);
 }
 
-// A unit that a chain stirs.
-typedef struct {
-  uint64_t unit;
-  float activation;
-  uint32_t centre;  // its nearest
-  float nearness;   // that Gaussian's response
-} ActiveUnit;
-
-// One thread's state. All zeros will do to start.
-typedef struct {
-  Neighbours neighbours;
-  LIST(ActiveUnit) active;
-  MaxMap places;  // of the units in `active`
-} Lookup;
-
-// Finds the units that a routed chain stirs. Fails only for lack of memory.
-bool centres_respond(const Dendrites *dendrites, const Array *coefficients,
-                     const ShiftedMap *shifted, Lookup *lookup);
-
-// The nearest centre of a unit that the last chain active.
-static inline uint32_t lookup_centre(const Lookup *lookup, uint64_t unit) {
-  return lookup->active.at[(size_t)max_map_value(&lookup->places, unit) - 1].centre;
-}
-
-// Whether arrays that came from a file fit together.
-bool centres_are_whole(const Centres *centres, const Array *coefficients, bool needed);
-void centres_free(Centres *centres);
-void lookup_free(Lookup *lookup);
+// Grows the centres from the views, and fits their coefficients. They depend on the views alone, so
+// training in parts equals training at once.
+bool centres_derive(void *own, const void *before, const Replay *replay, Job *job);

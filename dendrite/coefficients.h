@@ -7,6 +7,13 @@
 #include "base/job.h"
 #include "base/kdtree.h"
 
+// A Gaussian of width 1, which is cut off at this distance.
+static const float GAUSSIAN_REACH = 2.5f;
+
+static inline float kd_gaussian(const KdPoint *a, const KdPoint *b) {
+  return expf(-kd_squared_distance(a, b) / 2);
+}
+
 typedef struct {
   const KdPoint *vectors;
   const uint64_t *units;

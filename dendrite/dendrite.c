@@ -8,10 +8,9 @@
 // units that fired in the pool below it.
 #include "dendrite/dendrite.h"
 
-#include "base/kdtree.h"
 #include "dendrite/tiles.h"
 
-#define DENDRITE(member) #member, offsetof(Dendrites, params.member)
+#define DENDRITE(member) "dendrite." #member, offsetof(Dendrites, params.member)
 
 static const Param params[] = {
     {DENDRITE(sizes), PARAM_INTEGERS, "4 5 6 7",
@@ -22,84 +21,47 @@ static const Param params[] = {
      CHOICES("auto"), true},
     {DENDRITE(tile_share), PARAM_REAL, "0.06",
      "An automatic tile is this share of the mean RMS radius of the first views learned.", 1e-4,
-     100, .structural = true},
+     100, .structural = true, .needs = AUTOMATIC_TILE},
     {DENDRITE(scales), PARAM_REALS, "1",
      "Tile sizes used at once, as multiples of the tile, rising. Each has its own pools.", 0.1, 100,
-     .structural = true},
+     .structural = true, .needs = TILES},
     {DENDRITE(offsets), PARAM_INTEGER, "1",
      "Tilings at each scale, offset from one another by parts of a tile. Each has its own pools.",
-     1, MOST_POOLS, .structural = true},
+     1, MOST_POOLS, .structural = true, .needs = TILES},
     {DENDRITE(tiling), PARAM_CHOICE, "square",
      "The tiles' shape. `angular` tiles are sectors that ignore distance.",
-     .choices = CHOICES("square", "polar", "log-polar", "angular"), .structural = true},
+     .choices = CHOICES("square", "polar", "log-polar", "angular"), .structural = true,
+     .needs = TILES},
     {DENDRITE(sectors), PARAM_INTEGER, "64", "Tiles around the circle, unless they are square.", 4,
-     4096, .structural = true},
+     4096, .structural = true, .needs = TILES | ROUND_TILES},
     {DENDRITE(orientations), PARAM_INTEGER, "8",
      "Tiles around the circle of a feature's own orientation; 0 ignores it.", 0, 360,
-     .structural = true},
+     .structural = true, .needs = TILES | POINTS},
     {DENDRITE(directed), PARAM_FLAG, "true",
-     "Whether opposite angles differ. If not, as along a line, those tiles go round half the "
-     "circle.",
-     .structural = true},
+     "Whether opposite angles differ. If they do not, as along a line, the tiles for orientation "
+     "cover half the circle.",
+     .structural = true, .needs = TILES | POINTS},
     {DENDRITE(place), PARAM_REAL, ".inf",
-     "A single anchor's tile says where in the scene the fixation is, to within this many tiles.",
-     1, INFINITY, .structural = true},
+     "Makes a branch respond only where in the scene it was learned, to within this many tiles.", 1,
+     INFINITY, .structural = true, .needs = ONE_ANCHOR | EVERY_BRANCH},
     {DENDRITE(edges), PARAM_CHOICE, "gaussian",
      "How tiles respond at recall. Learning is always through the nearest tile.",
-     .choices = CHOICES("hard", "gaussian")},
+     .choices = CHOICES("hard", "gaussian"), .needs = TILES},
     {DENDRITE(sigma), PARAM_REAL, "0.7", "A Gaussian tile's standard deviation, in tiles.", 0.05,
-     100},
+     100, .needs = TILES},
     {DENDRITE(reach), PARAM_REAL, "0.25",
-     "How far beyond its edge a Gaussian tile responds, in tiles.", 0, (MOST_TAPS - 1) / 2.0},
-    {DENDRITE(wiring), PARAM_CHOICE, "complete", "Which branches exist.",
-     .choices = CHOICES("complete", "random", "kd-tree"), .structural = true},
+     "How far beyond its edge a Gaussian tile responds, in tiles.", 0, (MOST_TAPS - 1) / 2.0,
+     .needs = TILES},
     {DENDRITE(units), PARAM_INTEGER, "281474976710656", "Units in each pool.", 1, 0x1p48,
-     .structural = true},
-    {DENDRITE(branches), PARAM_INTEGER, "1", "Random wiring: branches on each unit.", 1, 1e6,
-     .structural = true},
-    {DENDRITE(field), PARAM_REAL, "16",
-     "Random wiring: the radius of the wired part of the shifted map, in tiles.", 1, 1e4,
-     .structural = true},
-    {DENDRITE(spread), PARAM_REAL, "4",
-     "Random wiring: a unit's tiles lie within this many tiles of its home.", 0, 1e4,
-     .structural = true},
-    {DENDRITE(types), PARAM_INTEGER, "1",
-     "Random wiring: the number of feature types wired. Others fold onto them.", 1, 1e4,
-     .structural = true},
-    {DENDRITE(oriented), PARAM_FLAG, "false",
-     "Random wiring: whether tiles are tuned to orientation.", .structural = true},
-    {DENDRITE(widths), PARAM_REALS, "8 0.15 0.25",
-     "`kd-tree`: the Gaussians' widths along a turn, in degrees, and along the logarithms of a "
-     "ratio of inner segments, and of an outer to an inner.",
-     1e-3, 360, .structural = true},
-    {DENDRITE(neighbours), PARAM_INTEGER, "1000",
-     "`kd-tree`: the most centres that respond to one chain.", 1, 1e5},
-    {DENDRITE(improbable), PARAM_REAL, "0.0005",
-     "`kd-tree`: a unit that is less active than this does not fire.", 0, 1},
+     .structural = true, .needs = TILES},
     {DENDRITE(noise), PARAM_REAL, "0",
-     "The standard deviation of noise in the logarithm of a tile's response.", 0, 10},
-    {0},
-};
-
-static const Saved saved[] = {
-    {"wiring/tiles", offsetof(Dendrites, table.tiles), KIND_SIGNED,
-     "Random wiring's branch-to-tile table; empty under any other.", 4},
-    {"wiring/centres", offsetof(Dendrites, centres.vectors), KIND_REAL,
-     "Only under `kd-tree` wiring, like the next three: the index vectors, each pool's in the "
-     "order of its tree.",
-     KD_AXES, true},
-    {"wiring/centre_units", offsetof(Dendrites, centres.units), KIND_UNSIGNED,
-     "Each centre's unit.", .optional = true},
-    {"wiring/centre_origins", offsetof(Dendrites, centres.origins), KIND_SIGNED,
-     "Its view, and the features at which its chain enters and leaves each segment.",
-     1 + 2 * LONGEST_CHAIN, true},
-    {"wiring/pool_starts", offsetof(Dendrites, centres.pool_starts), KIND_SIGNED,
-     "Where each pool's centres start.", .optional = true},
+     "The standard deviation of noise in the logarithm of a tile's response.", 0, 10,
+     .needs = TILES},
     {0},
 };
 
 static const Target targets[] = {
-    {"tiles", offsetof(Dendrites, tiles), PARTS_BY_ID, "A dead tile responds to nothing."},
+    {"tiles", offsetof(Dendrites, tiles), PARTS_BY_ID, "A dead tile responds to nothing.", TILES},
     {"branches", offsetof(Dendrites, branches), PARTS_BY_ID,
      "A dead branch no longer drives its unit."},
     {"pools", offsetof(Dendrites, pools), PARTS_BY_ID, "Silences every unit of a pool."},
@@ -111,7 +73,8 @@ static const Target targets[] = {
 const Probe tile_probe = {
     "tiles", CHOICES("scale", "#feature", "#tile", "#u", "#v", "#w", "#type", "response"),
     "Each tile that responds. `u` and `v` are its column and row, or its ring and sector, and `w` "
-    "its orientation. An anchor's `u` is the pair's length, and `v` its end."};
+    "its orientation. An anchor's `u` is the pair's length, and `v` its end.",
+    TILES};
 
 const Probe branch_probe = {"branches", CHOICES("#pool", "#branch", "#unit", "activation"),
                             "Each branch that drives its unit."};
@@ -120,8 +83,14 @@ const Probe unit_probe = {"units", CHOICES("#pool", "#unit", "activation"),
                           "Each unit that fires in a trial, with its strongest activation."};
 
 const Stage dendrite_stage = {
-    "dendrite", params, saved, targets,
-    (const Probe *const[]){&tile_probe, &branch_probe, &unit_probe, NULL}};
+    "dendrite", "Pools of units, and the branches that drive them.", .params = params,
+    .targets = targets,
+    .probes = (const Probe *const[]){&tile_probe, &branch_probe, &unit_probe, NULL}};
+
+Capabilities dendrite_capabilities(const DendriteParams *keys) {
+  return (keys->tiling == TILING_SQUARE ? 0 : ROUND_TILES) |
+         (isnan(keys->tile) ? AUTOMATIC_TILE : 0);
+}
 
 void dendrites_build(Dendrites *dendrites, Frame frame) {
   const Numbers *sizes = &dendrites->params.sizes;
@@ -136,7 +105,7 @@ void dendrites_build(Dendrites *dendrites, Frame frame) {
 void dendrites_chance(const Dendrites *dendrites, SceneStatistics scene_stats, float *log_chance) {
   const DendriteParams *p = &dendrites->params;
   double overlap = p->edges == EDGES_GAUSSIAN ? (1 + 2 * p->reach) * (1 + 2 * p->reach) : 1;
-  double per_unit = p->wiring == WIRING_RANDOM ? 0 : 1 / (double)p->units;
+  double per_unit = dendrites->collides ? 1 / (double)p->units : 0;
   for (int tiling = 0, pool = 0; tiling < tiling_count(p); tiling++) {
     // However crowded the scene, a larger configuration is never the likelier one.
     double tiles =

@@ -1,15 +1,14 @@
 // The dendrites: pools of units, whose branches each respond to one configuration (section 8).
 #pragma once
 
-#include "base/damage.h"
 #include "base/index.h"
-#include "base/stage.h"
-#include "base/trace.h"
+#include "signal/damage.h"
 #include "signal/signals.h"
+#include "signal/stage.h"
+#include "signal/trace.h"
 
 typedef enum { TILING_SQUARE, TILING_POLAR, TILING_LOG_POLAR, TILING_ANGULAR } TilingKind;
 typedef enum { EDGES_HARD, EDGES_GAUSSIAN } Edges;
-typedef enum { WIRING_COMPLETE, WIRING_RANDOM, WIRING_KD_TREE } Wiring;
 
 typedef struct {
   Numbers sizes, scales;
@@ -20,30 +19,11 @@ typedef struct {
   double place;
   Edges edges;
   double sigma, reach;
-  Wiring wiring;
-  int64_t units, branches, types;
-  double field, spread;
-  bool oriented;
-  Numbers widths;
-  int64_t neighbours;
-  double improbable;
+  int64_t units;
   double noise;
 } DendriteParams;
 
 enum { MOST_BRANCHES = 1 << 16 };
-
-// Random wiring's table, and an index from the branches' keys to their units.
-typedef struct {
-  Array tiles;  // see wiring.h
-  Index keys;
-  Array units;
-} BranchTable;
-
-// The kd-tree wiring's Gaussians, pool by pool, in the order of each pool's tree. See centres.h.
-typedef struct {
-  Array vectors, units, origins;
-  Array pool_starts;
-} Centres;
 
 // Pool p holds the units from p * units up, with one pool for each scale, offset and size, in that
 // order.
@@ -52,20 +32,20 @@ typedef struct {
   Frame frame;
   int pool_count, smallest, largest;
   int size_rank[LARGEST_CONFIGURATION + 1];  // -1 for a size that has no pool
-  BranchTable table;
-  Centres centres;
+  // The wiring sets these as it is built.
+  bool uses_angles, needs_angles;  // tiles are tuned to orientation; and no others are wired
+  uint32_t types;                  // that have tiles, onto which others fold; 0 if all have
+  bool collides;                   // unrelated branches may be hashed to one unit
   Damage tiles, branches, pools, units;
 } Dendrites;
 
 extern const Stage dendrite_stage;
 extern const Probe tile_probe, branch_probe, unit_probe;
 
+Capabilities dendrite_capabilities(const DendriteParams *params);
+
 // Prepares dendrites whose parameters are set.
 void dendrites_build(Dendrites *dendrites, Frame frame);
-
-static inline bool dendrites_use_angles(const DendriteParams *params) {
-  return params->orientations && (params->wiring == WIRING_COMPLETE || params->oriented);
-}
 
 static inline uint64_t dendrites_unit_count(const Dendrites *dendrites) {
   return (uint64_t)dendrites->pool_count * (uint64_t)dendrites->params.units;

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/random.h"
+#include "signal/purposes.h"
 
 // A code packs u, v and w, and a bit that marks an anchor's tile.
 enum { V_SHIFT = 24, W_SHIFT = 48, ANCHOR_SHIFT = 60, BIAS = 0x800000, NO_ORIENTATION = 0xfff };
@@ -56,9 +56,8 @@ Tiling tiling_of(const Dendrites *dendrites, int number, bool learning) {
   bool folded = frame_anchors(dendrites->frame) == 2, square = params->tiling == TILING_SQUARE;
   Axis line = axis_of(params, 0, learning), point = {.taps = 1};
   bool measures_pairs = dendrites->frame == FRAME_PAIR && params->tiling != TILING_ANGULAR;
-  int orientations = dendrites_use_angles(params)
-                         ? around(params->orientations, size, folded && params->directed)
-                         : 0;
+  int orientations =
+      dendrites->uses_angles ? around(params->orientations, size, folded && params->directed) : 0;
   Tiling tiling = {
       .kind = params->tiling,
       .folded = folded,
@@ -68,7 +67,7 @@ Tiling tiling_of(const Dendrites *dendrites, int number, bool learning) {
       .per_tile = (float)(1 / size),
       .per_place = (float)(1 / params->place),
       .half_turn = params->directed ? orientations / 2 : 0,
-      .types = params->wiring == WIRING_RANDOM ? (uint32_t)params->types : 0,
+      .types = dendrites->types,
       .salt = scramble_pair(0, (uint64_t)number),
       .u = params->tiling == TILING_ANGULAR ? point : line,
       .v = square ? line : axis_of(params, around(params->sectors, size, folded), learning),

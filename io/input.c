@@ -12,19 +12,36 @@
 #include "io/mesh.h"
 #include "io/pixels.h"
 #include "io/table.h"
-#include "stimulus/gallery.h"
-#include "vision/look.h"
 
 static const size_t LARGEST_TABLE = (size_t)8 << 30;
 
-static bool read_meshes(Scenes *scenes, const char *path, Job *job) {
-  Gallery *gallery = scenes_gallery(scenes);
-  if (!gallery) return fail_memory(job);
-  bool ok = gallery_read(gallery, path, job);
-  if (!gallery->solids.count) {
-    scenes->undrawn.free(gallery);
-    scenes->undrawn = (Undrawn){0};
-  }
+static bool read_mesh(void *context, const char *path, const char *within, Job *job) {
+  (void)within;
+  Gallery *gallery = context;
+  char stem[LONGEST_NAME + 1];
+  file_stem(path, stem, sizeof stem);
+
+  Solid solid = {0};
+  if (mesh_read(&solid, path, job)) return gallery_add(gallery, &solid, stem, job);
+  solid_free(&solid);
+  return false;
+}
+
+static bool read_mesh_folder(Gallery *gallery, const char *path, Job *job) {
+  Listing listing;
+  bool ok = listing_read(&listing, path, job) &&
+            (listing_count(&listing, is_mesh_name) ||
+             fail(job, "%s: there is no OFF, OBJ, PLY or STL mesh here", path)) &&
+            listing_take(&listing, is_mesh_name, "meshes", read_mesh, gallery, job);
+  names_free(&listing.paths);
+  return ok;
+}
+
+bool gallery_read(Gallery *gallery, const char *path, Job *job) {
+  size_t before = gallery->solids.count;
+  bool ok = file_is_folder(path) || !is_mesh_name(path) ? read_mesh_folder(gallery, path, job)
+                                                        : read_mesh(gallery, path, "", job);
+  if (!ok) gallery_truncate(gallery, before);
   return ok;
 }
 
@@ -45,7 +62,7 @@ static bool read_folder(Scenes *scenes, const char *path, Job *job) {
   Listing listing;
   bool ok = listing_read(&listing, path, job);
   if (ok && listing_count(&listing, is_mesh_name))
-    ok = read_meshes(scenes, path, job);
+    ok = gallery_read(&scenes->meshes, path, job);
   else if (ok && listing_count(&listing, is_image_name))
     ok = listing_take(&listing, is_image_name, "PNG, JPEG, TIFF or PGM images", add_image_file,
                       scenes, job);
@@ -96,7 +113,7 @@ static bool read_whole(Scenes *scenes, const char *path, Job *job) {
 
 static bool read_any(Scenes *scenes, const char *path, Job *job) {
   if (file_is_folder(path)) return read_folder(scenes, path, job);
-  if (is_mesh_name(path)) return read_meshes(scenes, path, job);
+  if (is_mesh_name(path)) return gallery_read(&scenes->meshes, path, job);
   if (is_image_file(path)) return add_image_file(scenes, path, "", job);
   return read_whole(scenes, path, job);
 }

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#define LEARN(member) #member, offsetof(Memory, params.member)
+#define LEARN(member) "learn." #member, offsetof(Memory, params.member)
 
 static const Param params[] = {
     {LEARN(rule), PARAM_CHOICE, "max-posterior", "How an object unit combines its inputs.",
@@ -23,18 +23,15 @@ static const Param params[] = {
      "neither more features nor more examples win by themselves.",
      0, 2},
     {LEARN(release), PARAM_REAL, "1", "The chance that a synapse transmits in a trial.", 0, 1},
-    {LEARN(clutter), PARAM_REAL, "30",
-     "`kd-tree` wiring: the chains of clutter that its coefficients are fitted against, for each "
-     "chain of an object.",
-     0, 1e6, .structural = true},
     {LEARN(growth), PARAM_INTEGER, "0",
      "A branch grows children only once n(u,q) has reached this, for an object that is present.", 0,
-     1e9, .structural = true},
+     1e9, .structural = true, .needs = EVERY_BRANCH},
     {LEARN(prune), PARAM_INTEGER, "0",
      "Synapses with this count or less are pruned, when an exposure step ends and at intervals.", 0,
      1e9, .structural = true},
     {LEARN(prune_every), PARAM_INTEGER, "10",
-     "The interval, in passes. A pass shows each object once.", 1, 1e9, .structural = true},
+     "The interval between prunings, in passes. A pass shows each object once.", 1, 1e9,
+     .structural = true, .needs = PRUNING},
     {0},
 };
 
@@ -42,14 +39,11 @@ static const Param params[] = {
 
 static const Saved saved[] = {
     {"units/id", MATRIX(units.ids), KIND_UNSIGNED, "Each row's unit, rising."},
-    {"units/pool", MATRIX(pools), KIND_UNSIGNED, "Its pool."},
+    {"units/pool", MATRIX(pools), KIND_UNSIGNED, "Each row's pool."},
     {"units/count", MATRIX(counts), KIND_UNSIGNED, "n(u)."},
     {"weights/data", MATRIX(data), KIND_UNSIGNED, "n(u,q)."},
     {"weights/indices", MATRIX(indices), KIND_SIGNED, "Each synapse's object."},
     {"weights/indptr", MATRIX(indptr), KIND_SIGNED, "Where each row's synapses start."},
-    {"wiring/coefficients", offsetof(Memory, coefficients), KIND_REAL,
-     "Only under `kd-tree` wiring: each centre's share in its unit's activation.",
-     .optional = true},
     {"index/filter", MATRIX(units.filter), KIND_UNSIGNED, "The hashed bit vector of the units."},
     {"index/directory", MATRIX(units.directory), KIND_UNSIGNED,
      "Where each run of unit ids starts."},
@@ -70,5 +64,9 @@ const Probe synapse_probe = {
     "synapses", CHOICES("#unit", "#object", "#synapse", "#count", "#unit_count"),
     "n(u,q) and n(u) for the synapses of the recorded population, as each test begins."};
 
-const Stage learn_stage = {"learn", params, saved, targets,
-                           (const Probe *const[]){&object_probe, &synapse_probe, NULL}};
+const Stage learn_stage = {"learn",
+                           "The Hebbian matrix, and the object units that read it.",
+                           .params = params,
+                           .saved = saved,
+                           .targets = targets,
+                           .probes = (const Probe *const[]){&object_probe, &synapse_probe, NULL}};

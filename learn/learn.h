@@ -1,10 +1,10 @@
 // What the network has learned, and the settings by which it is learned and read.
 #pragma once
 
-#include "base/damage.h"
 #include "base/random.h"
-#include "base/stage.h"
 #include "learn/matrix.h"
+#include "signal/damage.h"
+#include "signal/stage.h"
 
 typedef enum { RULE_MAX_POSTERIOR, RULE_SUM, RULE_VOTES, RULE_STRICT } Rule;
 
@@ -12,14 +12,13 @@ typedef struct {
   Rule rule;
   int64_t gate;
   bool chance;
-  double pseudocount, gain, smoothing, balance, release, clutter;
+  double pseudocount, gain, smoothing, balance, release;
   int64_t growth, prune, prune_every;
 } LearnParams;
 
 typedef struct {
   LearnParams params;
   Matrix matrix;
-  Array coefficients;  // of the kd-tree's centres
   Damage synapses, objects;
 } Memory;
 

@@ -1,5 +1,8 @@
 #include "learn/objects.h"
 
+#include "base/sort.h"
+#include "signal/purposes.h"
+
 enum { READ_AT_ONCE = 128 };
 
 // A unit that is about to be read.
@@ -35,7 +38,7 @@ static void objects_open(Objects *objects) {
   objects->failed |= !objects->gains;
 }
 
-void objects_reset(Objects *objects, size_t top, Trial trial) {
+void objects_reset(Objects *objects, Trial trial) {
   const Memory *memory = objects->memory;
   if (!objects->slots) objects_open(objects);
   for (size_t i = 0; objects->slots && i < objects->active.count; i++)
@@ -43,7 +46,7 @@ void objects_reset(Objects *objects, size_t top, Trial trial) {
   objects->active.count = objects->risen.count = objects->waiting = 0;
   max_map_clear(&objects->activations);
   objects->log_floor = -INFINITY;
-  objects->top = memory->params.rule == RULE_MAX_POSTERIOR ? top : 0;
+  objects->top = 0;
   if (memory->params.release < 1) {
     Random random = random_stream(trial.seed, FOR_RELEASE, trial.number, 0);
     objects->release_seed = random_bits(&random);
@@ -65,21 +68,22 @@ static bool transmits(const Objects *objects, uint64_t unit, uint32_t object) {
          bits_to_unit(scramble_pair(objects->release_seed, synapse)) < memory->params.release;
 }
 
-bool objects_hear(const Objects *objects, uint64_t unit, uint32_t object) {
+float objects_access(const Objects *objects, uint64_t unit, uint32_t object) {
   const Matrix *matrix = &objects->memory->matrix;
   size_t row = index_find(&matrix->units, unit);
-  return row != NOT_FOUND &&
-         array_get(&matrix->counts, row) >= (uint64_t)objects->memory->params.gate &&
-         transmits(objects, unit, object);
+  bool reaches = row != NOT_FOUND &&
+                 array_get(&matrix->counts, row) >= (uint64_t)objects->memory->params.gate &&
+                 matrix_count(matrix, row, object) && transmits(objects, unit, object);
+  return !reaches ? 0 : objects->priors ? objects->priors[object] : 1;
 }
 
-static ALWAYS_INLINE Hypothesis *hypothesis_of(Objects *objects, uint32_t object) {
+static ALWAYS_INLINE ObjectUnit *object_unit_of(Objects *objects, uint32_t object) {
   if (objects->slots[object]) return objects_find(objects, object);
-  Hypothesis *added = &objects->active.at[objects->active.count++];
+  ObjectUnit *added = &objects->active.at[objects->active.count++];
   objects->slots[object] = (uint32_t)objects->active.count;
   added->object = object;
   added->risen_at = added->heard_at = objects->readings - 1;
-  hypothesis_silence(added);
+  object_unit_silence(added);
   return added;
 }
 
@@ -100,24 +104,24 @@ static bool adds_up(Rule rule) { return rule == RULE_SUM || rule == RULE_VOTES; 
 static ALWAYS_INLINE void receive(Objects *objects, uint32_t object, double input, int pool,
                                   const Reading *reading) {
   Rule rule = objects->memory->params.rule;
-  Hypothesis *hypothesis = hypothesis_of(objects, object);
-  hypothesis->agreeing = hypothesis->heard_at == objects->readings ? hypothesis->agreeing + 1 : 0;
-  hypothesis->heard_at = objects->readings;
+  ObjectUnit *receiver = object_unit_of(objects, object);
+  receiver->agreeing = receiver->heard_at == objects->readings ? receiver->agreeing + 1 : 0;
+  receiver->heard_at = objects->readings;
   float log_input = rule == RULE_SUM ? logf((float)input) : reading->firing->log_activation;
   // Units that agree at one fixation are seldom there by chance, so they make the better witness.
-  float log_weight = log_input - objects->log_chance[pool] + (float)hypothesis->agreeing;
+  float log_weight = log_input - objects->log_chance[pool] + (float)receiver->agreeing;
   uint32_t size = (uint32_t)__builtin_popcountll(reading->firing->members);
-  bool rises = adds_up(rule) || input > hypothesis->output;
-  if (rule == RULE_MAX_POSTERIOR ? rises : log_weight > hypothesis->log_weight) {
-    hypothesis->witness = *reading->firing;
-    hypothesis->log_weight = log_weight;
+  bool rises = adds_up(rule) || input > receiver->output;
+  if (rule == RULE_MAX_POSTERIOR ? rises : log_weight > receiver->log_weight) {
+    receiver->witness = *reading->firing;
+    receiver->log_weight = log_weight;
   }
   if (!rises) return;
-  hypothesis->output = adds_up(rule) ? hypothesis->output + input : input;
-  hypothesis->support = adds_up(rule) ? MAX(size, hypothesis->support + !reading->repeated) : size;
-  if (hypothesis->risen_at != objects->readings)
-    objects->risen.at[objects->risen.count++] = (uint32_t)(hypothesis - objects->active.at);
-  hypothesis->risen_at = objects->readings;
+  receiver->output = adds_up(rule) ? receiver->output + input : input;
+  receiver->support = adds_up(rule) ? MAX(size, receiver->support + !reading->repeated) : size;
+  if (receiver->risen_at != objects->readings)
+    objects->risen.at[objects->risen.count++] = (uint32_t)(receiver - objects->active.at);
+  receiver->risen_at = objects->readings;
 }
 
 static ALWAYS_INLINE void read_synapses(Objects *objects, int pool, const Reading *reading,
@@ -227,27 +231,22 @@ bool learn_read(Objects *objects) {
 }
 
 static int compare_places(const void *a, const void *b, void *active) {
-  const Hypothesis *hypotheses = active;
-  return hypothesis_leads(&hypotheses[*(const uint32_t *)a], &hypotheses[*(const uint32_t *)b]) ? -1
-                                                                                                : 1;
+  const ObjectUnit *units = active;
+  return object_unit_leads(&units[*(const uint32_t *)a], &units[*(const uint32_t *)b]) ? -1 : 1;
 }
 
 // A short ranking is kept in order as the units go by, and a long one is sorted.
 void objects_rank(Objects *objects, size_t count) {
   enum { SHORT = 64 };
-  const Hypothesis *active = objects->active.at;
+  const ObjectUnit *active = objects->active.at;
   size_t ranked = objects->ranking.count = 0;
   objects->failed |= !list_reserve(&objects->ranking, objects->active.count + 1);
   if (objects->failed) return;
   uint32_t *ranking = objects->ranking.at;
   for (uint32_t place = 0; place < objects->active.count; place++) {
     if (active[place].output <= 0) continue;
-    size_t at = ranked;
-    for (; count <= SHORT && at > 0 && hypothesis_leads(&active[place], &active[ranking[at - 1]]);
-         at--)
-      ranking[at] = ranking[at - 1];
-    ranking[at] = place;
-    ranked += count > SHORT || ranked < count;
+    ranked = keep_best(ranking, ranked, count > SHORT ? SIZE_MAX : count, place,
+                       count <= SHORT && object_unit_leads(&active[place], &active[other]));
   }
   if (count > SHORT) qsort_r(ranking, ranked, sizeof *ranking, compare_places, objects->active.at);
   objects->ranking.count = MIN(ranked, count);

@@ -25,7 +25,7 @@ typedef struct {
   uint32_t support;  // the witness's features, plus one for each further unit that a rule adds in
   uint32_t risen_at, heard_at;  // the last readings that raised it, and that reached it
   uint32_t agreeing;            // the units that reached it in that reading
-} Hypothesis;
+} ObjectUnit;
 
 typedef LIST(Firing) Firings;
 
@@ -34,13 +34,14 @@ typedef struct {
   const Memory *memory;
   const float *priors;  // a factor for each object, at most 1; NULL for none
   float fineness[MOST_POOLS], log_chance[MOST_POOLS];
-  size_t top;       // outputs below the best `top` may be left short; 0 keeps them all exact
+  size_t
+      top;  // under the maximum, outputs below the best `top` may be left short; 0 keeps all exact
   float log_floor;  // what an output must be to reach them
   uint64_t release_seed;
 
   Firings queues[MOST_POOLS];
   uint64_t waiting;  // a bit for each queue that holds firings
-  LIST(Hypothesis) active;
+  LIST(ObjectUnit) active;
   uint32_t *slots;  // by object: its place in `active`, plus one
   double *gains;    // by object: gain b(q); NULL unless they differ
   MaxMap activations;
@@ -51,15 +52,16 @@ typedef struct {
 } Objects;
 
 // Silences every unit. Set `log_chance` for the scene before driving them.
-void objects_reset(Objects *objects, size_t top, Trial trial);
+void objects_reset(Objects *objects, Trial trial);
 
 // Queues a volley. Each pool has one at a fixation, and all are read before the next.
 void learn_drive(Objects *objects, Volley volley);
 // Reads the synapses of the loudest pool that is waiting. False if none is.
 bool learn_read(Objects *objects);
 
-// Whether a unit's firing reaches an object, past the gate and any lesion.
-bool objects_hear(const Objects *objects, uint64_t unit, uint32_t object);
+// The factor with which a unit's firing reaches an object: its prior, or 0 if the gate or a lesion
+// stops it.
+float objects_access(const Objects *objects, uint64_t unit, uint32_t object);
 
 // The least activation, as a logarithm, with which a unit of a pool could still reach the top.
 static inline float objects_faintest(const Objects *objects, int pool) {
@@ -69,17 +71,17 @@ static inline float objects_faintest(const Objects *objects, int pool) {
 // Fills `ranking` with the places in `active` of at most `count` units, the most active first.
 void objects_rank(Objects *objects, size_t count);
 
-static inline Hypothesis *objects_find(const Objects *objects, uint32_t object) {
+static inline ObjectUnit *objects_find(const Objects *objects, uint32_t object) {
   uint32_t slot = objects->slots[object];
   return slot ? &objects->active.at[slot - 1] : NULL;
 }
 
 // Ties go to the object that was learned first.
-static inline bool hypothesis_leads(const Hypothesis *a, const Hypothesis *b) {
+static inline bool object_unit_leads(const ObjectUnit *a, const ObjectUnit *b) {
   return a->output > b->output || (a->output == b->output && a->object < b->object);
 }
 
-static inline void hypothesis_silence(Hypothesis *hypothesis) {
+static inline void object_unit_silence(ObjectUnit *hypothesis) {
   hypothesis->output = hypothesis->support = 0;
   hypothesis->log_weight = -INFINITY;
 }

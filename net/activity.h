@@ -1,31 +1,35 @@
 // One thread's passing state, and the one walk that exposure, recall, search and inspection share.
 #pragma once
 
-#include "dendrite/branches.h"
 #include "learn/objects.h"
-#include "net/proposals.h"
 #include "net/record.h"
 #include "shifter/relay.h"
+
+typedef struct {
+  size_t top;       // findings wanted
+  size_t verified;  // in a full pass, how many of those go to MATCH
+  bool search;
+  const float *priors;  // see Objects
+  const Watch *watch;   // may be NULL
+  bool learned_only;    // the watch needs no unit that has not been learned
+  bool unprimed;        // the scene does not follow the one before, even in a sequence
+} Query;
 
 // An object that the network names, and what MATCH made of it.
 typedef struct {
   uint32_t object;
   double score;
   Firing witness;
-  Configuration configuration;
   Match match;
   bool detected, set_aside;
 } Finding;
 
-// What the last scene of a sequence leaves behind.
+// One showing of a view in training: as it is, which is copy 0, or warped.
 typedef struct {
-  uint32_t object;
-  Viewpoint viewpoint;
-  int tries;  // left for it at MATCH; 0 if nothing is primed
-} Priming;
+  size_t view, copy;
+} Exposure;
 
 typedef struct Activity Activity;
-
 // Where a pool's firings go: to the object units, to a tally, or to an inspector.
 typedef void Listener(Activity *activity, Volley volley);
 
@@ -37,45 +41,49 @@ struct Activity {
   void *listener;      // its own state
   Recorder *recorder;  // may be NULL
   Trial trial;
-  Percept percept;
-  Camera camera;  // zeros if it is not known
-  // The features as they came, with only the traits that the network has learned, and as attention
-  // takes them.
-  FeatureMap given, known, scene;
-  Features warped, plain, standard;  // copies, where those differ
+  Exposure exposure;     // the latest
+  void *scratch[SEAMS];  // of the chosen variants
 
-  Drawing drawing;
-  Chains chains;
+  Look look;
+  Features warped, standard;
+  Percept percept;
   Attention attention;
   ShiftedMap shifted;
-  Branches *branches;
-  Objects objects;
-  Matcher matcher;
-  Elastic *elastic;  // NULL unless MATCH is of that kind
-  Proposals proposals;
-
-  LIST(Finding) findings, misses;
-  Priming priming;
+  DendriteState *dendrites;
   int fixations, match_calls;
   bool failed;  // memory ran out
+
+  // For recall.
+  const Query *query;
+  Objects objects;
+  MatchState *matcher;
+  LIST(Hypothesis) agenda;  // for MATCH
+  size_t judged;            // of those
+  LIST(Finding) findings;
 };
 
-// `grown` holds the units whose branches may have children. NULL if memory runs out.
-Activity *activity_new(const Net *net, const Index *grown, FiringMode mode, Listener *listen,
-                       void *listener);
+// NULL if memory runs out.
+Activity *activity_new(const Net *net, FiringMode mode, Listener *listen, void *listener, Job *job);
+// Gives it the scratch struct of the variant at a seam, which is NULL if memory runs out.
+void *activity_equip(Activity *activity, Seam seam);
 void activity_free(Activity *activity);
 
-// One showing of a view in training: as it is, which is copy 0, or warped.
-typedef struct {
-  size_t view, copy;
-} Exposure;
+static inline Traces *activity_traces(const Activity *activity) {
+  return activity->recorder ? &activity->recorder->traces : NULL;
+}
 
-static inline size_t exposures_per_view(const Net *net) { return 1 + (size_t)net->warping.copies; }
-
-void activity_begin(Activity *activity, FeatureMap scene, Trial trial);
+// Has the front end complete the percept, which has its given features.
+void activity_perceive(Activity *activity);
+// The same, and then plans the fixations.
+void activity_begin(Activity *activity, Trial trial);
 void activity_begin_exposure(Activity *activity, FeatureMap view, Exposure exposure);
 // Takes the next fixation through the shifter and the dendrites. False if there is none left.
 bool activity_fixate(Activity *activity);
-// Fails if the user asked to stop, if memory ran out, or if a damaged part of the checkpoint was
-// read.
+
+// Takes every fixation of one exposure, or of a view and all its warped copies.
+void activity_expose(Activity *activity, FeatureMap view, Exposure exposure);
+void activity_expose_copies(Activity *activity, FeatureMap view, size_t number);
+
+// Fails if the activity is NULL, if the user asked to stop, if memory ran out, or if a damaged part
+// of the checkpoint was read.
 bool activity_check(const Activity *activity, Job *job);

@@ -2,8 +2,7 @@
 
 #include <string.h>
 
-#include "dendrite/centres.h"
-#include "dendrite/wiring.h"
+#include "net/build.h"
 #include "net/lesion.h"
 #include "net/settings.h"
 
@@ -26,15 +25,14 @@ typedef struct {
 } Slot;
 
 static size_t add_slots(Slot *slots, size_t count, const Saved *saved, void *owner) {
-  for (; saved->name; saved++)
+  for (; saved && saved->name; saved++)
     slots[count++] = (Slot){saved, (Array *)((char *)owner + saved->offset)};
   return count;
 }
 
 static size_t list_slots(const Net *net, Extras *extras, Slot *slots) {
   size_t count = add_slots(slots, 0, config_array, &extras->config);
-  for (const Part *part = net_parts; part < net_parts + PART_COUNT; part++)
-    count = add_slots(slots, count, part->stage->saved, net_member(net, part, 0));
+  EACH_PART (net, part) count = add_slots(slots, count, part->stage->saved, part->own);
   return add_slots(slots, count, lesion_arrays, &extras->lesions);
 }
 
@@ -45,7 +43,7 @@ static void extras_free(Extras *extras) {
 
 static bool pack_config(const Net *net, Array *config, Job *job) {
   Text text = {0};
-  settings_format(net, &text);
+  settings_format(net, true, &text);
   char *string = text_release(&text, job);
   bool ok =
       string && (array_copy(config, KIND_TEXT, strlen(string) + 1, string, 1) || fail_memory(job));
@@ -103,7 +101,7 @@ static bool read_arrays(const Net *net, Extras *extras, bool all, Job *job) {
     const Array *array = slots[i].array;
     // These are read without the guard, or by calls that have no way to fail.
     bool needed = array->kind == KIND_TEXT || array == &net->traits ||
-                  array == &net->verifier.views.viewpoints || array == &net->dendrites.table.tiles;
+                  array == &net->verifier.views.viewpoints;
     if ((all || needed) && !array_read_all(array, job)) return false;
   }
   return store_check(net->store, job);
@@ -119,12 +117,9 @@ static bool restore(Net *net, const Extras *extras, Job *job) {
   size_t objects = net_object_count(net);
   if (net->traits.count != TRAITS || objects > INT32_MAX ||
       !matrix_restore(&net->memory.matrix, net_shape(net, objects)) ||
-      !views_are_whole(&net->verifier.views, objects, net->viewing.placed) ||
-      !centres_are_whole(&net->dendrites.centres, &net->memory.coefficients,
-                         net->viewing.placed && matrix_rows(&net->memory.matrix)))
+      !views_are_whole(&net->verifier.views, objects, net->viewing.placed))
     return fail(job, "its arrays do not fit together");
-  return lesions_unpack(net, &extras->lesions, job) &&
-         wiring_build(&net->dendrites, (uint64_t)net->seed, job);
+  return lesions_unpack(net, &extras->lesions, job) && net_build_wiring(net, job);
 }
 
 Net *net_load_up_to(const char *path, size_t small, Job *job) {

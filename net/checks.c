@@ -1,25 +1,24 @@
 #include "net/checks.h"
 
 #include "base/max_map.h"
-#include "net/activity.h"
 #include "net/tile.h"
 #include "signal/drawing.h"
 
 bool net_check_scenes(const Net *net, const Scenes *scenes, Job *job) {
   const Feature *features = scenes->features.at;
   size_t count = scenes->features.count;
-  const DendriteParams *dendrite = &net->dendrites.params;
-  bool oriented = net->shifter.params.frame == FRAME_ORIENT ||
-                  (dendrite->wiring == WIRING_RANDOM && dendrites_use_angles(dendrite));
-  if (scenes->undrawn.solids)
+  const FrontEnd *front_end = net_variant(net, SEAM_FRONT_END);
+  bool oriented = net->shifter.params.frame == FRAME_ORIENT || net->dendrites.needs_angles,
+       finds_segments = net_gives(net, EDGE_MAPS);
+  if (scenes_have_meshes(scenes))
     return fail(job, "meshes can only be learned; to recognise a view, give it as a segment table");
-  if (!count) return true;
-  bool chained = shifter_sees_chains(&net->shifter);
-  if (net->shifter.params.features != ATTEND_POINTS)
-    return features_are_segments(features, count) ||
+  if (front_end->segments_of)
+    return (features_are_segments(features, count) &&
+            (finds_segments || !scenes->pictures.count)) ||
            fail(job,
                 "this network sees %s, so it needs %sa table with the columns x1, y1, x2 and y2",
-                chained ? "photographs" : "line drawings", chained ? "images, or " : "");
+                front_end->segments_of, finds_segments ? "images, or " : "");
+  if (!count) return true;
   if ((oriented || net_has_trait(net, TRAIT_ANGLE)) &&
       !features_have_trait(features, count, TRAIT_ANGLE))
     return fail(job, "these features have no angles, but %s",
@@ -37,7 +36,7 @@ static bool have_the_same_labels(const Scenes *scenes) {
 }
 
 static void mention_missing_angles(const Net *net, const Scenes *scenes, Job *job) {
-  if (!dendrites_use_angles(&net->dendrites.params) ||
+  if (!net->dendrites.uses_angles ||
       !features_have_trait(scenes->features.at, scenes->features.count, TRAIT_ANGLE))
     return;
   for (size_t i = 0; i < scenes_count(scenes); i++) {
@@ -89,7 +88,7 @@ static void mention_doubts(const Net *net, const Scenes *scenes, Job *job) {
     job_notice(job,
                "every scene holds every object, so the network cannot tell them apart; rows with "
                "the same `scene` are shown together");
-  if (scenes->features.count && net->shifter.params.features == ATTEND_POINTS &&
+  if (scenes->features.count && net_gives(net, POINTS) &&
       features_are_segments(scenes->features.at, scenes->features.count))
     job_notice(job,
                "these are line drawings, but the network is one for points; take its parameters "
@@ -155,7 +154,7 @@ static bool find_types(const Views *views, const Scenes *scenes, MaxMap *types, 
 }
 
 static bool check_types(const Net *net, const Scenes *scenes, Job *job) {
-  if (!net_has_trait(net, TRAIT_TYPE) || net->shifter.params.features != ATTEND_POINTS) return true;
+  if (!net_has_trait(net, TRAIT_TYPE) || !net_gives(net, POINTS)) return true;
   MaxMap types = {0};
   Text names = {0};
   size_t known = 0, unknown = 0;
@@ -177,7 +176,20 @@ static bool check_types(const Net *net, const Scenes *scenes, Job *job) {
   return ok;
 }
 
+static void mention_camera(const Net *net, const Scenes *scenes, Job *job) {
+  bool needed = net_gives(net, POSES_IN_SPACE);
+  if (needed && !scenes->camera.fx)
+    job_notice(job,
+               "no camera was given, so each image's longer side is taken for its focal length; "
+               "for true poses, give the camera's FX,FY,CX,CY");
+  if (!needed && scenes->camera.fx)
+    job_notice(job,
+               "the camera is of no use to this network; one for photographs is trained on meshes "
+               "with configs/photographs.yaml");
+}
+
 bool net_check_questions(const Net *net, const Scenes *scenes, Job *job) {
+  mention_camera(net, scenes, job);
   if (net_has_trait(net, TRAIT_ANGLE)) scenes_mention_angles(scenes, job);
   return net_check_scenes(net, scenes, job) && check_types(net, scenes, job);
 }

@@ -9,6 +9,7 @@
 #include "net/tile.h"
 #include "net/training_estimate.h"
 #include "net/workers.h"
+#include "stimulus/gallery.h"
 
 enum { EXPOSURES_PER_THREAD = 4096 };
 
@@ -40,7 +41,8 @@ static size_t scene_shown(const Lesson *lesson, size_t shown) {
   return (uint32_t)lesson->order[shown / exposures_per_view(lesson->growth.net)];
 }
 
-static bool has_recurred(const Showing *showing, uint64_t unit) {
+static bool has_recurred(const void *context, uint64_t unit) {
+  const Showing *showing = context;
   const Growth *growth = &showing->lesson->growth;
   size_t row = index_find(&growth->matrix.units, unit);
   for (size_t i = 0; row != NOT_FOUND && i < showing->labels.count; i++)
@@ -55,13 +57,6 @@ static void tally_volley(Activity *activity, Volley volley) {
   showing->fired |= volley.count > 0;
   activity->failed |=
       !tally_add(&showing->lesson->tally, activity->thread, showing->exposure, volley);
-  if (!activity->net->memory.params.growth) return;
-  Branches *branches = activity->branches;
-  size_t kept = 0;
-  for (size_t i = 0; i < branches->kept_count; i++)
-    if (has_recurred(showing, branches_unit(branches, &branches->kept[i])))
-      branches->kept[kept++] = branches->kept[i];
-  branches->kept_count = kept;
 }
 
 static bool expose_scene(void *context, size_t item, Activity *activity, Job *job) {
@@ -76,15 +71,14 @@ static bool expose_scene(void *context, size_t item, Activity *activity, Job *jo
       lesson,
       exposure,
       {tally->labels.at + tally->label_ends.at[exposure] - labels.count, labels.count}};
-  activity->listener = &showing;
-  activity_begin_exposure(
+  activity->dendrites->context = activity->listener = &showing;
+  activity->dendrites->may_grow = net->memory.params.growth ? has_recurred : NULL;
+  activity_expose(
       activity, scenes_map(lesson->scenes, scene),
       (Exposure){views_count(&net->verifier.views) + scene, shown % exposures_per_view(net)});
-  while (activity_fixate(activity)) {
-  }
   for (size_t i = 0; showing.fired && i < labels.count; i++)
     atomic_store_explicit(&lesson->seen[labels.at[i]], true, memory_order_relaxed);
-  activity->listener = NULL;
+  activity->dendrites->context = activity->listener = NULL;
   return true;
 }
 
@@ -169,24 +163,10 @@ static bool report_unseen(const Lesson *lesson, Job *job) {
   for (size_t i = 0; i < names_count(objects); i++)
     if (!lesson->seen[i]) text_add_to_list(&names, names_at(objects, i), &unseen);
   const Net *net = lesson->growth.net;
-  if (unseen && shifter_sees_chains(&net->shifter))
-    job_set_error(job, "no chain to learn: %s. A solid needs %d edges in a row that turn sharply",
-                  text_string(&names), net->dendrites.smallest);
-  else if (unseen && shifter_sees_drawings(&net->shifter))
-    job_set_error(job,
-                  "no vertex, or too few, to learn: %s. Segments make a vertex where their ends "
-                  "meet, not where they cross; shifter.gap says how near ends must be",
-                  text_string(&names));
-  else if (unseen && net->shifter.params.standardize)
-    job_set_error(job, "no figure to learn: %s. It needs %d features or more", text_string(&names),
-                  net->dendrites.smallest);
-  else if (unseen)
-    job_set_error(
-        job,
-        "too few features to learn: %s. A configuration needs %d that are not within a tile of "
-        "each other; set smaller dendrite.sizes (as in --set 'dendrite.sizes=[3,4]') or "
-        "dendrite.tile",
-        text_string(&names), net->dendrites.smallest);
+  const FrontEnd *front_end = net_variant(net, SEAM_FRONT_END);
+  if (unseen)
+    job_set_error(job, "%s to learn: %s. %s", front_end->lack, text_string(&names),
+                  front_end->advice);
   text_free(&names);
   bool any_seen = unseen < names_count(objects) || net_object_count(net) || net_lesion_count(net);
   if (unseen && any_seen) job_notice(job, "%s", job->error);
@@ -261,11 +241,11 @@ bool net_expose(Net *net, const Scenes *scenes, Job *job) {
   if (net->viewing.placed &&
       (scenes->pictures.count || scenes->places.count != scenes->features.count))
     return fail(job, "a network for photographs learns from mesh files alone");
-  if (!scenes->undrawn.solids && !scenes->pictures.count) return expose_drawn(net, scenes, job);
+  if (!scenes_have_meshes(scenes) && !scenes->pictures.count) return expose_drawn(net, scenes, job);
   Scenes drawn = {0};
-  bool ok =
-      scenes_add_drawn(&drawn, scenes, &net->vision, &net->viewing, (uint64_t)net->seed, job) &&
-      expose_drawn(net, &drawn, job);
+  bool ok = scenes_add_lesson(&drawn, scenes, net_vision(net), job) &&
+            gallery_draw(&scenes->meshes, &net->viewing, (uint64_t)net->seed, &drawn, job) &&
+            expose_drawn(net, &drawn, job);
   scenes_free(&drawn);
   return ok;
 }

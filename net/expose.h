@@ -1,13 +1,7 @@
-// Everything that changes the counts. After a failure, the network is as it was.
+// Learning by exposure. After a failure, the network is as it was.
 #pragma once
 
 #include "net/net.h"
 
 // Shows the network each scene once, with its labels, and its views of each solid.
 bool net_expose(Net *net, const Scenes *scenes, Job *job);
-
-// Adds the counts and views of other networks, which must have the same parameters and lesions.
-bool net_merge(Net *net, const Net *const *others, size_t count, Job *job);
-
-// Forgets a share of every count. `occasion` keys the rounding.
-bool net_forget(Net *net, double share, uint64_t occasion, Job *job);

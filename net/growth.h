@@ -13,6 +13,9 @@ typedef struct {
   bool traits[TRAITS];
 } Growth;
 
+// Reads all of a network that is to be merged, and fails if it is damaged.
+bool growth_check_source(const Net *net, Job *job);
+
 bool growth_open(Growth *growth, Net *net, Job *job);
 // Adds an object if it is new, and gives its number.
 bool growth_name(Growth *growth, const char *name, uint32_t *object, Job *job);

@@ -4,6 +4,8 @@
 #include <strings.h>
 
 #include "base/sort.h"
+#include "net/variants.h"
+#include "signal/purposes.h"
 
 enum { TARGET_WIDTH = 16 };
 
@@ -19,8 +21,9 @@ const Param lesion_params[] = {
     {PARAM(LesionScope, selective), PARAM_TEXT, "",
      "Narrows a lesion of units or synapses to those that are selective for this object."},
     {PARAM(LesionScope, selectivity), PARAM_REAL, "0",
-     "Narrows it to those whose posterior, for that object or else for any, is at least this.", 0,
-     1},
+     "Narrows a lesion of units or synapses to those with at least this posterior, for the "
+     "`selective` object or else for any.",
+     0, 1},
     {PARAM(LesionScope, undo), PARAM_FLAG, "false", "Undoes every earlier lesion first."},
     {0},
 };
@@ -37,13 +40,10 @@ const Saved lesion_arrays[] = {
     {0},
 };
 
-#define EACH_TARGET(part, target)                                           \
-  for (const Part *part = net_parts; part < net_parts + PART_COUNT; part++) \
-    for (const Target *target = part->stage->targets; target->name; target++)
-
-bool lesion_find_target(const char *name, const Part **found_part, const Target **found, Job *job) {
+bool lesion_find_target(const Net *net, const char *name, const Part **found_part,
+                        const Target **found, Job *job) {
   Nearest nearest = {.wanted = name};
-  EACH_TARGET (part, target) {
+  EACH_TARGET (net, part, target) {
     if (strcasecmp(target->name, name) == 0) {
       *found_part = part;
       *found = target;
@@ -56,13 +56,13 @@ bool lesion_find_target(const char *name, const Part **found_part, const Target 
 }
 
 void net_heal(Net *net) {
-  EACH_TARGET (part, target) damage_free(net_member(net, part, target->offset));
+  EACH_TARGET (net, part, target) damage_free(part_member(part, target->offset));
 }
 
 size_t net_lesion_count(const Net *net) {
   size_t count = 0;
-  EACH_TARGET (part, target)
-    count += ((const Damage *)net_member(net, part, target->offset))->count;
+  EACH_TARGET (net, part, target)
+    count += ((const Damage *)part_member(part, target->offset))->count;
   return count;
 }
 
@@ -136,8 +136,10 @@ bool net_lesion(Net *net, const char *name, Words parts, bool listed, const Lesi
                 Job *job) {
   const Part *part;
   const Target *target;
-  if (!lesion_find_target(name, &part, &target, job)) return false;
-  Damage *damage = net_member(net, part, target->offset);
+  if (!lesion_find_target(net, name, &part, &target, job) ||
+      !check_acts(net, part, target->needs, "lesion", name, job))
+    return false;
+  Damage *damage = part_member(part, target->offset);
   // A lesion made again after an undo takes the same parts, and a larger one takes those and more.
   Random random =
       random_stream((uint64_t)net->seed, FOR_LESION, feature_type(target->name), damage->count);
@@ -162,8 +164,8 @@ bool lesions_pack(const Net *net, LesionArrays *arrays, Job *job) {
       !array_new(&arrays->seeds, KIND_UNSIGNED, 8, count) ||
       !array_new(&arrays->ids, KIND_UNSIGNED, 8, 0))
     return fail_memory(job);
-  EACH_TARGET (part, target) {
-    const Damage *damage = net_member(net, part, target->offset);
+  EACH_TARGET (net, part, target) {
+    const Damage *damage = part_member(part, target->offset);
     for (size_t i = 0; i < damage->count; i++, row++) {
       const Lesion *lesion = &damage->at[i];
       const double *at = lesion->corners;
@@ -192,13 +194,14 @@ bool lesions_unpack(Net *net, const LesionArrays *arrays, Job *job) {
       return fail(job, "a lesion is out of range");
     const Part *part;
     const Target *target;
-    if (!lesion_find_target(array_text(&arrays->targets, row), &part, &target, job)) return false;
+    if (!lesion_find_target(net, array_text(&arrays->targets, row), &part, &target, job))
+      return false;
     Lesion lesion = {values[0],
                      array_get(&arrays->seeds, row),
                      (Extent)values[1],
                      {values[2], values[3], values[4], values[5]}};
     size_t ids = (size_t)values[6];
-    Damage *damage = net_member(net, part, target->offset);
+    Damage *damage = part_member(part, target->offset);
     if (!list_push(damage, lesion) ||
         !list_append(&damage->at[damage->count - 1].ids, array_span(&arrays->ids, first, ids), ids))
       return fail_memory(job);

@@ -14,7 +14,8 @@ typedef struct {
 extern const Param lesion_params[];
 
 // Fails with the nearest valid name.
-bool lesion_find_target(const char *name, const Part **part, const Target **target, Job *job);
+bool lesion_find_target(const Net *net, const char *name, const Part **part, const Target **target,
+                        Job *job);
 
 // `parts` is one fraction or, if `listed`, names and ids.
 bool net_lesion(Net *net, const char *target, Words parts, bool listed, const LesionScope *scope,

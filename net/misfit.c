@@ -25,15 +25,14 @@ static bool is_detected(Trials *trials, double scale, bool mirrored) {
   Activity *activity = trials->activity;
   FeatureMap map =
       scenes_map(trials->scenes, trials->next++ * prime % scenes_count(trials->scenes));
-  trials->copy.count = 0;
-  activity->failed |= !list_append(&trials->copy, map.at, (size_t)map.count);
+  activity->failed |= !features_copy(&trials->copy, &map);
   for (size_t i = 0; i < trials->copy.count; i++) {
     Feature *feature = &trials->copy.at[i];
     feature->x /= scale;
     feature->y /= mirrored ? -scale : scale;
     feature->angle = mirrored ? -feature->angle : feature->angle;
   }
-  net_recall(activity, (FeatureMap){trials->copy.at, (int)trials->copy.count}, &QUERY, (Trial){0});
+  net_recall(activity, (Scene){map}, &QUERY, (Trial){0}, activity->beat.job);
   trials->tries_left--;
   trials->fixations_left -= activity->fixations;
   return activity->findings.count && activity->findings.at[0].detected;
@@ -82,13 +81,10 @@ bool net_mention_misfit(const Net *net, const Scenes *scenes, size_t detected, J
   if (!job->notice || count < FEWEST_SCENES || 2 * detected >= count || scenes->pictures.count ||
       scenes->features.count > LARGEST_SCENE * count || net->viewing.placed)
     return true;
-  Trials trials = {scenes, recall_activity(net, &QUERY),
+  Trials trials = {scenes, recall_activity(net, &QUERY, job),
                    .tries_left = (int)MIN(TRIES_PER_SCENE * count, (size_t)MOST_TRIES),
                    .fixations_left = MOST_FIXATIONS};
-  if (trials.activity) {
-    trials.activity->beat.job = job;
-    guess(net, &trials, job);
-  }
+  if (trials.activity) guess(net, &trials, job);
   bool ok = activity_check(trials.activity, job);
   activity_free(trials.activity);
   free(trials.copy.at);

@@ -1,68 +1,105 @@
 // The network: the stages, joined.
 //
-//   feature map -> shifter -> dendritic branches -> units -> Hebbian matrix -> object units
-//                     ^                                                            |
-//                     +--------------- attention <---------------------------------+
+//   early vision -> shifter -> dendritic branches -> units -> Hebbian matrix -> object units ->
+//   MATCH
+//                      ^                                                            |
+//                      +--------------- attention <---------------------------------+
 #pragma once
 
-#include "dendrite/dendrite.h"
+#include "dendrite/wiring.h"
 #include "learn/learn.h"
 #include "shifter/shifter.h"
-#include "signal/scenes.h"
 #include "stimulus/warp.h"
 #include "store/store.h"
-#include "verify/elastic.h"
-#include "verify/projection.h"
+#include "verify/matcher.h"
+#include "vision/look.h"
 
-typedef enum { STOP_MATCH, STOP_THRESHOLD } Stop;
+// The places where one of several variants is chosen. The first two make up the front end, and the
+// last two choose from one table of searches.
+typedef enum {
+  SEAM_DETECTOR,
+  SEAM_FRONT_END,
+  SEAM_WIRING,
+  SEAM_MATCHER,
+  SEAM_FULL_PASS,
+  SEAM_SEARCH,
+  SEAMS
+} Seam;
+
+enum { MOST_PARTS = 48, MOST_KEYS = 192, MOST_VARIANTS = 12 };
+
+// A stage or a variant, with the struct that its declarations' offsets count from.
+typedef struct {
+  const Stage *stage;
+  void *own;
+  bool in_use;
+} Part;
 
 typedef struct {
-  Stop stop;
-  double links, threshold, caution, enough;
-  int64_t support, tries, fixations;
-} SearchParams;
+  const Param *param;
+  void *values;
+  const Part *part;
+} Key;
 
-typedef enum { TRAIT_TYPE, TRAIT_ANGLE, TRAITS } Trait;
+// What a key has asked for at a seam, and the variant that it got.
+typedef struct {
+  int asked;
+  const Part *part;
+  Param param;
+  const char *names[MOST_VARIANTS + 1];
+} Choice;
 
+// It has every variant's keys, though only those of the chosen ones act.
 typedef struct DendexNet {
-  int64_t seed;
-  Vision vision;
+  int64_t seed, fixations;
   Viewing viewing;
   Warping warping;
   Shifter shifter;
   Dendrites dendrites;
   Memory memory;
   Verifier verifier;
-  ElasticParams elastic;
-  ProjectionParams projection;
-  SearchParams search;
   Array names;   // the objects'
   Array traits;  // for each Trait, whether the features learned so far have it
   Store *store;  // the checkpoint that arrays are read from, or NULL
+
+  Choice choices[SEAMS];
+  Capabilities gives;
+  Part parts[MOST_PARTS];
+  Key keys[MOST_KEYS];
+  size_t part_count, key_count;
 } Net;
 
-// A stage, and where its struct is in a Net.
-typedef struct {
-  const Stage *stage;
-  size_t offset;
-} Part;
+#define EACH_PART(net, part) \
+  for (const Part *part = (net)->parts; part < (net)->parts + (net)->part_count; part++)
+#define EACH_KEY(net, key) \
+  for (const Key *key = (net)->keys; key < (net)->keys + (net)->key_count; key++)
+#define EACH_SAVED(stage, entry) \
+  for (const Saved *entry = (stage)->saved; entry && entry->name; entry++)
+#define EACH_TARGET(net, part, target) \
+  EACH_PART (net, part)                \
+    for (const Target *target = part->stage->targets; target && target->name; target++)
+#define EACH_PROBE(net, part, probe) \
+  EACH_PART (net, part)              \
+    for (const Probe *const *probe = part->stage->probes; probe && *probe; probe++)
 
-enum { PART_COUNT = 11 };
-extern const Part net_parts[PART_COUNT];
-extern const Stage search_stage;
-
-static inline void *net_member(const Net *net, const Part *part, size_t offset) {
-  return (char *)net + part->offset + offset;
+static inline void *part_member(const Part *part, size_t offset) {
+  return (char *)part->own + offset;
 }
 
-// A network with the default parameters. Once they are set, net_build makes it ready.
-Net *net_new(Job *job);
-bool net_build(Net *net, Job *job);
-// Derives what follows from the parameters alone, after they change.
-void net_configure(Net *net);
-// An untrained network with the same parameters.
-Net *net_new_like(const Net *model, Job *job);
-void net_free(Net *net);
+static inline bool net_gives(const Net *net, Capabilities needs) { return !(needs & ~net->gives); }
+// Whether a key, a lesion or a probe of this part, with these needs, has any effect.
+static inline bool part_acts(const Net *net, const Part *part, Capabilities needs) {
+  return part->in_use && net_gives(net, needs);
+}
+
+// A variant's struct starts with its Stage.
+static inline const void *net_variant(const Net *net, Seam seam) {
+  return net->choices[seam].part->stage;
+}
+static inline void *net_own(const Net *net, Seam seam) { return net->choices[seam].part->own; }
+static inline Vision net_vision(const Net *net) {
+  return (Vision){net_variant(net, SEAM_DETECTOR), net_own(net, SEAM_DETECTOR)};
+}
 
 static inline size_t net_object_count(const Net *net) { return net->names.count; }
 static inline const char *net_object_name(const Net *net, size_t object) {
@@ -77,10 +114,17 @@ static inline bool net_has_trait(const Net *net, Trait trait) {
   return array_peek(&net->traits, trait);
 }
 static inline bool net_can_use_angles(const Net *net) {
-  return dendrites_use_angles(&net->dendrites.params) || net->shifter.params.frame == FRAME_ORIENT;
+  return net->dendrites.uses_angles || net->shifter.params.frame == FRAME_ORIENT;
 }
-bool features_have_trait(const Feature *features, size_t count, Trait trait);
+
+static inline size_t exposures_per_view(const Net *net) { return 1 + (size_t)net->warping.copies; }
+
 static inline Shape net_shape(const Net *net, size_t objects) {
   return (Shape){(uint64_t)net->dendrites.pool_count, (uint64_t)net->dendrites.params.units,
                  objects};
 }
+
+// The numbers of objects, exposures, units and synapses. NULL if memory runs out.
+json_t *net_totals(const Net *net);
+// Derives what follows from the keys alone, after they change.
+void net_configure(Net *net);

@@ -2,22 +2,27 @@
 
 #include <strings.h>
 
+#include "net/variants.h"
+#include "signal/purposes.h"
+
 // Beyond this many units, a random one all but never fires.
 static const int64_t LARGEST_SAMPLED_POOL = 1 << 24;
 
-static bool add_probe(Watch *watch, const char *name, Job *job) {
+const Probe *probe_find(const Net *net, const char *name, Job *job) {
   Nearest nearest = {.wanted = name};
+  EACH_PROBE (net, part, probe) {
+    if (strcasecmp((*probe)->name, name) == 0)
+      return check_acts(net, part, (*probe)->needs, "probe", name, job) ? *probe : NULL;
+    nearest_offer(&nearest, (*probe)->name);
+  }
+  nearest_refuse(&nearest, "probe", job);
+  return NULL;
+}
+
+static bool add_probe(Watch *watch, const Probe *probe) {
   for (size_t i = 0; i < watch->probe_count; i++)
-    if (strcasecmp(watch->probes[i]->name, name) == 0) return true;
-  for (const Part *part = net_parts; part < net_parts + PART_COUNT; part++)
-    for (const Probe *const *probe = part->stage->probes; *probe; probe++) {
-      if (strcasecmp((*probe)->name, name) == 0) {
-        watch->probes[watch->probe_count++] = *probe;
-        return true;
-      }
-      nearest_offer(&nearest, (*probe)->name);
-    }
-  return nearest_refuse(&nearest, "probe", job);
+    if (watch->probes[i] == probe) return true;
+  return (watch->probes[watch->probe_count++] = probe);
 }
 
 static bool draw_population(Watch *watch, const Net *net, size_t count, Job *job) {
@@ -42,7 +47,7 @@ bool watch_choose(Watch *watch, const Net *net, Words probes, Words units, size_
   Param id = {"units", 0, PARAM_INTEGER,
               .most = (double)(dendrites_unit_count(&net->dendrites) - 1)};
   for (size_t i = 0; i < probes.count; i++)
-    if (!add_probe(watch, probes.at[i], job)) return false;
+    if (!add_probe(watch, probe_find(net, probes.at[i], job))) return false;
   for (size_t i = 0; i < units.count; i++) {
     int64_t unit;
     if (!param_parse(&id, &unit, (Words){1, &units.at[i]}, job)) return false;
@@ -69,13 +74,14 @@ void watch_probe_synapses(const Watch *watch, const Net *net, Trace *trace) {
 
 Recorder *recorder_new(const Watch *watch) {
   Recorder *recorder = calloc(1, sizeof *recorder);
-  if (recorder) recorder->watch = watch;
+  if (recorder) *recorder = (Recorder){watch, {watch->probes, watch->probe_count}};
   return recorder;
 }
 
 void recorder_free(Recorder *recorder) {
   if (!recorder) return;
-  for (size_t i = 0; i < MOST_PROBES; i++) free(recorder->traces[i].values.at);
+  for (size_t i = 0; i < MOST_PROBES; i++) free(recorder->traces.at[i].values.at);
+  free(recorder->path.at);
   free(recorder->responses.at);
   max_map_free(&recorder->units);
 
@@ -85,26 +91,32 @@ void recorder_free(Recorder *recorder) {
 bool recorder_failed(const Recorder *recorder) {
   if (!recorder) return false;
   for (size_t i = 0; i < MOST_PROBES; i++)
-    if (recorder->traces[i].failed) return true;
+    if (recorder->traces.at[i].failed) return true;
   return recorder->failed;
 }
 
 void recorder_restart(Recorder *recorder, size_t trial) {
   for (size_t i = 0; i < MOST_PROBES; i++) {
-    recorder->traces[i].values.count = 0;
-    recorder->traces[i].prefix[0] = (double)trial;
+    recorder->traces.at[i].values.count = 0;
+    recorder->traces.at[i].prefix[0] = (double)trial;
   }
   recorder->responses.count = 0;
   max_map_clear(&recorder->units);
 }
 
-void recorder_at_fixation(Recorder *recorder, int fixation) {
-  for (size_t i = 0; i < MOST_PROBES; i++) recorder->traces[i].prefix[1] = fixation;
+static void recorder_at_fixation(Recorder *recorder, int fixation) {
+  for (size_t i = 0; i < MOST_PROBES; i++) recorder->traces.at[i].prefix[1] = fixation;
+}
+
+void recorder_fixate(Recorder *recorder, int number, Fixation fixation) {
+  recorder_at_fixation(recorder, number);
+  recorder->failed |= !list_push(&recorder->path, fixation);
 }
 
 void recorder_see_features(Recorder *recorder, FeatureMap scene) {
+  recorder->path.count = 0;
   recorder_at_fixation(recorder, -1);
-  Trace *trace = recorder_trace(recorder, &feature_probe);
+  Trace *trace = traces_find(&recorder->traces, &feature_probe);
   for (int i = 0; trace && i < scene.count; i++)
     trace_row(trace, i, scene.at[i].x, scene.at[i].y, scene.at[i].angle, scene.at[i].length);
 }
@@ -116,16 +128,16 @@ void recorder_hear(Recorder *recorder, Volley volley) {
 }
 
 void recorder_see_objects(Recorder *recorder, const Objects *objects) {
-  Trace *trace = recorder_trace(recorder, &object_probe);
+  Trace *trace = traces_find(&recorder->traces, &object_probe);
   for (size_t i = 0; trace && i < objects->risen.count; i++) {
-    const Hypothesis *risen = &objects->active.at[objects->risen.at[i]];
+    const ObjectUnit *risen = &objects->active.at[objects->risen.at[i]];
     trace_row(trace, risen->object, risen->output);
   }
 }
 
 void recorder_end_trial(Recorder *recorder, const Dendrites *dendrites) {
   recorder_at_fixation(recorder, -1);
-  Trace *trace = recorder_trace(recorder, &unit_probe);
+  Trace *trace = traces_find(&recorder->traces, &unit_probe);
   for (size_t i = 0; trace && i < recorder->units.seen.count; i++) {
     MaxEntry unit = recorder->units.seen.at[i];
     trace_row(trace, pool_of(dendrites, unit.id), (double)unit.id, unit.value);

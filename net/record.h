@@ -4,8 +4,6 @@
 #include "learn/objects.h"
 #include "net/net.h"
 
-enum { MOST_PROBES = 16 };
-
 // What to record.
 typedef struct {
   const Probe *probes[MOST_PROBES];
@@ -17,6 +15,9 @@ static inline bool watch_is_on(const Watch *watch) {
   return watch->probe_count || watch->population.count;
 }
 
+// Fails with the nearest valid name, or if the probe cannot act in this network.
+const Probe *probe_find(const Net *net, const char *name, Job *job);
+
 // Fills an empty watch with probes by name, units by id, and `drawn` more units by the network's
 // seed. Pools too large for a random unit ever to fire are drawn from the units that have.
 bool watch_choose(Watch *watch, const Net *net, Words probes, Words units, size_t drawn, Job *job);
@@ -25,8 +26,9 @@ void watch_probe_synapses(const Watch *watch, const Net *net, Trace *trace);
 
 typedef struct {
   const Watch *watch;
-  Trace traces[MOST_PROBES];  // in the order of the watch's probes
-  LIST(double) responses;     // for each trial, the population's activations
+  Traces traces;           // in the order of the watch's probes
+  LIST(Fixation) path;     // of this trial
+  LIST(double) responses;  // for each trial, the population's activations
   MaxMap units;
   bool failed;
 } Recorder;
@@ -36,16 +38,9 @@ Recorder *recorder_new(const Watch *watch);
 void recorder_free(Recorder *recorder);
 bool recorder_failed(const Recorder *recorder);
 
-// NULL if the probe is not being recorded, or there is no recorder.
-static inline Trace *recorder_trace(Recorder *recorder, const Probe *probe) {
-  for (size_t i = 0; recorder && i < recorder->watch->probe_count; i++)
-    if (recorder->watch->probes[i] == probe) return &recorder->traces[i];
-  return NULL;
-}
-
 // Forgets what has been recorded, and gives the next trial's number in the recording.
 void recorder_restart(Recorder *recorder, size_t trial);
-void recorder_at_fixation(Recorder *recorder, int fixation);
+void recorder_fixate(Recorder *recorder, int number, Fixation fixation);
 void recorder_see_features(Recorder *recorder, FeatureMap scene);
 void recorder_hear(Recorder *recorder, Volley volley);
 // Records the object units that the last reading raised.

@@ -2,22 +2,49 @@
 // sends the leaders to MATCH, and ranks them again by
 //
 //   output^trust / false alarms
-#include "net/rerank.h"
+#include "base/sort.h"
+#include "net/full_pass.h"
 
-static double merit_of(const ElasticParams *params, const Finding *finding) {
-  return params->trust * log(finding->score) - finding->match.log_false_alarms;
+typedef struct {
+  int64_t candidates;
+  double trust;
+} Reranking;
+
+static void begin(Activity *activity) {
+  const Reranking *keys = search_own(activity);
+  size_t wider = MAX(activity->query->top, (size_t)keys->candidates);
+  full_pass_start(activity, wider, wider);
 }
 
-void net_rerank(Activity *activity, const Query *query) {
-  const ElasticParams *params = &activity->net->elastic;
-  size_t candidates = (size_t)params->candidates;
-  Query wider = *query;
-  wider.top = wider.verified = MAX(query->top, candidates);
-  recall_full_pass(activity, &wider);
-  Finding *findings = activity->findings.at;
-  for (size_t next = 1; next < MIN(candidates, activity->findings.count); next++)
-    for (size_t at = next;
-         at > 0 && merit_of(params, &findings[at]) > merit_of(params, &findings[at - 1]); at--)
-      SWAP(findings[at - 1], findings[at]);
-  activity->findings.count = MIN(activity->findings.count, query->top);
+static double merit_of(const Reranking *keys, const Finding *finding) {
+  return keys->trust * log(finding->score) + finding->match.merit;
 }
+
+static bool proceed(Activity *activity) {
+  if (full_pass_proceed(activity)) return true;
+  const Reranking *keys = search_own(activity);
+  for (size_t sorted = 0; sorted < MIN((size_t)keys->candidates, activity->findings.count);) {
+    Finding next = activity->findings.at[sorted];
+    sorted = keep_best(activity->findings.at, sorted, SIZE_MAX, next,
+                       merit_of(keys, &next) > merit_of(keys, &other));
+  }
+  activity->findings.count = MIN(activity->findings.count, activity->query->top);
+  return false;
+}
+
+static const Param params[] = {
+    {KEY(elastic, Reranking, candidates), PARAM_INTEGER, "5",
+     "How many of the full pass's answers are ranked again.", 1, 1e6},
+    {KEY(elastic, Reranking, trust), PARAM_REAL, "5",
+     "They are ranked by this power of their output, over their false alarms.", 0, 1000},
+    {0},
+};
+
+const Search reranking_search = {
+    {"reranking", "Makes a full pass, and ranks its leaders again by how well they match.",
+     SEARCHING | WHOLE_FIGURES, 0, params, .size = sizeof(Reranking),
+     .scratch_size = sizeof(FullPass)},
+    begin,
+    full_pass_watch,
+    full_pass_hear,
+    proceed};

@@ -50,3 +50,12 @@ void net_measure_tile(Net *net, const Scenes *scenes) {
   dendrite->tile = decimals > 0 ? rint(tile * scale) / scale : rint(tile / scale) * scale;
   net_configure(net);
 }
+
+bool net_look_and_measure_tile(Net *net, const Scenes *scenes, Job *job) {
+  bool looking = scenes->pictures.count && isnan(net->dendrites.params.tile);
+  Scenes seen = {0};
+  bool ok = !looking || scenes_add_seen(&seen, scenes, net_vision(net), job);
+  if (ok) net_measure_tile(net, looking ? &seen : scenes);
+  scenes_free(&seen);
+  return ok;
+}

@@ -18,3 +18,5 @@ double size_of_views(const Views *views);
 
 // Sets an automatic tile from the first scenes that the network meets.
 void net_measure_tile(Net *net, const Scenes *scenes);
+// The same for scenes that may be images.
+bool net_look_and_measure_tile(Net *net, const Scenes *scenes, Job *job);

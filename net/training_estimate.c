@@ -34,18 +34,12 @@ static void note_units(Activity *activity, Volley volley) {
   for (size_t i = 0; !activity->failed && i < volley.count; i++)
     if (max_map_raise(&sample->seen, volley.at[i].unit, 1) > 0)
       activity->failed |= !list_push(&sample->units, volley.at[i].unit);
-  // Gated branches may never grow.
-  if (activity->net->memory.params.growth) activity->branches->kept_count = 0;
 }
 
-static void show(Activity *activity, FeatureMap view, size_t number) {
-  Sample *sample = activity->listener;
-  for (size_t copy = 0; copy < exposures_per_view(activity->net); copy++) {
-    activity_begin_exposure(activity, view, (Exposure){number, copy});
-    while (activity_fixate(activity)) {
-    }
-  }
-  max_map_clear(&sample->seen);
+// Gated branches may never grow.
+static bool never(const void *context, uint64_t unit) {
+  (void)context, (void)unit;
+  return false;
 }
 
 // Objects are numbered as they first appear, so one pass finds a view of every stride-th.
@@ -53,9 +47,11 @@ static size_t show_sample(Activity *activity, const Scenes *scenes, size_t strid
   size_t shown = 0;
   for (size_t scene = 0; scene < scenes_count(scenes); scene++) {
     Labels labels = scenes_labels(scenes, scene);
-    for (size_t i = 0; i < labels.count; i++)
-      if (labels.at[i] == shown * stride + stride / 2)
-        show(activity, scenes_map(scenes, scene), shown++);
+    for (size_t i = 0; i < labels.count; i++) {
+      if (labels.at[i] != shown * stride + stride / 2) continue;
+      activity_expose_copies(activity, scenes_map(scenes, scene), shown++);
+      max_map_clear(&((Sample *)activity->listener)->seen);
+    }
   }
   return shown;
 }
@@ -84,9 +80,9 @@ static double matrix_bytes(const Net *net, const uint64_t *units, size_t count, 
 static bool estimate_matrix(const Net *net, const Scenes *scenes, double *bytes, Job *job) {
   size_t objects = names_count(&scenes->objects);
   Sample sample = {0};
-  Activity *activity = activity_new(net, NULL, FIRE_LEARNING, note_units, &sample);
+  Activity *activity = activity_new(net, FIRE_LEARNING, note_units, &sample, job);
   if (!activity) return fail_memory(job);
-  activity->beat.job = job;
+  if (net->memory.params.growth) activity->dendrites->may_grow = never;
   size_t stride = MAX(objects / LARGEST_SAMPLE, (size_t)OBJECTS_PER_SAMPLE);
   size_t shown = show_sample(activity, scenes, stride), count = sample.units.count;
   bool ok = activity_check(activity, job) && (keys_sort(&sample.units) || fail_memory(job));

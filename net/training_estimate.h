@@ -3,7 +3,7 @@
 
 #include "net/net.h"
 
-// The network's tile must be set. The forecast errs low, so what it refuses would not have fitted.
+// The network's tile must be set. The estimate errs low, so what it refuses would not have fitted.
 bool training_estimate_check(const Net *net, const Scenes *scenes, Job *job);
 // Adds what to change to an error that is for lack of memory, and is false.
 bool training_advise(Job *job);

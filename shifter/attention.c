@@ -117,14 +117,15 @@ static bool sort_by_delay(Attention *attention) {
   return true;
 }
 
-// Chains come in order already. One that has lost a point is passed over.
-static bool offer_chains(Attention *attention) {
-  for (size_t i = 0; i < attention->chains->found.count; i++) {
-    const Chain *chain = &attention->chains->found.at[i];
+// Groups come in order already. One that has lost a feature is passed over.
+static bool offer_groups(Attention *attention) {
+  for (size_t i = 0; i < attention->percept->group_count; i++) {
+    const Group *group = &attention->percept->groups[i];
     bool whole = true;
-    for (int at = 0; at <= chain->size; at++) whole &= !attention->retina.aside[chain->points[at]];
-    if (whole && !list_push(&attention->queue,
-                            (PlannedFixation){{{(uint16_t)i}}, 0, (uint8_t)(chain->size + 1)}))
+    for (int at = 0; at < group->count; at++)
+      whole &= !attention->retina.aside[group->features[at]];
+    if (whole &&
+        !list_push(&attention->queue, (PlannedFixation){{{(uint16_t)i}}, 0, (uint8_t)group->count}))
       return false;
   }
   return true;
@@ -133,12 +134,13 @@ static bool offer_chains(Attention *attention) {
 static bool plan(Attention *attention) {
   Retina *retina = &attention->retina;
   int count = retina->points.count;
-  attention->effort_left =
-      attention->learning ? INFINITY : attention->shifter->params.effort * count;
+  attention->effort_left = attention->learning || attention->percept->grouped
+                               ? INFINITY
+                               : attention->shifter->params.effort * count;
   attention->unsorted.count = attention->queue.count = attention->next = 0;
   attention->pending.steered = false;
   max_map_clear(&attention->steered);
-  if (attention->chains) return offer_chains(attention);
+  if (attention->percept->grouped) return offer_groups(attention);
   if (count < attention->fewest || attention->most < attention->fewest) return true;
   int neighbours = NEIGHBOURS_PER_ROUTED * MIN(attention->fullest, MOST_ROUTED);
   retina_measure_reach(retina, MAX(neighbours, MOST_ROUTED));
@@ -147,7 +149,7 @@ static bool plan(Attention *attention) {
   const uint64_t prime = 2654435761;
   int stride = (int)(prime % (uint64_t)count),
       point = (int)(scramble(float_bits((float)retina->radius)) % (uint64_t)count);
-  for (int i = 0; i < count && heartbeat(&retina->beat, (size_t)count);
+  for (int i = 0; i < count && heartbeat(retina->beat, (size_t)count);
        i++, point += stride - (point + stride >= count ? count : 0))
     if (!offer_fixations(attention, point, peak)) return false;
   return sort_by_delay(attention);
@@ -160,12 +162,13 @@ static void count_efforts(Attention *attention, int fewest, int anchors) {
         attention->efforts[routed - 1] * (routed - anchors) / (routed - fewest);
 }
 
-bool attention_begin(Attention *attention, const Shifter *shifter, FeatureMap scene, int fewest,
-                     bool learning) {
+bool attention_begin(Attention *attention, const Shifter *shifter, const Percept *percept,
+                     int fewest, bool learning) {
   int capacity = (int)shifter->params.capacity;
   int anchors = frame_anchors(shifter->params.frame);
   bool local = anchors == 1, bare = anchors == 2 && capacity == 2;
   attention->shifter = shifter;
+  attention->percept = percept;
   attention->learning = learning;
   if (attention->fewest != fewest) count_efforts(attention, fewest, anchors);
   attention->fewest = fewest;
@@ -173,7 +176,7 @@ bool attention_begin(Attention *attention, const Shifter *shifter, FeatureMap sc
                     : local          ? MIN(ROUTED_PER_LEARNED * capacity, MOST_ROUTED)
                                      : MOST_ROUTED;
   attention->fullest = bare ? MOST_FEATURES : attention->most;
-  return retina_open(&attention->retina, shifter, scene) && plan(attention);
+  return retina_open(&attention->retina, shifter, percept->attended) && plan(attention);
 }
 
 const PlannedFixation *attention_next(Attention *attention) {
@@ -195,9 +198,9 @@ bool attention_set_aside(Attention *attention, const DendexPair *pairs, size_t c
   return plan(attention);
 }
 
-void attention_probe(const Attention *attention, FeatureMap scene, const ShiftedMap *shifted,
-                     Trace *trace) {
+void attention_probe(const Attention *attention, const ShiftedMap *shifted, Trace *trace) {
   PlannedFixation planned = attention->latest;
+  FeatureMap scene = attention->percept->features;
   int first = shifted->source[0], second = shifted->source[shifted->anchors > 1];
   const Feature *a = &scene.at[first], *b = &scene.at[second];
   double half = shifted->anchors ? 0.5 : 0;

@@ -10,8 +10,7 @@
 
 #include "base/max_map.h"
 #include "shifter/retina.h"
-#include "signal/drawing.h"
-#include "vision/chains.h"
+#include "signal/percept.h"
 
 typedef struct {
   Fixation fixation;
@@ -22,11 +21,10 @@ typedef struct {
 
 typedef struct {
   const Shifter *shifter;
+  const Percept *percept;
   Retina retina;
-  int fewest, most;        // features that a fixation routes
-  int fullest;             // a pair with more in its lens is no fixation
-  const Drawing *drawing;  // where the scene's vertices came from, or NULL
-  const Chains *chains;    // likewise for its corners
+  int fewest, most;  // features that a fixation routes
+  int fullest;       // a pair with more in its lens is no fixation
   bool learning;
   LIST(PlannedFixation) queue, unsorted;
   size_t next;
@@ -39,8 +37,8 @@ typedef struct {
 
 // Fixations that would route fewer than `fewest` features are passed over. These two fail only for
 // lack of memory.
-bool attention_begin(Attention *attention, const Shifter *shifter, FeatureMap scene, int fewest,
-                     bool learning);
+bool attention_begin(Attention *attention, const Shifter *shifter, const Percept *percept,
+                     int fewest, bool learning);
 // Ignores these features from now on, and starts on the rest afresh.
 bool attention_set_aside(Attention *attention, const DendexPair *pairs, size_t count);
 
@@ -60,15 +58,10 @@ static inline bool was_steered_to(const Attention *attention, Fixation fixation)
 // Lists the features that a fixation routes, anchors first, and returns their number.
 int attention_gather(Attention *attention, Fixation fixation, uint16_t source[MOST_ROUTED + 1]);
 
-static inline const Chain *attention_chain(const Attention *attention, Fixation fixation) {
-  return &attention->chains->found.at[fixation.anchors[0]];
-}
-
 // The features behind a firing.
 Configuration attention_configuration(Attention *attention, const Firing *firing);
 
-// Records the latest fixation, at its place in `scene`.
-void attention_probe(const Attention *attention, FeatureMap scene, const ShiftedMap *shifted,
-                     Trace *trace);
+// Records the latest fixation.
+void attention_probe(const Attention *attention, const ShiftedMap *shifted, Trace *trace);
 
 void attention_free(Attention *attention);

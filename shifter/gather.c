@@ -47,15 +47,12 @@ static int gather_nearest(Attention *attention, Fixation fixation, int anchors, 
   return routed;
 }
 
-// Its outermost corners are the anchors. Then come its ends, and its middle corner if it has one.
-static int gather_chain(const Chain *chain, uint16_t *source) {
-  const int order[] = {1, chain->size - 1, 0, chain->size, 2};
-  for (int i = 0; i <= chain->size; i++) source[i] = (uint16_t)chain->points[order[i]];
-  return chain->size + 1;
-}
-
 int attention_gather(Attention *attention, Fixation fixation, uint16_t source[MOST_ROUTED + 1]) {
-  if (attention->chains) return gather_chain(attention_chain(attention, fixation), source);
+  if (attention->percept->grouped) {
+    const Group *group = &attention->percept->groups[fixation.anchors[0]];
+    memcpy(source, group->features, sizeof group->features);
+    return group->count;
+  }
   int anchors = frame_anchors(attention->shifter->params.frame);
   source[0] = fixation.anchors[0];
   source[1] = fixation.anchors[1];

@@ -1,6 +1,6 @@
 #include "shifter/relay.h"
 
-#include "base/random.h"
+#include "signal/purposes.h"
 
 typedef enum { CONTROL_SHIFT, CONTROL_TURN, CONTROL_ZOOM } ControlKind;
 
@@ -142,7 +142,7 @@ VECTORISED static Control route_directly(const Shifter *shifter, const Retina *r
 // A vertex whose edges do not all fit is lost, since its type would depend on their order.
 static void route_spokes(const Shifter *shifter, const Attention *attention, Control control,
                          ShiftedMap *shifted) {
-  const Drawing *drawing = attention->drawing;
+  const Drawing *drawing = attention->percept->drawing;
   Transform whole = transform_of(shifter, attention->retina.grain, control);
   whole.cos /= shifter->tile;
   whole.sin /= shifter->tile;
@@ -169,7 +169,7 @@ void shifter_route(const Shifter *shifter, Attention *attention, Fixation fixati
   shifted->anchors = frame_anchors(shifter->params.frame);
   shifted->count = attention_gather(attention, fixation, shifted->source);
   Control control = route_directly(shifter, &attention->retina, trial, shifted);
-  shifted->has_spokes = attention->drawing;
+  shifted->has_spokes = attention->percept->drawing;
   if (shifted->has_spokes) route_spokes(shifter, attention, control, shifted);
   shifted->span = 0;
   shifted->width = INFINITY;

@@ -72,7 +72,7 @@ static void resolve(Retina *retina, const Shifter *shifter) {
 
   Points *points = &retina->points;
   points->count = 0;
-  for (size_t i = 0; i < seen && heartbeat(&retina->beat, i); i++) {
+  for (size_t i = 0; i < seen && heartbeat(retina->beat, i); i++) {
     uint16_t feature = (uint16_t)retina->keys[i];
     float x = in_grains(scene.at[feature].x - spread.x, per_grain);
     float y = in_grains(scene.at[feature].y - spread.y, per_grain);
@@ -125,7 +125,7 @@ void retina_measure_reach(Retina *retina, int most) {
   int rung = 0;
   for (int point = 0; point < retina->points.count; point++) {
     retina->points.reach[point] = INFINITY;
-    if (retina->points.count <= most || !heartbeat(&retina->beat, (size_t)retina->points.count))
+    if (retina->points.count <= most || !heartbeat(retina->beat, (size_t)retina->points.count))
       continue;
     while (count_within(retina, point, powf(ratio, (float)(rung + 1))) <= most) rung++;
     float radius = powf(ratio, (float)rung);

@@ -13,7 +13,7 @@ typedef struct {
 } Points;
 
 typedef struct {
-  Heartbeat beat;
+  Heartbeat *beat;
   FeatureMap scene;
   double radius, grain;
   Points points;

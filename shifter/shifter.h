@@ -1,18 +1,13 @@
 // The shifter: routes the features around a fixation into that fixation's frame (section 8).
 #pragma once
 
-#include "base/damage.h"
-#include "base/stage.h"
-#include "base/trace.h"
+#include "signal/damage.h"
 #include "signal/signals.h"
-
-typedef enum { ATTEND_POINTS, ATTEND_VERTICES, ATTEND_CHAINS } Attend;
+#include "signal/stage.h"
+#include "signal/trace.h"
 
 typedef struct {
   Frame frame;
-  Attend features;
-  double gap, corner;
-  int64_t chains;
   bool standardize;
   double squaring;
   int64_t capacity, focus;
@@ -31,19 +26,13 @@ typedef struct {
   ShifterParams params;
   double tile;
   Rotation coarse_turns[1 << HALF_TURN_DIGITS], fine_turns[1 << HALF_TURN_DIGITS];
-  Damage map, relays, shifted_map, top_down;
+  Damage map, relays, shifted_map;
 } Shifter;
 
 extern const Stage shifter_stage;
-extern const Probe fixation_probe, relay_probe;
+extern const Probe feature_probe, fixation_probe, relay_probe;
 
-static inline bool shifter_sees_drawings(const Shifter *shifter) {
-  return shifter->params.features == ATTEND_VERTICES;
-}
-
-static inline bool shifter_sees_chains(const Shifter *shifter) {
-  return shifter->params.features == ATTEND_CHAINS;
-}
+Capabilities shifter_capabilities(const ShifterParams *params);
 
 // Prepares a shifter whose parameters are set.
 void shifter_build(Shifter *shifter, double tile);

@@ -53,18 +53,16 @@ static void link_end(Drawing *drawing, size_t place, double gap) {
   uint64_t *links = drawing->links.at + drawing->links.count;
   size_t count = 0;
   for (size_t i = place + 1; i < drawing->order.count; i++) {
-    uint32_t other = (uint32_t)drawing->order.at[i];
-    Cluster *near = &drawing->clusters.at[other];
+    uint32_t neighbour = (uint32_t)drawing->order.at[i];
+    Cluster *near = &drawing->clusters.at[neighbour];
     double dx = near->x - own->x, dy = near->y - own->y;
     if (dx > gap) break;
     float distance = (float)(dx * dx + dy * dy);
-    if (distance > gap * gap || other == (end ^ 1)) continue;
+    if (distance > gap * gap || neighbour == (end ^ 1)) continue;
     own->nearest = MIN(own->nearest, distance);
     near->nearest = MIN(near->nearest, distance);
-    size_t at = count;
-    for (links[at] = sort_key(distance, end << 16 | other); at && links[at] < links[at - 1]; at--)
-      SWAP(links[at], links[at - 1]);
-    count += count < LINKS_PER_END;
+    uint64_t link = sort_key(distance, end << 16 | neighbour);
+    count = keep_best(links, count, LINKS_PER_END, link, link < other);
   }
   drawing->links.count += count;
 }
@@ -145,6 +143,7 @@ static bool make_room(Drawing *drawing, FeatureMap segments) {
 
 bool drawing_join(Drawing *drawing, FeatureMap segments, double gap) {
   segments.count -= segments.count % 2;
+  drawing->gap = gap;
   if (!make_room(drawing, segments)) return false;
   Spread spread = spread_of(segments);
   double radius = spread_radius(spread) > 0 ? spread_radius(spread) : 1;

@@ -17,6 +17,7 @@ typedef struct {
 
 // All zeros will do to start.
 typedef struct {
+  double gap;  // that it was joined with
   // By end. The first at each vertex lies at their mean, and the others have no strength.
   Features ends;
   LIST(Junction) junctions;

@@ -74,3 +74,16 @@ double spacing_of(FeatureMap map) {
   }
   return quantile(distances, SAMPLES, 0.5);
 }
+
+bool features_have_trait(const Feature *features, size_t count, Trait trait) {
+  for (size_t i = 0; i < count; i++)
+    if (trait == TRAIT_TYPE ? features[i].type != 0 : !isnan(features[i].angle)) return true;
+  return false;
+}
+
+bool features_copy(Features *copy, FeatureMap *map) {
+  copy->count = 0;
+  bool ok = list_append(copy, map->at, (size_t)map->count);
+  *map = (FeatureMap){copy->at, (int)copy->count};
+  return ok;
+}

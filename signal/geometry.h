@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "base/compiler.h"
+#include "base/memory.h"
 
 typedef DendexFeature Feature;
 
@@ -17,6 +18,16 @@ typedef struct {
   const Feature *at;
   int count;
 } FeatureMap;
+
+typedef LIST(Feature) Features;
+
+// Points the map at a copy of its features, which may then be changed. If memory runs out, it fails
+// and the map is empty.
+bool features_copy(Features *copy, FeatureMap *map);
+
+// What a feature may have besides its place.
+typedef enum { TRAIT_TYPE, TRAIT_ANGLE, TRAITS } Trait;
+bool features_have_trait(const Feature *features, size_t count, Trait trait);
 
 static inline Feature feature_at(double x, double y) {
   return (Feature){.x = x, .y = y, .angle = NAN, .strength = 1};

@@ -51,8 +51,7 @@ static void truncate_pictures(Scenes *scenes, size_t count) {
     picture_free(&scenes->pictures.at[--scenes->pictures.count]);
 }
 
-bool scenes_finish_picture(Scenes *scenes, Picture picture, Look *look, const char *name,
-                           Job *job) {
+static bool finish_picture(Scenes *scenes, Picture picture, const char *name, Job *job) {
   size_t scene = scenes_count(scenes);
   if (!(list_reserve(&scenes->pictures, scene + 1) || fail_memory(job)) ||
       !scenes_finish(scenes, name, job)) {
@@ -62,7 +61,23 @@ bool scenes_finish_picture(Scenes *scenes, Picture picture, Look *look, const ch
   while (scenes->pictures.count < scene)
     scenes->pictures.at[scenes->pictures.count++] = (Picture){0};
   scenes->pictures.at[scenes->pictures.count++] = picture;
-  scenes->look = look;
+  return true;
+}
+
+bool scenes_finish_image_file(Scenes *scenes, const char *path, const char *name, Job *job) {
+  Picture picture = {strdup(path)};
+  return picture.path ? finish_picture(scenes, picture, name, job) : fail_memory(job);
+}
+
+bool scenes_finish_image(Scenes *scenes, Image image, const char *name, Job *job) {
+  return finish_picture(scenes, (Picture){.image = image}, name, job);
+}
+
+bool scenes_set_camera(Scenes *scenes, DendexCamera camera, Job *job) {
+  if (!(fmin(camera.fx, camera.fy) > 1 / LARGEST_COORDINATE &&
+        camera.fx + camera.fy + fabs(camera.cx) + fabs(camera.cy) <= LARGEST_COORDINATE))
+    return fail(job, "a camera is four finite numbers, fx, fy, cx and cy, the first two above 0");
+  scenes->camera = camera;
   return true;
 }
 
@@ -71,96 +86,6 @@ bool scenes_set_viewpoint(Scenes *scenes, Viewpoint viewpoint, Job *job) {
     if (!list_push(&scenes->viewpoints, (Viewpoint){NAN, NAN})) return fail_memory(job);
   scenes->viewpoints.at[scenes->viewpoints.count - 1] = viewpoint;
   return true;
-}
-
-bool scenes_look(const Scenes *scenes, size_t scene, const Vision *vision, Percept *percept,
-                 FeatureMap *map, Job *job) {
-  const Picture *picture = scenes_picture(scenes, scene);
-  *map = scenes_map(scenes, scene);
-  percept->features.count = 0;
-  if (!picture) return true;
-  if (!scenes->look(picture, vision, percept, job)) return false;
-  *map = (FeatureMap){percept->features.at, (int)percept->features.count};
-  return true;
-}
-
-void percept_free(Percept *percept) {
-  free(percept->image.grey.at);
-  free(percept->features.at);
-  edges_free(&percept->edges);
-}
-
-static bool add_copy(Scenes *scenes, const Scenes *from, size_t scene, FeatureMap map, Job *job) {
-  Labels labels = scenes_labels(from, scene);
-  if (!list_append(&scenes->features, map.at, (size_t)map.count)) return fail_memory(job);
-  for (size_t at = 0; at < labels.count; at++)
-    if (!scenes_label(scenes, names_at(&from->objects, labels.at[at]), job)) return false;
-  return scenes_finish(scenes, names_at(&from->names, scene), job);
-}
-
-typedef struct {
-  const Scenes *scenes;
-  const Vision *vision;
-  Percept *percepts;  // by thread
-  Features *seen;     // by scene
-} Looking;
-
-static bool look_at_scene(void *context, size_t scene, int thread, Job *job) {
-  const Looking *looking = context;
-  FeatureMap map;
-  return scenes_look(looking->scenes, scene, looking->vision, &looking->percepts[thread], &map,
-                     job) &&
-         (list_append(&looking->seen[scene], map.at, (size_t)map.count) || fail_memory(job));
-}
-
-static bool look_at_pictures(const Scenes *scenes, const Vision *vision, Features *seen, Job *job) {
-  int threads = job_threads(job);
-  Looking looking = {scenes, vision, calloc((size_t)threads, sizeof(Percept)), seen};
-  if (!looking.percepts) return fail_memory(job);
-  bool ok = job_spread(job, "looking", scenes->pictures.count, look_at_scene, &looking);
-  for (int i = 0; i < threads; i++) percept_free(&looking.percepts[i]);
-  free(looking.percepts);
-  return ok;
-}
-
-bool scenes_add_seen(Scenes *scenes, const Scenes *from, const Vision *vision, Job *job) {
-  size_t pictures = from->pictures.count;
-  Features *seen = calloc(pictures + 1, sizeof *seen);
-  if (!seen) return fail_memory(job);
-  bool ok = look_at_pictures(from, vision, seen, job);
-  for (size_t i = 0; ok && i < scenes_count(from); i++) {
-    FeatureMap map =
-        i < pictures ? (FeatureMap){seen[i].at, (int)seen[i].count} : scenes_map(from, i);
-    ok = add_copy(scenes, from, i, map, job);
-  }
-  for (size_t i = 0; i < pictures; i++) free(seen[i].at);
-  free(seen);
-  scenes->typed |= from->typed;
-  scenes->wild_row = from->wild_row;
-  if (from->small_angles.count) scenes->small_angles = from->small_angles;
-  return ok;
-}
-
-// The copies start at `first`. Fails if there is nothing else to learn.
-static bool mention_blanks(const Scenes *copies, size_t first, const Scenes *from, Job *job) {
-  size_t blanks = 0, example = 0;
-  for (size_t i = 0; i < from->pictures.count; i++)
-    if (scenes_picture(from, i) && !scenes_map(copies, first + i).count && !blanks++) example = i;
-  if (!blanks) return true;
-  job_set_error(job, "nothing to learn in %zu of the images, such as '%s', which looks blank",
-                blanks, scenes_picture(from, example)->path ?: names_at(&from->names, example));
-  if (blanks == scenes_count(from) && !from->undrawn.solids) return false;
-  job_notice(job, "%s", job->error);
-  return true;
-}
-
-bool scenes_add_drawn(Scenes *scenes, const Scenes *from, const Vision *vision,
-                      const Viewing *viewing, uint64_t seed, Job *job) {
-  size_t first = scenes_count(scenes);
-  if (!scenes_add_seen(scenes, from, vision, job) || !mention_blanks(scenes, first, from, job))
-    return false;
-  const Undrawn *undrawn = &from->undrawn;
-  return !undrawn->solids || undrawn->draw(undrawn->solids, viewing, seed, scenes, job);
 }
 
 ScenesMark scenes_mark(const Scenes *scenes) {
@@ -266,7 +191,7 @@ uint32_t feature_type(const char *name) {
 }
 
 void scenes_free(Scenes *scenes) {
-  if (scenes->undrawn.solids) scenes->undrawn.free(scenes->undrawn.solids);
+  gallery_free(&scenes->meshes);
   truncate_pictures(scenes, 0);
   free(scenes->pictures.at);
   free(scenes->viewpoints.at);

@@ -3,36 +3,25 @@
 
 #include "base/job.h"
 #include "base/names.h"
-#include "signal/edges.h"
+#include "signal/geometry.h"
 #include "signal/image.h"
+#include "signal/solid.h"
 #include "signal/viewing.h"
-#include "vision/vision.h"
 
-typedef LIST(Feature) Features;
 typedef LIST(Vector) Places;
 
-// Solids are read before a network says how to view them, so they wait among the scenes.
-typedef struct {
-  void *solids;  // NULL if there are none
-  bool (*draw)(const void *solids, const Viewing *viewing, uint64_t seed,
-               struct DendexScenes *scenes, Job *job);
-  void (*free)(void *solids);
-} Undrawn;
-
-// An image waits likewise, in its file or else in memory, until a network looks at it.
+// An image waits in its file, or else in memory, until a network looks at it.
 typedef struct {
   char *path;
   Image image;
 } Picture;
 
-// What early vision makes of one picture. All zeros will do to start.
+// One scene as it came.
 typedef struct {
-  Image image;  // scratch space for a file's pixels
-  Features features;
-  EdgeMap edges;  // behind the features, if they are segments
-} Percept;
-
-typedef bool Look(const Picture *picture, const Vision *vision, Percept *percept, Job *job);
+  FeatureMap features;
+  const Picture *picture;  // in their place, unless it is NULL
+  DendexCamera camera;
+} Scene;
 
 // Angles that came with no unit, and so were read as degrees. All zeros is none.
 typedef struct {
@@ -69,9 +58,8 @@ typedef struct DendexScenes {
   LIST(Viewpoint) viewpoints;  // as far as the last scene that is a view of a solid
   Places places;               // by feature, if all are ends of placed views
   DendexCamera camera;         // zeros if it is not known
-  Undrawn undrawn;
-  LIST(Picture) pictures;  // as far as the last scene that is an image
-  Look *look;              // set with the first of them
+  Gallery meshes;              // which become scenes once a network says how to view them
+  LIST(Picture) pictures;      // as far as the last scene that is an image
 } Scenes;
 
 typedef struct {
@@ -103,10 +91,11 @@ static inline const Picture *scenes_picture(const Scenes *scenes, size_t scene) 
   return picture && (picture->path || picture->image.width) ? picture : NULL;
 }
 
-// Gives a scene's features or, if it is an image, those that early vision puts in the percept.
-bool scenes_look(const Scenes *scenes, size_t scene, const Vision *vision, Percept *percept,
-                 FeatureMap *map, Job *job);
-void percept_free(Percept *percept);
+static inline Scene scenes_at(const Scenes *scenes, size_t scene) {
+  return (Scene){scenes_map(scenes, scene), scenes_picture(scenes, scene), scenes->camera};
+}
+
+static inline bool scenes_have_meshes(const Scenes *scenes) { return scenes->meshes.solids.count; }
 
 // Empty if the scene's table had no such column.
 const char *scenes_cell(const Scenes *scenes, size_t scene, size_t column);
@@ -115,16 +104,12 @@ const char *scenes_cell(const Scenes *scenes, size_t scene, size_t column);
 // scenes_finish.
 bool scenes_label(Scenes *scenes, const char *object, Job *job);
 bool scenes_finish(Scenes *scenes, const char *name, Job *job);
-// Finishes a scene that is an image. Takes the picture, and frees it on failure.
-bool scenes_finish_picture(Scenes *scenes, Picture picture, Look *look, const char *name, Job *job);
+// These finish a scene that is an image. The second takes it, and frees it on failure.
+bool scenes_finish_image_file(Scenes *scenes, const char *path, const char *name, Job *job);
+bool scenes_finish_image(Scenes *scenes, Image image, const char *name, Job *job);
+bool scenes_set_camera(Scenes *scenes, DendexCamera camera, Job *job);
 // For the scene just finished.
 bool scenes_set_viewpoint(Scenes *scenes, Viewpoint viewpoint, Job *job);
-
-// Adds copies of other scenes, with features in place of images.
-bool scenes_add_seen(Scenes *scenes, const Scenes *from, const Vision *vision, Job *job);
-// The same for scenes to be learned: it speaks of blank images, and then adds views of the solids.
-bool scenes_add_drawn(Scenes *scenes, const Scenes *from, const Vision *vision,
-                      const Viewing *viewing, uint64_t seed, Job *job);
 
 // Where the scenes end, so that a reader that fails can take back what it added.
 typedef struct {

@@ -14,19 +14,18 @@ static inline int frame_anchors(Frame frame) {
 static inline int frame_dimensions(Frame frame) { return (int[]){0, 2, 3, 3, 4}[frame]; }
 
 // The attended features, by their places in the scene. A frame uses as many as it has anchors.
+// Where the front end gives groups, the first is the number of a group instead.
 typedef struct {
   uint16_t anchors[2];
 } Fixation;
 
 enum { LONGEST_CHAIN = 4 };
 
-// Segments that follow one another, corner to corner. As a fixation, its first anchor is its
-// number.
+// Where a unit's branch was learned: a view, and the features of it at which the chain that made
+// the branch enters and leaves each segment.
 typedef struct {
-  int size;
-  uint16_t ends[LONGEST_CHAIN];        // the end at which it enters each segment
-  uint32_t points[LONGEST_CHAIN + 1];  // its first end, its corners, and its last end
-} Chain;
+  int32_t view, ends[2 * LONGEST_CHAIN];
+} Origin;
 
 // The features of a scene that can be told apart, from left to right.
 typedef struct {
@@ -77,6 +76,7 @@ typedef struct {
   const Firing *at;
   size_t count;
   int pool;
+  const Origin *const *origins;  // one for each firing, if the wiring gives ORIGINS
 } Volley;
 
 // The features behind a firing, by their places in the scene, anchors first.

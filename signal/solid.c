@@ -214,3 +214,22 @@ void solid_free(Solid *solid) {
   free(solid->faces.at);
   free(solid->edges.at);
 }
+
+bool gallery_add(Gallery *gallery, Solid *solid, const char *name, Job *job) {
+  if (list_reserve(&gallery->solids, gallery->solids.count + 1) &&
+      names_append(&gallery->names, name))
+    return list_push(&gallery->solids, *solid);
+  solid_free(solid);
+  return fail_memory(job);
+}
+
+void gallery_truncate(Gallery *gallery, size_t count) {
+  while (gallery->solids.count > count) solid_free(&gallery->solids.at[--gallery->solids.count]);
+  names_truncate(&gallery->names, count);
+}
+
+void gallery_free(Gallery *gallery) {
+  gallery_truncate(gallery, 0);
+  free(gallery->solids.at);
+  names_free(&gallery->names);
+}

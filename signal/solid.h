@@ -4,7 +4,7 @@
 #include <stdint.h>
 
 #include "base/job.h"
-#include "base/memory.h"
+#include "base/names.h"
 #include "signal/space.h"
 
 // Drawing a view tests every edge against every face.
@@ -39,3 +39,14 @@ bool solid_close_face(Solid *solid);
 bool solid_finish(Solid *solid, Job *job);
 
 void solid_free(Solid *solid);
+
+// Named solids. All zeros is empty.
+typedef struct {
+  LIST(Solid) solids;
+  Names names;
+} Gallery;
+
+// Takes a finished solid, and frees it on failure.
+bool gallery_add(Gallery *gallery, Solid *solid, const char *name, Job *job);
+void gallery_truncate(Gallery *gallery, size_t count);
+void gallery_free(Gallery *gallery);

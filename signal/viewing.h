@@ -1,8 +1,8 @@
 // How solids become flat views.
 #pragma once
 
-#include "base/params.h"
 #include "signal/space.h"
+#include "signal/stage.h"
 
 // In degrees. The camera goes round the y axis from -z towards +x, and then rises towards -y.
 typedef struct {
@@ -21,7 +21,7 @@ typedef struct {
   bool placed;  // derived: views say which edge each segment is, and where on the mesh
 } Viewing;
 
-extern const Param viewing_params[];
+extern const Stage viewing_stage;
 
 // The camera's axes, in the mesh's coordinates.
 Axes viewpoint_axes(Viewpoint viewpoint);

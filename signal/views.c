@@ -71,9 +71,8 @@ bool views_join(Views *joined, const ViewSource *sources, size_t count, size_t o
   *joined = (Views){0};
   if (!array_new(&joined->viewpoints, KIND_REAL, sizeof(float), solid ? 2 * all.views : 0) ||
       !array_new(&joined->places, KIND_REAL, sizeof(double), 3 * all.places) ||
-      !array_new(&joined->gists, KIND_UNSIGNED, 1, 0) ||
       !array_new_integers(&joined->features.starts, KIND_SIGNED, all.features, all.views + 1) ||
-      !array_new(&joined->features.items, KIND_FEATURE, sizeof(Feature), all.features) ||
+      !array_new(&joined->features.items, KIND_RECORD, sizeof(Feature), all.features) ||
       !array_new_integers(&joined->labels.starts, KIND_SIGNED, all.labels, all.views + 1) ||
       !array_new_integers(&joined->labels.items, KIND_SIGNED, objects, all.labels) ||
       !array_new_integers(&joined->by_object.starts, KIND_SIGNED, all.labels, objects + 1) ||
@@ -86,42 +85,9 @@ bool views_join(Views *joined, const ViewSource *sources, size_t count, size_t o
   return true;
 }
 
-typedef struct {
-  Views *views;
-  const Views *known;
-  double gap;
-  Drawing *drawings;  // one for each thread
-} Survey;
-
-static bool find_gist(void *context, size_t view, int thread, Job *job) {
-  const Survey *survey = context;
-  CornerHistogram *gist = (CornerHistogram *)survey->views->gists.data + view;
-  if (view < survey->known->gists.count / sizeof(CornerHistogram)) {
-    *gist = *views_gist(survey->known, view);
-    return true;
-  }
-  if (!drawing_join(&survey->drawings[thread], views_map(survey->views, view), survey->gap))
-    return fail_memory(job);
-  *gist = corner_histogram_of(&survey->drawings[thread]);
-  return true;
-}
-
-bool views_find_gists(Views *views, const Views *known, double gap, Job *job) {
-  int threads = job_threads(job);
-  Survey survey = {views, known, gap, calloc((size_t)threads, sizeof(Drawing))};
-  array_free(&views->gists);
-  bool ok = ((survey.drawings && array_new(&views->gists, KIND_UNSIGNED, 1,
-                                           views_count(views) * sizeof(CornerHistogram))) ||
-             fail_memory(job)) &&
-            job_spread(job, "indexing views", views_count(views), find_gist, &survey);
-  for (int i = 0; survey.drawings && i < threads; i++) drawing_free(&survey.drawings[i]);
-  free(survey.drawings);
-  return ok;
-}
-
 bool views_are_whole(const Views *views, size_t objects, bool placed) {
   return views->features.starts.count > 0 && views->viewpoints.width == sizeof(float) &&
-         views->gists.width == 1 && views->labels.starts.count == views->features.starts.count &&
+         views->labels.starts.count == views->features.starts.count &&
          views->by_object.starts.count == objects + 1 &&
          array_holds(&views->places, sizeof(double),
                      placed ? 3 * views->features.items.count : 0) &&
@@ -131,7 +97,6 @@ bool views_are_whole(const Views *views, size_t objects, bool placed) {
 void views_free(Views *views) {
   array_free(&views->viewpoints);
   array_free(&views->places);
-  array_free(&views->gists);
   Ragged *all[] = {&views->features, &views->labels, &views->by_object};
   for (size_t i = 0; i < LENGTH(all); i++) {
     array_free(&all[i]->starts);

@@ -3,7 +3,6 @@
 
 #include "base/array.h"
 #include "signal/scenes.h"
-#include "verify/corner_histogram.h"
 
 // A list of lists: row i holds items[starts[i]] up to items[starts[i + 1]].
 typedef struct {
@@ -19,7 +18,6 @@ typedef struct {
   Ragged by_object;         // each object's views
   Array viewpoints;         // two floats for each view; empty if none is of a solid
   Array places;             // a Vector for each feature; empty unless the views are placed
-  Array gists;              // empty unless the views are drawings
 } Views;
 
 static inline size_t views_count(const Views *views) { return views->features.starts.count - 1; }
@@ -49,12 +47,6 @@ static inline uint32_t views_object(const Views *views, size_t view) {
   return object + 1 < views->by_object.starts.count ? (uint32_t)object : 0;
 }
 
-static inline const CornerHistogram *views_gist(const Views *views, size_t view) {
-  static const CornerHistogram blank;
-  if (view >= views->gists.count / sizeof(CornerHistogram)) return &blank;
-  return array_span(&views->gists, view * sizeof(CornerHistogram), sizeof(CornerHistogram));
-}
-
 // Finding an object's first view takes four reads, each waiting for the last. In most libraries
 // the objects come in order and alike, so all four can be guessed and asked for at once.
 static inline Span views_of(const Views *views, uint32_t object) {
@@ -75,13 +67,9 @@ typedef struct {
   const Views *views;
   const Scenes *scenes;
   const uint32_t *renumbered;  // NULL if they keep their numbers
-  const struct Store *owner;   // the file that stored views are mapped from, if any
 } ViewSource;
 
 bool views_join(Views *joined, const ViewSource *sources, size_t count, size_t objects, Job *job);
-// Gives every view a gist. The first ones, which `known` has, are not worked out again.
-bool views_find_gists(Views *views, const Views *known, double gap, Job *job);
-
 // Whether arrays that came from a file fit together.
 bool views_are_whole(const Views *views, size_t objects, bool placed);
 void views_free(Views *views);

@@ -3,6 +3,7 @@
 #include "net/checks.h"
 
 #include "base/json.h"
+#include "signal/purposes.h"
 
 static const double MOST_CONDITIONS = 1e5, MOST_TRIALS = 1e11;
 
@@ -78,11 +79,10 @@ bool design_open(Design *design, Run *run, const Step *step, Job *job) {
     return false;
   design->query =
       (Query){step->search ? 1 : (size_t)step->top, 1, step->search, design->priors, &run->watch};
-  return !source->pictures.count || scenes_add_seen(&design->seen, source, &run->net->vision, job);
+  return true;
 }
 
 void design_free(Design *design) {
-  scenes_free(&design->seen);
   free(design->choices.at);
   free(design->label_of);
   free(design->priors);
@@ -104,7 +104,7 @@ static Display condition_display(const Design *design, size_t condition) {
 static bool file_stimulus(const Design *design, size_t trial, Stimulus *stimulus) {
   size_t scene = trial % scenes_count(design->file);
   Labels labels = scenes_labels(design->file, scene);
-  stimulus->scene = scenes_map(design->file->pictures.count ? &design->seen : design->file, scene);
+  stimulus->scene = scenes_at(design->file, scene);
   for (Factor factor = 0; factor < FACTORS; factor++) stimulus->factors[factor] = NAN;
   for (size_t i = 0; i < labels.count; i++)
     if (!list_push(&stimulus->truth, design->label_of[labels.at[i]])) return false;
@@ -133,7 +133,7 @@ bool design_stimulus(const Design *design, size_t trial, Stimulus *stimulus) {
   if (step->spin &&
       !display_draw(&design->run->world, &step->display, &before, &again, &stimulus->earlier))
     return false;
-  stimulus->scene = (FeatureMap){stimulus->drawn.at, (int)stimulus->drawn.count};
+  stimulus->scene = (Scene){{stimulus->drawn.at, (int)stimulus->drawn.count}};
   for (Factor factor = 0; factor < FACTORS; factor++)
     stimulus->factors[factor] = display.factors[factor];
   bool shown = !display.absent && !step->display.mirror && display.factors[FACTOR_VISIBLE] != 0;

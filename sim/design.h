@@ -9,7 +9,6 @@ typedef struct {
   const Run *run;
   const Step *step;
   const Scenes *file;  // NULL for the world
-  Scenes seen;         // the file as early vision leaves it, if it holds images
   Choices choices;
   uint32_t toward;
   size_t conditions, trials;
@@ -22,7 +21,7 @@ typedef struct {
 // What one trial shows. All zeros will do to start.
 typedef struct {
   size_t condition;
-  FeatureMap scene;
+  Scene scene;
   LIST(uint32_t) truth;
   double factors[FACTORS];
   Features drawn, earlier;  // the second is the scene before, if the object spins

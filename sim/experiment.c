@@ -43,10 +43,12 @@ static json_t *run_over(Plan *plan, const char *folder, bool force, int64_t cell
   return results;
 }
 
-static bool can_run(const Plan *plan, int64_t cell, Job *job) {
+static bool can_run(Plan *plan, int64_t cell, Job *job) {
   if (plan->sweep.count) return sweep_check(plan, cell, job);
   if (cell >= 0) return fail(job, "the config has no sweep, so it has no cells");
-  return plan->steps.count || fail(job, "%s has no protocol to run", plan->config->root->origin);
+  if (!plan->steps.count) return fail(job, "%s has no protocol to run", plan->config->root->origin);
+  plan_mention_idle_keys(plan, job);
+  return plan_check_steps(plan, job);
 }
 
 json_t *experiment_run(const Config *config, const char *folder, bool force, int64_t cell,

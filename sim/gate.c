@@ -6,8 +6,10 @@
 #include <string.h>
 
 #include "base/json.h"
+#include "net/build.h"
 #include "net/expose.h"
 #include "net/workers.h"
+#include "signal/purposes.h"
 #include "sim/run.h"
 
 typedef struct {
@@ -86,8 +88,8 @@ static bool try_view(void *context, size_t item, Activity *activity, Job *job) {
   Features scene = {0};
   bool ok = display_draw(&validation->held_out, params, &display, &random, &scene);
   if (ok)
-    net_recall(activity, (FeatureMap){scene.at, (int)MIN(scene.count, (size_t)MOST_FEATURES)},
-               &QUERY, trial);
+    net_recall(activity, (Scene){{scene.at, (int)MIN(scene.count, (size_t)MOST_FEATURES)}}, &QUERY,
+               trial, job);
   free(scene.at);
   if (ok && activity->findings.count)
     validation->correct +=

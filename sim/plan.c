@@ -5,7 +5,10 @@
 #include <string.h>
 #include <strings.h>
 
+#include "net/build.h"
+#include "net/record.h"
 #include "net/settings.h"
+#include "net/variants.h"
 
 enum { MOST_STEPS = 10000 };
 
@@ -39,18 +42,22 @@ static bool resolve_path(Plan *plan, const char **path, const Node *value, Job *
   return (*path = keep_text(plan, &full, job));
 }
 
-static bool is_network_section(const char *key, size_t length);
+static bool is_network_section(const Plan *plan, const char *key) {
+  return !strchr(key, '.') && settings_have_section(plan->net, key) &&
+         !settings_find(plan->net, key, &(Job){0});
+}
 
 static bool assign_in_step(Plan *plan, size_t at, const char *key, const Node *value, Job *job) {
   Step *step = &plan->steps.at[at];
   if (step->kind == STEP_SET && value->null)
-    return is_network_section(key, strlen(key)) ||
+    return is_network_section(plan, key) ||
            settings_assign(plan->net, key, (Words){.absent = true}, job);
   if (step->kind != STEP_SET || value->kind != NODE_MAP)
-    return step_assign(step, key, value, job) && resolve_path(plan, &step->file, value, job);
+    return step_assign(step, plan->net, key, value, job) &&
+           resolve_path(plan, &step->file, value, job);
   for (size_t i = 0; i < value->items.count; i++) {
     const char *joined = join_key(plan, key, value->keys.at[i]->text, job);
-    if (!joined || !step_assign(step, joined, value->items.at[i], job)) return false;
+    if (!joined || !step_assign(step, plan->net, joined, value->items.at[i], job)) return false;
   }
   return true;
 }
@@ -120,30 +127,30 @@ static const char *within_step(const Plan *plan, size_t at, const char *key) {
   return within(key, kind) ?: step->name ? within(key, step->name) : NULL;
 }
 
-static bool is_network_section(const char *key, size_t length) {
-  for (size_t i = 1; i < PART_COUNT; i++)
-    if (strlen(net_parts[i].stage->name) == length &&
-        strncasecmp(net_parts[i].stage->name, key, length) == 0)
-      return true;
-  return false;
-}
-
 static bool refuse_section(const Plan *plan, const char *key, Job *job) {
   char section[64];
   snprintf(section, sizeof section, "%.*s", (int)strcspn(key, "."), key);
   Nearest nearest = {.wanted = section};
-  settings_offer_sections(&nearest);
+  Names sections = {0};
+  if (!settings_list_sections(plan->net, &sections)) names_truncate(&sections, 0);
+  for (size_t i = 0; i < names_count(&sections); i++)
+    nearest_offer(&nearest, names_at(&sections, i));
   for (const char *const *name = CHOICES("world", "protocol", "sweep"); *name; name++)
     nearest_offer(&nearest, *name);
   for (size_t i = 0; strchr(key, '.') && i < plan->steps.count; i++)
     nearest_offer(&nearest, step_types[plan->steps.at[i].kind].name);
+  StepKind kind;
   if (within(key, "protocol"))
-    return fail(job, "'%s' names no step; the %zu steps count from protocol.0", key,
-                plan->steps.count);
-  const Part *part;
-  const Param *param;
-  if (nearest.distance > 8 && !strchr(key, '.')) return settings_find(key, &part, &param, job);
-  return fail(job, "unknown key '%s'; did you mean '%s'?", section, nearest.best);
+    job_set_error(job, "'%s' names no step; the %zu steps count from protocol.0", key,
+                  plan->steps.count);
+  else if (!strchr(key, '.') && step_kind(key, &kind, &(Job){0}) && kind != STEP_GATE)
+    job_set_error(job, "`%s` is a step; list it under `protocol:`", key);
+  else if (nearest.distance > 8 && !strchr(key, '.'))
+    settings_find(plan->net, key, job);
+  else
+    job_set_error(job, "unknown key '%s'; did you mean '%s'?", section, nearest.best);
+  names_free(&sections);
+  return false;
 }
 
 static bool assign_value(Plan *plan, const char *key, const Node *value, Job *job) {
@@ -152,7 +159,7 @@ static bool assign_value(Plan *plan, const char *key, const Node *value, Job *jo
   if (within(key, "world"))
     return params_assign(world_params, &plan->world, within(key, "world"), value, "world", job) &&
            resolve_path(plan, &plan->world.file, value, job);
-  if (params_find(net_parts[0].stage->params, key) || is_network_section(key, strcspn(key, ".")))
+  if (settings_have_section(plan->net, key))
     return node_words(value, &words, job) && settings_assign(plan->net, key, words, job) &&
            assignments_put(&plan->made, key, value, job);
   bool named = false;
@@ -171,7 +178,7 @@ static bool assign(Plan *plan, const char *key, const Node *value, const Node *p
     if (!value->null) clear_steps(plan);
     return read_steps(plan, value, job);
   }
-  if (!sweep && strcasecmp(key, "world") != 0 && !is_network_section(key, strlen(key)))
+  if (!sweep && strcasecmp(key, "world") != 0 && !is_network_section(plan, key))
     return assign_value(plan, key, value, job) || node_blame(place, job);
   if (!node_is(value, NODE_MAP))
     return fail_on(place, job, "%s takes keys and values, as in {key: value}", key);
@@ -193,24 +200,47 @@ static bool check_settings(const Plan *plan, Job *job) {
   return blamed && node_blame(blamed->value, job);
 }
 
-// Tries each `set` now, so that a slip does not wait for the end of a long training.
-static bool check_changes(const Plan *plan, Job *job) {
-  Net trial = *plan->net;
-  for (size_t at = 0; at < plan->steps.count && plan->steps.at[at].kind != STEP_LOAD; at++) {
-    const Step *step = &plan->steps.at[at];
-    for (size_t i = 0; step->kind == STEP_SET && i < step->entries.count; i++) {
-      Assignment entry = step->entries.at[i];
-      Words words;
-      if (!node_words(entry.value, &words, job) || !settings_change(&trial, entry.key, words, job))
-        return node_blame(entry.value, job);
-    }
+static bool try_step(const Step *step, Net *net, bool with_parts, Job *job) {
+  for (const Assignment *entry = step->entries.at; entry < step->entries.at + step->entries.count;
+       entry++) {
+    Words words;
+    const Part *part;
+    const Target *target;
+    if (step->kind == STEP_SET &&
+        !(node_words(entry->value, &words, job) && settings_change(net, entry->key, words, job)))
+      return node_blame(entry->value, job);
+    if (step->kind == STEP_LESION && with_parts &&
+        !(lesion_find_target(net, entry->key, &part, &target, job) &&
+          check_acts(net, part, target->needs, "lesion", entry->key, job)))
+      return node_blame(entry->value, job);
   }
+  for (size_t i = 0; with_parts && i < step->probes.count; i++)
+    if (!probe_find(net, step->probes.at[i], job)) return node_blame(step->node, job);
   return true;
 }
+
+// Takes the `set` steps on a copy of the keys, as far as any `load`, and notes which keys act.
+static bool try_steps(Plan *plan, bool with_parts, Job *job) {
+  Job quiet = {0};
+  Net *net = net_copy_keys(plan->net, &quiet);
+  bool ok = net && settings_check(net, &quiet);
+  for (const Step *step = plan->steps.at; ok; step++) {
+    EACH_KEY (net, key) plan->acting[key - net->keys] |= key_acts(net, key);
+    if (step == plan->steps.at + plan->steps.count || step->kind == STEP_LOAD) break;
+    ok = try_step(step, net, with_parts, &quiet);
+  }
+  net_free(net);
+  return ok || fail(job, "%s", quiet.error);
+}
+
+bool plan_check_steps(Plan *plan, Job *job) { return try_steps(plan, true, job); }
 
 static bool check_files(const Plan *plan, Job *job) {
   for (size_t at = 0; at < plan->steps.count; at++) {
     const Step *step = &plan->steps.at[at];
+    if (step->camera.count && (step->camera.count != 4 || !step->file))
+      return fail_on(step->node, job,
+                     "a camera is four numbers, [fx, fy, cx, cy], and goes with a file");
     if (step->file && step->display_key)
       return fail_on(step->node, job,
                      "a file is shown as it is, so %s cannot apply; to vary your own objects, use "
@@ -250,7 +280,12 @@ bool plan_read(Plan *plan, const Config *config, const Assignment *extra, size_t
   }
   // A sweep's cells may each mend what the rest of the config lacks.
   bool whole = count || !plan->sweep.count;
-  return ok && (!whole || (check_settings(plan, job) && check_changes(plan, job))) &&
+  if (ok && !whole) {
+    variants_choose(plan->net, &(Job){0});
+    EACH_KEY (plan->net, key)
+      plan->acting[key - plan->net->keys] = key_acts(plan->net, key) || !key_has_default(key);
+  }
+  return ok && (!whole || (check_settings(plan, job) && try_steps(plan, false, job))) &&
          check_files(plan, job) && name_tests(plan, job);
 }
 
@@ -283,6 +318,24 @@ static bool loads_a_network(const Plan *plan) {
   return false;
 }
 
+void plan_mention_idle_keys(const Plan *plan, Job *job) {
+  EACH_KEY (plan->net, key)
+    if (!plan->acting[key - plan->net->keys] && !loads_a_network(plan))
+      settings_mention_idle(plan->net, key, job);
+}
+
+static void format_section(const Plan *plan, const char *section, Text *text) {
+  size_t count = 0;
+  EACH_KEY (plan->net, key) {
+    const char *name = within(key->param->name, section);
+    if (!name || !plan->acting[key - plan->net->keys]) continue;
+    text_format(text, "%s%s%s: ", count ? "" : section, count ? ", " : ": {", name);
+    param_format(key->param, key->values, text);
+    count++;
+  }
+  if (count) text_add(text, "}\n");
+}
+
 // Spelt out, a default would override the value in a checkpoint that the plan loads.
 static void format_network(const Plan *plan, Text *text) {
   if (loads_a_network(plan)) {
@@ -292,11 +345,11 @@ static void format_network(const Plan *plan, Text *text) {
     return;
   }
   text_format(text, "seed: %lld\n", (long long)plan->net->seed);
-  for (const Part *part = net_parts + 1; part < net_parts + PART_COUNT; part++) {
-    text_format(text, "%s: {", part->stage->name);
-    params_format(part->stage->params, net_member(plan->net, part, 0), text);
-    text_add(text, "}\n");
-  }
+  Names sections = {0};
+  text->failed |= !settings_list_sections(plan->net, &sections);
+  for (size_t i = 0; i < names_count(&sections); i++)
+    format_section(plan, names_at(&sections, i), text);
+  names_free(&sections);
 }
 
 void plan_format(const Plan *plan, Text *text) {

@@ -5,8 +5,9 @@
 
 #include "base/file.h"
 #include "io/input.h"
+#include "net/build.h"
 #include "net/checkpoint.h"
-#include "net/expose.h"
+#include "net/combine.h"
 #include "net/settings.h"
 #include "net/tile.h"
 #include "sim/folder.h"
@@ -52,12 +53,10 @@ static bool run_load(Run *run, const Step *step, Job *job) {
   run->world_seed = (uint64_t)run->net->seed;
   const Assignments *made = &run->plan->made;
   for (const Assignment *given = made->at; given < made->at + made->count; given++) {
-    const Part *part;
-    const Param *param;
+    const Key *key = settings_find(run->net, given->key, job);
     Words words;
-    if (!settings_find(given->key, &part, &param, job) || !node_words(given->value, &words, job))
-      return false;
-    if (param->structural && run->exposures_begun + run->tests_begun > 0) continue;
+    if (!key || !node_words(given->value, &words, job)) return false;
+    if (key->param->structural && run->exposures_begun + run->tests_begun > 0) continue;
     if (!settings_change(run->net, given->key, words, job)) return node_blame(given->value, job);
   }
   return true;
@@ -128,15 +127,6 @@ static bool snapshot_if_due(Runner *runner, Job *job) {
   return true;
 }
 
-bool tile_follow(Net *net, const Scenes *scenes, Job *job) {
-  bool looking = scenes->pictures.count && isnan(net->dendrites.params.tile);
-  Scenes seen = {0};
-  bool ok = !looking || scenes_add_seen(&seen, scenes, &net->vision, job);
-  if (ok) net_measure_tile(net, looking ? &seen : scenes);
-  scenes_free(&seen);
-  return ok;
-}
-
 // An automatic tile follows the first stimuli, whether or not their step has to be run again.
 static bool measure_tile(Run *run, const Step *step, Job *job) {
   if (!isnan(run->net->dendrites.params.tile) ||
@@ -145,7 +135,8 @@ static bool measure_tile(Run *run, const Step *step, Job *job) {
   if (!step->file && !run_needs_world(run, job)) return false;
   const Scenes *shown = step->file ? run_file(run, step) : &run->world.objects;
   // Exposure measures images itself, and need not look at them twice.
-  return (step->kind == STEP_EXPOSE && shown->pictures.count) || tile_follow(run->net, shown, job);
+  return (step->kind == STEP_EXPOSE && shown->pictures.count) ||
+         net_look_and_measure_tile(run->net, shown, job);
 }
 
 static bool run_step(Runner *runner, const Step *step, Job *job) {
@@ -183,7 +174,11 @@ static bool read_files(Run *run, Job *job) {
   for (size_t at = 0; at < plan->steps.count; at++) {
     const Step *step = &plan->steps.at[at];
     if (step->kind == STEP_LOAD || !step->file) continue;
-    if (!input_read(&run->files[at], step->file, job)) return node_blame(step->node, job);
+    const double *lens = step->camera.at;
+    if (!input_read(&run->files[at], step->file, job) ||
+        (step->camera.count &&
+         !scenes_set_camera(&run->files[at], (Camera){lens[0], lens[1], lens[2], lens[3]}, job)))
+      return node_blame(step->node, job);
     uint32_t column;
     for (size_t i = 0; step->kind == STEP_TEST && i < names_count(&run->files[at].columns); i++)
       if (!names_intern(&run->columns, names_at(&run->files[at].columns, i), &column))

@@ -46,9 +46,6 @@ static inline const Scenes *run_file(const Run *run, const Step *step) {
   return step->file ? &run->files[step - run->plan->steps.at] : NULL;
 }
 
-// Sets an automatic tile by the scenes, looking at their images if need be.
-bool tile_follow(Net *net, const Scenes *scenes, Job *job);
-
 bool run_expose(Run *run, const Step *step, Job *job);
 // These two return the step's report.
 json_t *run_test(Run *run, const Step *step, Job *job);

@@ -4,12 +4,13 @@
 #include "net/checks.h"
 #include "net/expose.h"
 #include "net/tile.h"
+#include "signal/purposes.h"
 #include "sim/run.h"
 
 static const double MOST_SCHEDULED_FEATURES = 2e9;
 
 bool run_needs_world(Run *run, Job *job) {
-  run->world.vision = run->net->vision;
+  run->world.vision = net_vision(run->net);
   return scenes_count(&run->world.objects) ||
          world_make(&run->world, &run->plan->world, run->world_seed, job);
 }
@@ -157,16 +158,13 @@ static bool schedule_world(Run *run, const Step *step, Scenes *scenes, Job *job)
 // The file's images are looked at once, and its solids drawn afresh for each presentation.
 static bool schedule_file(const Net *net, const Scenes *file, int64_t presentations, Scenes *scenes,
                           Job *job) {
-  Scenes flat = *file, seen = {0};
-  flat.undrawn = (Undrawn){0};
+  Scenes seen = {0};
   bool ok = net_check_units(net, size_of_scenes(file), job) &&
-            scenes_add_drawn(&seen, &flat, &net->vision, &net->viewing, 0, job) &&
+            scenes_add_lesson(&seen, file, net_vision(net), job) &&
             admit_features((double)presentations * (double)seen.features.count, job);
-  Scenes shown = seen;
-  shown.undrawn = file->undrawn;
   for (int64_t pass = 0; ok && pass < presentations; pass++)
-    ok = scenes_add_drawn(scenes, &shown, &net->vision, &net->viewing, (uint64_t)(net->seed + pass),
-                          job);
+    ok = scenes_add_seen(scenes, &seen, net_vision(net), job) &&
+         gallery_draw(&file->meshes, &net->viewing, (uint64_t)(net->seed + pass), scenes, job);
   scenes_free(&seen);
   return ok;
 }

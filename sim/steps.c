@@ -26,7 +26,9 @@ static const Param test_params[] = {
     {PARAM(Step, absent), PARAM_REAL, "0",
      "The share of trials in which strays take the object's place.", 0, 1},
     {PARAM(Step, file), PARAM_TEXT, "",
-     "A feature table whose scenes are the trials. Its `object` column is the truth."},
+     "A table or images, whose scenes are the trials. Their objects are the truth."},
+    {PARAM(Step, camera), PARAM_REALS, "",
+     "The camera that took the file's photographs, as [fx, fy, cx, cy].", -1e15, 1e15},
     {PARAM(Step, search), PARAM_FLAG, "false", "Searches, rather than making a full pass."},
     {PARAM(Step, distinct), PARAM_FLAG, "false",
      "Counts the different sets of units that fire. Units on more than the anchors fire only if "
@@ -132,13 +134,14 @@ bool assignments_put(Assignments *assignments, const char *key, const Node *valu
   return list_push(assignments, (Assignment){key, value}) || fail_memory(job);
 }
 
-static bool assign_lesion(Step *step, const char *key, const Node *value, Job *job) {
+static bool assign_lesion(Step *step, const Net *net, const char *key, const Node *value,
+                          Job *job) {
   const Part *part;
   const Target *target;
   Words words;
   if (params_find(lesion_params, key))
     return params_assign(lesion_params, &step->scope, key, value, "lesion", job);
-  if (!lesion_find_target(key, &part, &target, job) || !node_words(value, &words, job))
+  if (!lesion_find_target(net, key, &part, &target, job) || !node_words(value, &words, job))
     return false;
   double fraction;
   return (value->kind == NODE_LIST ||
@@ -159,9 +162,9 @@ static bool assign_prior(Step *step, const Node *prior, Job *job) {
   return true;
 }
 
-bool step_assign(Step *step, const char *key, const Node *value, Job *job) {
+bool step_assign(Step *step, const Net *net, const char *key, const Node *value, Job *job) {
   const StepType *type = &step_types[step->kind];
-  if (step->kind == STEP_LESION) return assign_lesion(step, key, value, job);
+  if (step->kind == STEP_LESION) return assign_lesion(step, net, key, value, job);
   if (step->kind == STEP_SET) return assignments_put(&step->entries, key, value, job);
   if (step->kind == STEP_TEST && strcasecmp(key, "prior") == 0)
     return assign_prior(step, value, job);

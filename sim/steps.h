@@ -30,7 +30,7 @@ typedef struct {
   Assignments entries;  // a lesion's targets, a `set`'s parameters, or a test's prior
   const char *name, *file;
   int64_t presentations, trials, top, population, folds, times;
-  Numbers frequencies, among;
+  Numbers frequencies, among, camera;
   double zipf, absent, share, spin;
   bool search, cross, distinct;
   Words probes, units;
@@ -49,7 +49,7 @@ extern const StepType step_types[STEP_KINDS];
 // Fails with the nearest valid name.
 bool step_kind(const char *name, StepKind *kind, Job *job);
 void step_preset(Step *step, StepKind kind);
-bool step_assign(Step *step, const char *key, const Node *value, Job *job);
+bool step_assign(Step *step, const Net *net, const char *key, const Node *value, Job *job);
 // Adds the step as YAML on one line, but for a repeat's steps and the closing brace.
 void step_format(const Step *step, Text *text);
 

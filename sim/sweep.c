@@ -215,10 +215,14 @@ bool sweep_check(const Plan *plan, int64_t only, Job *job) {
   if (only >= (int64_t)cells)
     return fail(job, "the sweep's cells are numbered from 0 to %zu", cells - 1);
   size_t first = only < 0 ? 0 : (size_t)only, end = only < 0 ? cells : first + 1;
-  bool ok = true;
+  bool ok = true, acting[MOST_KEYS] = {0};
   for (size_t cell = first; ok && cell < end; cell++) {
     Plan checked;
-    ok = plan_cell(plan, cell, &checked, job);
+    ok = plan_cell(plan, cell, &checked, job) && plan_check_steps(&checked, job);
+    // A key is idle only if it acts in no cell.
+    for (size_t key = 0; key < MOST_KEYS; key++)
+      checked.acting[key] = acting[key] |= checked.acting[key];
+    if (ok && only < 0 && cell == end - 1) plan_mention_idle_keys(&checked, job);
     plan_free(&checked);
   }
   return ok;

@@ -2,7 +2,6 @@
 #include <omp.h>
 #include <string.h>
 
-#include "api/inspect.h"
 #include "base/json.h"
 #include "net/misfit.h"
 #include "net/workers.h"
@@ -19,6 +18,7 @@ typedef struct {
   TrialOutput *outputs;
   Text joined;
   size_t done, detected;
+  size_t first;  // the trial that the present batch starts with
   Measures all, *by_condition;
   Confusions confusions;
   LIST(uint64_t) codes;  // by trial, if distinct ones are counted
@@ -74,7 +74,8 @@ static bool start_recording(Test *test, Job *job) {
 
 static bool run_one(void *context, size_t item, Activity *activity, Job *job) {
   Test *test = context;
-  return trial_run(&test->design, test->done + item, activity, &test->outputs[item], job);
+  TrialOutput *output = &test->outputs[item % LARGEST_BATCH];
+  return output->finished = trial_run(&test->design, test->first + item, activity, output, job);
 }
 
 // `table` is MOST_TABLES for trials.csv.
@@ -104,6 +105,30 @@ static bool keep_batch(Test *test, size_t count, Job *job) {
          journal_commit(journal, job);
 }
 
+static bool run_trials(Test *test, size_t first, size_t count, Job *job) {
+  test->first = first;
+  return workers_run(&test->workers,
+                     (Progress){test->design.step->name, first, test->design.trials}, count,
+                     run_one, test, job);
+}
+
+// After a stop, the trials that had finished in an unbroken run are still kept.
+static bool run_batch(Test *test, size_t count, Job *job) {
+  for (size_t i = 0; i < count; i++) test->outputs[i].finished = false;
+  bool ok = run_trials(test, test->done, count, job);
+  size_t finished = 0;
+  while (finished < count && test->outputs[finished].finished) finished++;
+  return (ok || job->stopped) && (!finished || keep_batch(test, finished, job)) && ok;
+}
+
+// The scenes of a sequence prime one another, so a resumed one is first shown as far as it had got.
+static bool catch_up(Test *test, Job *job) {
+  const Scenes *file = test->design.file;
+  test->workers.in_order = file && recall_is_sequence(test->run->net, test->design.step->search);
+  size_t shown = test->workers.in_order ? test->done % scenes_count(file) : 0;
+  return !shown || run_trials(test, test->done - shown, shown, job);
+}
+
 static bool run_batches(Test *test, Job *job) {
   const Journal *journal = &test->run->journal;
   size_t fewest = MIN((size_t)job_threads(job), (size_t)LARGEST_BATCH),
@@ -112,11 +137,8 @@ static bool run_batches(Test *test, Job *job) {
   while (test->done < trials) {
     size_t count = MIN(batch, trials - test->done), before = journal->size;
     double started = omp_get_wtime();
-    if (!workers_run(&test->workers, (Progress){test->design.step->name, test->done, trials}, count,
-                     run_one, test, job) ||
-        !keep_batch(test, count, job))
-      return false;
-    // A output that kept the room of its largest trial would grow with the length of the test.
+    if (!run_batch(test, count, job)) return false;
+    // An output that kept the room of its largest trial would grow with the length of the test.
     for (size_t i = 0; watch_is_on(&test->run->watch) && i < count; i++) {
       trial_output_free(&test->outputs[i]);
       test->outputs[i] = (TrialOutput){0};
@@ -145,7 +167,7 @@ static json_t *report(Test *test, Job *job) {
   json_t *rest =
       json_pack("{sI so so}", "gate", (json_int_t)net->memory.params.gate, "conditions", conditions,
                 "confusions", confusions_report(&test->confusions, &test->design.labels));
-  whole = json_join(whole, json_join(inspect_totals(net), rest));
+  whole = json_join(whole, json_join(net_totals(net), rest));
   if (whole && ok) return whole;
   json_decref(whole);
   return no_memory(job);
@@ -160,7 +182,7 @@ json_t *run_test(Run *run, const Step *step, Job *job) {
        fail_memory(job)) &&
       take_earlier_outcomes(&test, job) &&
       (test.done || !watch_is_on(&run->watch) || start_recording(&test, job)) &&
-      run_batches(&test, job) &&
+      catch_up(&test, job) && run_batches(&test, job) &&
       (!step->file ||
        net_mention_misfit(run->net, test.design.file, test.detected / (size_t)step->trials, job));
   json_t *result = ok ? report(&test, job) : NULL;

@@ -133,10 +133,11 @@ static void add_doubles(Text *table, const double *values, size_t count) {
   text_add_bytes(table, (const char *)values, count * sizeof *values);
 }
 
-static void add_recording(const Recorder *recorder, double trial, TrialOutput *output) {
+static void add_recording(const Activity *activity, double trial, TrialOutput *output) {
+  const Recorder *recorder = activity->recorder;
   const Stimulus *stimulus = &output->stimulus;
-  for (int i = 0; i < stimulus->scene.count; i++) {
-    const Feature *feature = &stimulus->scene.at[i];
+  for (int i = 0; i < activity->percept.given.count; i++) {
+    const Feature *feature = &activity->percept.given.at[i];
     double row[] = {trial,          feature->x,        feature->y,
                     feature->angle, feature->strength, feature->type};
     add_doubles(&output->tables[TABLE_FEATURES], row, LENGTH(row));
@@ -145,8 +146,8 @@ static void add_recording(const Recorder *recorder, double trial, TrialOutput *o
     add_doubles(&output->tables[TABLE_TRUTH], (double[]){trial, stimulus->truth.at[i]}, 2);
   add_doubles(&output->tables[TABLE_RESPONSES], recorder->responses.at, recorder->responses.count);
   for (size_t i = 0; i < recorder->watch->probe_count; i++)
-    add_doubles(&output->tables[TABLE_PROBES + i], recorder->traces[i].values.at,
-                recorder->traces[i].values.count);
+    add_doubles(&output->tables[TABLE_PROBES + i], recorder->traces.at[i].values.at,
+                recorder->traces.at[i].values.count);
 }
 
 bool trial_run(const Design *design, size_t trial, Activity *activity, TrialOutput *output,
@@ -158,20 +159,26 @@ bool trial_run(const Design *design, size_t trial, Activity *activity, TrialOutp
   Query query = design->query;
   query.verified = MAX(output->stimulus.truth.count, 1);
   query.top = MAX(query.top, query.verified);
-  Trial named = {(uint64_t)run->plan->net->seed, run->tests_begun << 40 | trial};
+  // The first test of a file has the noise that `recognize` would give its scenes.
+  Trial named = design->file
+                    ? trial_of(run->net, (run->tests_begun - 1) << 40 | trial)
+                    : (Trial){(uint64_t)run->plan->net->seed, run->tests_begun << 40 | trial};
   const Features *earlier = &output->stimulus.earlier;
-  activity->priming = (Priming){0};
-  if (earlier->count)
-    net_recall(activity, (FeatureMap){earlier->at, (int)earlier->count}, &query, named);
+  query.unprimed = !design->file || trial % scenes_count(design->file) == 0;
+  if (earlier->count) {
+    net_recall(activity, (Scene){{earlier->at, (int)earlier->count}}, &query, named, job);
+    query.unprimed = false;
+  }
   recorder_restart(activity->recorder, trial);
-  net_recall(activity, output->stimulus.scene, &query, named);
-  if (!activity_check(activity, job)) return false;
+  if (!net_recall(activity, output->stimulus.scene, &query, named, job) ||
+      !activity_check(activity, job))
+    return false;
 
   double outcome[OUTCOME_COLUMNS] = {(double)trial};
   score(activity, &output->stimulus, outcome);
   add_doubles(&output->tables[TABLE_OUTCOMES], outcome, OUTCOME_COLUMNS);
   add_row(design, activity, &output->stimulus, outcome, &output->csv);
-  if (watch_is_on(&run->watch)) add_recording(activity->recorder, (double)trial, output);
+  if (watch_is_on(&run->watch)) add_recording(activity, (double)trial, output);
   return true;
 }
 

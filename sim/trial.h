@@ -19,6 +19,7 @@ enum { MOST_TABLES = TABLE_PROBES + MOST_PROBES };
 typedef struct {
   Stimulus stimulus;
   Text csv, tables[MOST_TABLES];
+  bool finished;
   char padding[64];  // keeps threads off each other's cache lines
 } TrialOutput;
 

@@ -73,7 +73,7 @@ void display_add_companions(Display *display, const DisplayParams *params, const
 // A stream that is not thrown off by how much its siblings draw.
 static Random branch_off(Random *random) {
   uint64_t major = random_bits(random);
-  return random_stream(random->key[0], (Purpose)random->key[1], major, UINT64_MAX);
+  return random_stream(random->key[0], random->key[1], major, UINT64_MAX);
 }
 
 // The features that are shown or hidden together.

@@ -3,63 +3,12 @@
 #include <string.h>
 #include <xxhash.h>
 
-#include "base/file.h"
-#include "io/listing.h"
-#include "io/mesh.h"
 #include "signal/drawing.h"
+#include "signal/purposes.h"
 #include "stimulus/render.h"
 #include "stimulus/symmetry.h"
 
 static const double MOST_DRAWN_FEATURES = 2e9;
-
-bool gallery_add(Gallery *gallery, Solid *solid, const char *name, Job *job) {
-  if (list_reserve(&gallery->solids, gallery->solids.count + 1) &&
-      names_append(&gallery->names, name))
-    return list_push(&gallery->solids, *solid);
-  solid_free(solid);
-  return fail_memory(job);
-}
-
-static void truncate_gallery(Gallery *gallery, size_t count) {
-  while (gallery->solids.count > count) solid_free(&gallery->solids.at[--gallery->solids.count]);
-  names_truncate(&gallery->names, count);
-}
-
-static bool read_mesh(void *context, const char *path, const char *within, Job *job) {
-  (void)within;
-  Gallery *gallery = context;
-  char stem[LONGEST_NAME + 1];
-  file_stem(path, stem, sizeof stem);
-
-  Solid solid = {0};
-  if (mesh_read(&solid, path, job)) return gallery_add(gallery, &solid, stem, job);
-  solid_free(&solid);
-  return false;
-}
-
-static bool read_folder(Gallery *gallery, const char *path, Job *job) {
-  Listing listing;
-  bool ok = listing_read(&listing, path, job) &&
-            (listing_count(&listing, is_mesh_name) ||
-             fail(job, "%s: there is no OFF, OBJ, PLY or STL mesh here", path)) &&
-            listing_take(&listing, is_mesh_name, "meshes", read_mesh, gallery, job);
-  names_free(&listing.paths);
-  return ok;
-}
-
-bool gallery_read(Gallery *gallery, const char *path, Job *job) {
-  size_t before = gallery->solids.count;
-  bool ok = file_is_folder(path) || !is_mesh_name(path) ? read_folder(gallery, path, job)
-                                                        : read_mesh(gallery, path, "", job);
-  if (!ok) truncate_gallery(gallery, before);
-  return ok;
-}
-
-void gallery_free(Gallery *gallery) {
-  truncate_gallery(gallery, 0);
-  free(gallery->solids.at);
-  names_free(&gallery->names);
-}
 
 Viewpoint viewpoint_random(Random *random) {
   double azimuth = random_between(random, -180, 180);
@@ -115,8 +64,8 @@ static bool draw_views(const Solid *solid, const Symmetries *symmetries, const c
     if (!solid_draw(solid, viewpoint, viewing->lines, features,
                     viewing->placed ? &scenes->places : NULL))
       return fail_memory(job);
-    shake_and_scale(features->at + first, features->count - first, viewing->noise, solid->radius,
-                    &random);
+    shake_and_scale(features->at + first, features->count - first,
+                    viewing->placed ? 0 : viewing->noise, solid->radius, &random);
     if (viewing->placed)
       name_edges(features->at + first, features->count - first, key,
                  is_principal_sight(symmetries, viewpoint_axes(viewpoint).z));
@@ -155,9 +104,8 @@ static bool check_names(const Gallery *gallery, const Viewing *viewing, Job *job
   return ok;
 }
 
-static bool draw_gallery(const void *own, const Viewing *viewing, uint64_t seed, Scenes *scenes,
-                         Job *job) {
-  const Gallery *gallery = own;
+bool gallery_draw(const Gallery *gallery, const Viewing *viewing, uint64_t seed, Scenes *scenes,
+                  Job *job) {
   if (!check_names(gallery, viewing, job)) return false;
   double edges = 0;
   for (size_t i = 0; i < gallery->solids.count; i++)
@@ -171,15 +119,4 @@ static bool draw_gallery(const void *own, const Viewing *viewing, uint64_t seed,
                     job))
       return false;
   return true;
-}
-
-static void free_gallery(void *own) {
-  gallery_free(own);
-  free(own);
-}
-
-Gallery *scenes_gallery(Scenes *scenes) {
-  Gallery *gallery = scenes->undrawn.solids ?: calloc(1, sizeof *gallery);
-  if (gallery) scenes->undrawn = (Undrawn){gallery, draw_gallery, free_gallery};
-  return gallery;
 }

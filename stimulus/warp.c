@@ -7,27 +7,27 @@
 // so a scene teaches the same wherever it comes in training.
 #include "stimulus/warp.h"
 
-#include "base/random.h"
 #include "signal/figure.h"
+#include "signal/purposes.h"
 
 enum { WAVES = 6 };
 
 static const double WAVE_NUMBER = 1.5;  // its standard deviation, in radians for each radius
 
 static const Param params[] = {
-    {PARAM(Warping, copies), PARAM_INTEGER, "0",
+    {KEY(warp, Warping, copies), PARAM_INTEGER, "0",
      "After each training scene, this many warped copies of it are exposed too.", 0, 10000,
-     .structural = true},
-    {PARAM(Warping, stretch), PARAM_REAL, "0.15",
-     "The standard deviation of each element of a copy's linear map.", 0, 1, .structural = true},
-    {PARAM(Warping, bend), PARAM_REAL, "0.14",
+     .structural = true, .needs = FREE_FIXATIONS},
+    {KEY(warp, Warping, stretch), PARAM_REAL, "0.15",
+     "The standard deviation of each element of a copy's linear map.", 0, 1, .structural = true,
+     .needs = FREE_FIXATIONS | WARPS},
+    {KEY(warp, Warping, bend), PARAM_REAL, "0.14",
      "The standard deviation of its smooth displacement, as a share of the scene's RMS radius.", 0,
-     1, .structural = true},
+     1, .structural = true, .needs = FREE_FIXATIONS | WARPS},
     {0},
 };
 
-const Stage warp_stage = {"warp", params, (const Saved[]){{0}}, (const Target[]){{0}},
-                          (const Probe *const[]){NULL}};
+const Stage warp_stage = {"warp", "Warped copies of each training scene.", .params = params};
 
 typedef struct {
   double number[2], amplitude[2], phase;

@@ -1,8 +1,8 @@
 // Warped copies: one drawing, shown again as other hands might have drawn it.
 #pragma once
 
-#include "base/stage.h"
 #include "signal/geometry.h"
+#include "signal/stage.h"
 
 typedef struct {
   int64_t copies;

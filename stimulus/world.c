@@ -2,9 +2,9 @@
 
 #include <stdio.h>
 
-#include "base/random.h"
 #include "io/input.h"
 #include "signal/drawing.h"
+#include "signal/purposes.h"
 #include "stimulus/render.h"
 #include "stimulus/shapes.h"
 
@@ -90,10 +90,11 @@ static bool adopt_scenes(World *world, const Scenes *scenes, const char *path, J
 
 static bool read_objects(World *world, const char *path, Job *job) {
   Scenes file = {0}, seen = {0};
-  bool ok =
-      input_read(&file, path, job) &&
-      (!file.undrawn.solids || fail(job, "%s: meshes need a world of `kind: meshes`", path)) &&
-      scenes_add_seen(&seen, &file, &world->vision, job) && adopt_scenes(world, &seen, path, job);
+  bool ok = input_read(&file, path, job) &&
+            (!scenes_have_meshes(&file) ||
+             fail(job, "%s: meshes need a world of `kind: meshes`", path)) &&
+            scenes_add_seen(&seen, &file, world->vision, job) &&
+            adopt_scenes(world, &seen, path, job);
   scenes_free(&file);
   scenes_free(&seen);
   return ok;

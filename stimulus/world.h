@@ -4,6 +4,7 @@
 
 #include "base/params.h"
 #include "stimulus/gallery.h"
+#include "vision/look.h"
 
 typedef enum { WORLD_POINTS, WORLD_TABLE, WORLD_PAPERCLIPS, WORLD_SOLIDS, WORLD_MESHES } WorldKind;
 

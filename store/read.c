@@ -1,6 +1,7 @@
 // HDF5 only says where the arrays are. Their bytes are then read straight from the file.
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -44,10 +45,20 @@ static bool open_hdf5(Store *store, int64_t *format_version, Job *job) {
               store->path);
 }
 
+// Another program may have written the file, checksums and all.
+static bool features_are_sound(const void *records, size_t bytes) {
+  const DendexFeature *features = records;
+  bool sane = true;
+  for (size_t i = 0; i < bytes / sizeof *features; i++)
+    sane &= (fabs(features[i].x) + fabs(features[i].y) < 1e30) & !isinf(features[i].angle) &
+            (features[i].length >= 0) & (features[i].strength >= 0);
+  return sane;
+}
+
 Store *store_open(const char *path, int64_t *format_version, Job *job) {
   Store *store = scope_has_room() ? calloc(1, sizeof *store) : NULL;
   if (!store) return no_memory(job);
-  store->source.descriptor = -1;
+  store->source = (ArrayFile){-1, .records_are_sound = features_are_sound};
   if ((name_file(store, path) || fail_memory(job)) && open_file(store, job)) {
     scope_begin(&store->scope);
     if (open_hdf5(store, format_version, job)) return store;

@@ -70,7 +70,7 @@ static hid_t text_type(Scope *scope, size_t width) {
 
 hid_t element_type(Scope *scope, Kind kind, size_t width) {
   switch (kind) {
-    case KIND_FEATURE: return feature_compound(scope);
+    case KIND_RECORD: return feature_compound(scope);
     case KIND_TEXT: return text_type(scope, width);
     case KIND_REAL: return width == 4 ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
     case KIND_SIGNED: return width == 4 ? H5T_NATIVE_INT32 : H5T_NATIVE_INT64;

@@ -1,6 +1,6 @@
 // The dense network's tiles, branches and units.
 #include "dendrite/branches.h"
-#include "dendrite/wiring.h"
+#include "dendrite/random_wiring.h"
 #include "tests/dense.h"
 #include "tests/support.h"
 
@@ -21,6 +21,12 @@ typedef struct {
   } stirred[DENSE_FEATURES];
   DenseFirings *branches;
 } Sheet;
+
+// NULL if the wiring is complete.
+static const RandomWiring *random_wiring_of(const Dense *dense) {
+  bool random = net_variant(dense->net, SEAM_WIRING) == &random_wiring;
+  return random ? net_own(dense->net, SEAM_WIRING) : NULL;
+}
 
 static Sheet sheet_of(Dense *dense, int scale) {
   const DendriteParams *params = &dense->net->dendrites.params;
@@ -85,7 +91,7 @@ static void stir(Sheet *sheet, int member, Tile tile, double response) {
 static void ask_every_tile(Sheet *sheet, int member) {
   Feature feature = sheet->map->at[member];
   uint32_t type = feature.type;
-  if (sheet->params->wiring == WIRING_RANDOM) type %= (uint32_t)sheet->params->types;
+  if (random_wiring_of(sheet->dense)) type %= (uint32_t)random_wiring_of(sheet->dense)->types;
   int orientations = isnan(feature.angle) ? 0 : sheet->orientations;
   double orientation = feature.angle / (sheet->params->directed ? 360.0 : 180.0) * orientations;
   for (int u = -FIELD; u <= FIELD; u++)
@@ -207,7 +213,7 @@ uint64_t dense_unit_id(const Dense *dense, const DenseUnit *unit) {
   uint64_t keys[] = {TRUNK.keys[0], TRUNK.keys[1]};
   for (int i = 0; i < pool_size(dendrites, pool); i++)
     tile_add_keys(&tiling, unit->branch.tiles[i], i < frame_anchors(dendrites->frame), keys);
-  return wiring_id(wiring_hash(dendrites, pool), branch_key(keys[0], keys[1]));
+  return hash_id(pool_hash(dendrites, pool), branch_key(keys[0], keys[1]));
 }
 
 static DenseUnit unit_numbered(int64_t pool, uint64_t id) { return (DenseUnit){{pool}, id + 1}; }
@@ -215,18 +221,19 @@ static DenseUnit unit_numbered(int64_t pool, uint64_t id) { return (DenseUnit){{
 // Asks every branch of every unit in the table.
 static DenseFirings fire_wired_units(Dense *dense, const DenseFirings *branches) {
   const Dendrites *dendrites = &dense->net->dendrites;
-  const Tile *tiles = dendrites->table.tiles.data;
+  const RandomWiring *wiring = random_wiring_of(dense);
+  const Tile *tiles = wiring->tiles.data;
   DenseFirings units = {0};
   for (int pool = 0; branches->count && pool < dendrites->pool_count; pool++) {
     Sheet sheet = sheet_of(dense, pool / dendrites->params.sizes.count);
     int size = pool_size(dendrites, pool);
-    for (int64_t i = 0; i < dendrites->params.units * dendrites->params.branches; i++) {
+    for (int64_t i = 0; i < dendrites->params.units * wiring->branches; i++) {
       DenseUnit wired = {{pool}};
       for (int at = 0; at < size; at++) wired.branch.tiles[at] = *tiles++;
       wired.branch = canonical(&sheet, wired.branch, size);
       const DenseFiring *found =
           bsearch(&wired, branches->at, branches->count, sizeof *found, dense_compare_units);
-      uint64_t id = (uint64_t)(pool * dendrites->params.units + i / dendrites->params.branches);
+      uint64_t id = (uint64_t)(pool * dendrites->params.units + i / wiring->branches);
       if (found && !list_push(&units, (DenseFiring){unit_numbered(pool, id), found->activation}))
         abort();
     }
@@ -237,7 +244,7 @@ static DenseFirings fire_wired_units(Dense *dense, const DenseFirings *branches)
 DenseFirings dense_fire(Dense *dense, FeatureMap scene, bool learning) {
   const DendriteParams *params = &dense->net->dendrites.params;
   DenseFirings fired = branches_of(dense, scene, learning);
-  if (params->wiring == WIRING_RANDOM) {
+  if (random_wiring_of(dense)) {
     DenseFirings units = fire_wired_units(dense, &fired);
     free(fired.at);
     fired = units;

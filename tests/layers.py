@@ -1,19 +1,25 @@
-"""Check the direction of includes, and that only cli/ prints or exits.
+"""Check the direction of includes, that none go in a circle, and that only cli/ prints or exits.
 
 usage: layers.py FILE...
 """
 
+import graphlib
 import re
 import sys
 from pathlib import Path
 
-STAGES = {"shifter", "dendrite", "learn", "verify", "store"}
+STAGES = {"shifter", "dendrite", "learn", "verify"}
+BELOW_NET = {"base", "signal", "io", "vision", "stimulus", "store"} | STAGES
 MAY_USE = {
     "include": set(),
     "base": set(),
-    **{folder: {"base"} for folder in STAGES | {"stimulus"}},
-    "net": {"base"} | STAGES,
-    "sim": {"base", "stimulus", "net"} | STAGES,
+    "signal": {"base"},
+    **{folder: {"base", "signal"} for folder in STAGES | {"io", "store"}},
+    "vision": {"base", "signal", "io"},
+    "stimulus": {"base", "signal", "io", "vision"},
+    "net": BELOW_NET,
+    "sim": BELOW_NET | {"net"},
+    "api": BELOW_NET | {"net", "sim"},
     "cli": set(),
 }
 
@@ -42,10 +48,25 @@ def fault_in(folder: str, line: str) -> str | None:
     return None
 
 
+def circle_among(paths: list[Path]) -> list[str]:
+    """A source file and its header count as one."""
+    uses: dict[str, set[str]] = {}
+    for path in paths:
+        own = str(path.with_suffix(""))
+        headers = re.findall(r'#include "(.+)\.h"', path.read_text())
+        uses.setdefault(own, set()).update(set(headers) - {own})
+    try:
+        graphlib.TopologicalSorter(uses).prepare()
+    except graphlib.CycleError as error:
+        return ["includes go in a circle: " + " <- ".join(error.args[1])]
+    return []
+
+
 def main() -> None:
-    faults = [
+    paths = [Path(name) for name in sys.argv[1:]]
+    faults = circle_among(paths) + [
         f"{path}:{number}: {fault}"
-        for path in map(Path, sys.argv[1:])
+        for path in paths
         for number, line in enumerate(path.read_text().splitlines(), 1)
         if (fault := fault_in(path.parts[0], line))
     ]

@@ -1,5 +1,6 @@
 #include "tests/patterns.h"
 
+#include "signal/purposes.h"
 #include "tests/support.h"
 
 Pattern pattern_of(FeatureMap map) {

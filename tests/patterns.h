@@ -1,7 +1,7 @@
 // Seeded point patterns, and scenes made of them.
 #pragma once
 
-#include "base/random.h"
+#include "signal/purposes.h"
 #include "signal/scenes.h"
 
 typedef struct {

@@ -6,7 +6,8 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "net/net.h"
+#include "net/build.h"
+#include "net/combine.h"
 #include "sim/folder.h"
 
 // Criterion's own timeouts do not reach a parameterised test.

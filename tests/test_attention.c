@@ -57,7 +57,8 @@ Test(attention, every_pair_routes_exactly_its_lens) {
   Attention attention = {0};
   for (int count = 5; count <= 500; count = count * 3 + 2) {
     Pattern scene = scene_of(count, (uint64_t)count);
-    must(attention_begin(&attention, &net->shifter, pattern_map(&scene), FEWEST, false));
+    Percept percept = {.attended = pattern_map(&scene)};
+    must(attention_begin(&attention, &net->shifter, &percept, FEWEST, false));
     int fixations = 0, wrong = 0;
     for (const PlannedFixation *glance; (glance = attention_next(&attention)); fixations++)
       wrong += !gathers_its_lens(net, &attention, &scene, glance->fixation);
@@ -73,7 +74,8 @@ Test(attention, learning_takes_the_pairs_whose_lens_fits_once_each) {
   Net *net = net_with_frame("pair");
   Pattern scene = scene_of(COUNT, 1);
   Attention attention = {0};
-  must(attention_begin(&attention, &net->shifter, pattern_map(&scene), FEWEST, true));
+  Percept percept = {.attended = pattern_map(&scene)};
+  must(attention_begin(&attention, &net->shifter, &percept, FEWEST, true));
   static int taken[COUNT][COUNT];
   for (const PlannedFixation *glance; (glance = attention_next(&attention));) {
     const uint16_t *ends = glance->fixation.anchors;
@@ -97,7 +99,8 @@ Test(attention, a_single_anchor_routes_its_nearest_neighbours) {
   Net *net = net_with_frame("translate");
   Pattern scene = scene_of(400, 2);
   Attention attention = {0};
-  must(attention_begin(&attention, &net->shifter, pattern_map(&scene), FEWEST, true));
+  Percept percept = {.attended = pattern_map(&scene)};
+  must(attention_begin(&attention, &net->shifter, &percept, FEWEST, true));
   int fixations = 0, wrong = 0;
   for (const PlannedFixation *glance; (glance = attention_next(&attention)); fixations++) {
     uint16_t source[MOST_ROUTED + 1];
@@ -118,7 +121,8 @@ Test(attention, the_strongest_feature_comes_first_and_an_unseen_one_never) {
   Pattern scene = scene_of(12, 3);
   scene.at[5].strength = 3, scene.at[8].strength = 0;
   Attention attention = {0};
-  must(attention_begin(&attention, &net->shifter, pattern_map(&scene), FEWEST, false));
+  Percept percept = {.attended = pattern_map(&scene)};
+  must(attention_begin(&attention, &net->shifter, &percept, FEWEST, false));
   cr_assert(attention_next(&attention)->fixation.anchors[0] == 5);
   for (const PlannedFixation *glance; (glance = attention_next(&attention));)
     cr_assert(glance->fixation.anchors[0] != 8);
@@ -132,7 +136,8 @@ Test(attention, coincident_features_are_one_unless_their_types_differ) {
   for (int i = 0; i < 60; i++) scene.at[scene.count++] = scene.at[i % 6];
   scene.at[scene.count - 1].type = 1;
   Attention attention = {0};
-  must(attention_begin(&attention, &net->shifter, pattern_map(&scene), FEWEST, false));
+  Percept percept = {.attended = pattern_map(&scene)};
+  must(attention_begin(&attention, &net->shifter, &percept, FEWEST, false));
   int fixations = 0;
   while (attention_next(&attention)) fixations++;
   cr_assert(fixations == 7);

@@ -214,7 +214,10 @@ static void must_accept_defaults(const Param *params) {
 }
 
 Test(config, every_default_is_within_its_own_range) {
-  for (size_t i = 0; i < PART_COUNT; i++) must_accept_defaults(net_parts[i].stage->params);
+  Net *net = net_new(JOB);
+  EACH_PART (net, part)
+    if (part->stage->params) must_accept_defaults(part->stage->params);
+  net_free(net);
   for (size_t i = 0; i < STEP_KINDS; i++) must_accept_defaults(step_types[i].params);
   must_accept_defaults(world_params);
   must_accept_defaults(display_params);

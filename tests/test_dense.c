@@ -16,7 +16,7 @@ static const char *const WIRINGS[] = {
     "wiring: complete, units: 3000",
     "wiring: random, units: 1000, branches: 6, types: 2, field: 5, spread: 4",
 };
-enum { COMPLETE, CROWDED, RANDOM, POINTS = 6, EXPOSURES = 3 * DENSE_OBJECTS, RECALLS = 3 };
+enum { COMPLETE, CROWDED, RANDOM, POINT_COUNT = 6, EXPOSURES = 3 * DENSE_OBJECTS, RECALLS = 3 };
 
 typedef struct {
   Frame frame;
@@ -82,8 +82,8 @@ static void draw_objects(const Case *c, Pattern *objects, Random *random) {
     Pattern *pattern = &objects[object];
     *pattern = objects[0];
     int first = pattern->count = object % 2 ? 4 : 0;
-    pattern_scatter(pattern, POINTS - first, 1, 0.35, random);
-    for (int i = first; i < POINTS; i++) give_traits(c, &pattern->at[i], random);
+    pattern_scatter(pattern, POINT_COUNT - first, 1, 0.35, random);
+    for (int i = first; i < POINT_COUNT; i++) give_traits(c, &pattern->at[i], random);
   }
 }
 
@@ -91,7 +91,7 @@ static void draw_objects(const Case *c, Pattern *objects, Random *random) {
 static Pattern draw_view(const Case *c, const Pattern *object, Random *random) {
   Pattern view = *object;
   pattern_scatter(&view, 1, 1, 0.35, random);
-  give_traits(c, &view.at[POINTS], random);
+  give_traits(c, &view.at[POINT_COUNT], random);
   DendexPose pose = {.scale = 1};
   if (c->frame != FRAME_NONE) random_in_disc(random, 0.5, &pose.x, &pose.y);
   if (c->frame >= FRAME_ORIENT) pose.rotation = random_between(random, -180, 180);

@@ -5,10 +5,10 @@
 SUITE(frames);
 
 static const char *const FRAMES[] = {"none", "translate", "orient", "pair", "pair-scale"};
-enum { OBJECTS = 30, POINTS = 9, STRAYS = 3 };
+enum { OBJECTS = 30, POINT_COUNT = 9, STRAYS = 3 };
 
 static Scenes *oriented_library(void) {
-  Scenes *library = library_of(OBJECTS, POINTS, 1);
+  Scenes *library = library_of(OBJECTS, POINT_COUNT, 1);
   Random random = seeded(2);
   for (size_t i = 0; i < library->features.count; i++)
     library->features.at[i].angle = (float)random_between(&random, -180, 180);
@@ -17,9 +17,9 @@ static Scenes *oriented_library(void) {
 
 // The strays come first, and the object's features follow in reverse.
 static Pattern scene_of(FeatureMap object, DendexPose pose, Random *random) {
-  Pattern with_strays = pattern_of(object), scene = {POINTS + STRAYS};
+  Pattern with_strays = pattern_of(object), scene = {POINT_COUNT + STRAYS};
   pattern_scatter(&with_strays, STRAYS, 1, 0.15, random);
-  for (int i = POINTS; i < scene.count; i++) with_strays.at[i].angle = 0;
+  for (int i = POINT_COUNT; i < scene.count; i++) with_strays.at[i].angle = 0;
   for (int i = 0; i < scene.count; i++) scene.at[i] = with_strays.at[scene.count - 1 - i];
   pattern_move(&scene, pose);
   return scene;
@@ -27,14 +27,14 @@ static Pattern scene_of(FeatureMap object, DendexPose pose, Random *random) {
 
 static void must_give_pose(const DendexAnswers *answers, size_t object, DendexPose pose) {
   const DendexAnswer *answer = &answers->answers[object];
-  cr_assert(answer->view == (int64_t)object && answer->pair_count == POINTS);
+  cr_assert(answer->view == (int64_t)object && answer->pair_count == POINT_COUNT);
   must_be_near(answer->pose.x, pose.x, 1e-3);
   must_be_near(answer->pose.y, pose.y, 1e-3);
   must_be_near(answer->pose.scale, pose.scale, 1e-3);
   must_be_near(remainder(answer->pose.rotation - pose.rotation, 360), 0, 1e-2);
-  for (int i = 0; i < POINTS; i++) {
+  for (int i = 0; i < POINT_COUNT; i++) {
     DendexPair pair = answers->pairs[answer->first_pair + i];
-    cr_assert(pair.scene + pair.view == POINTS + STRAYS - 1);
+    cr_assert(pair.scene + pair.view == POINT_COUNT + STRAYS - 1);
   }
 }
 

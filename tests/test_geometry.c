@@ -1,3 +1,4 @@
+#include "signal/purposes.h"
 #include "tests/patterns.h"
 #include "tests/support.h"
 

@@ -198,9 +198,9 @@ Test(handwriting, degenerate_figures_give_finite_answers) {
 
 Test(handwriting, combinations_that_make_no_sense_are_refused) {
   const char *const cases[][2] = {
-      {"dendrite: {place: 2}", "dendrite.place"},
-      {"shifter: {standardize: true}", "needs verify.match"},
-      {"shifter: {features: vertices}\nverify: {match: elastic}", "not vertices"},
+      {"shifter: {standardize: true}", "`rigid` needs `shifter.standardize: false`"},
+      {"shifter: {features: vertices}\nverify: {match: elastic}",
+       "needs `shifter.features: points`"},
   };
   for (size_t i = 0; i < LENGTH(cases); i++) {
     DendexConfig *config = dendex_config_parse(cases[i][0], "config", JOB);

@@ -1,8 +1,8 @@
 // The image readers.
 #include <sys/resource.h>
 
-#include "base/random.h"
 #include "io/pixels.h"
+#include "signal/purposes.h"
 #include "tests/images.h"
 #include "tests/support.h"
 

@@ -43,7 +43,7 @@ Test(inspect, an_objects_configurations_lead_to_units_that_vote_for_it) {
         has_branch |= json_equal(
             json_object_get(json_array_get(json_object_get(unit, "branches"), at), "tiles"),
             json_object_get(best, "tiles"));
-      cr_assert(has_branch || net->dendrites.params.wiring == WIRING_RANDOM, "%s", *yaml);
+      cr_assert(has_branch || !net_gives(net, EVERY_BRANCH), "%s", *yaml);
       synapses += number_in(object, "synapses");
       json_decref(object), json_decref(unit);
     }

@@ -45,19 +45,19 @@ static const uint32_t ALL = (1U << OBJECTS) - 1;
 
 LESIONS(every_target_has_an_effect_that_is_saved_and_can_be_undone) {
   net_set(net, "search.support=7"), net_set(intact, "search.support=7");
-  for (const Part *part = net_parts; part < net_parts + PART_COUNT; part++)
-    for (const Target *target = part->stage->targets; target->name; target++) {
-      must(lesion_share(target->name, "0", (LesionScope){0}));
-      cr_expect(answers_are_equal(net, intact, scenes), "none of %s", target->name);
-      must(lesion_share(target->name, "0.9", (LesionScope){0}));
-      Net *loaded = net_reloaded(net);
-      cr_expect(!answers_are_equal(net, intact, scenes), "%s", target->name);
-      cr_expect(answers_are_equal(net, loaded, scenes), "%s, loaded", target->name);
-      net_heal(net), net_heal(loaded);
-      cr_expect(checkpoints_are_equal(loaded, intact), "%s, undone", target->name);
-      cr_expect(answers_are_equal(net, intact, scenes), "%s, undone", target->name);
-      dendex_net_free(loaded);
-    }
+  EACH_TARGET (net, part, target) {
+    if (!part_acts(net, part, target->needs)) continue;
+    must(lesion_share(target->name, "0", (LesionScope){0}));
+    cr_expect(answers_are_equal(net, intact, scenes), "none of %s", target->name);
+    must(lesion_share(target->name, "0.9", (LesionScope){0}));
+    Net *loaded = net_reloaded(net);
+    cr_expect(!answers_are_equal(net, intact, scenes), "%s", target->name);
+    cr_expect(answers_are_equal(net, loaded, scenes), "%s, loaded", target->name);
+    net_heal(net), net_heal(loaded);
+    cr_expect(checkpoints_are_equal(loaded, intact), "%s, undone", target->name);
+    cr_expect(answers_are_equal(net, intact, scenes), "%s, undone", target->name);
+    dendex_net_free(loaded);
+  }
 }
 
 LESIONS(losing_the_whole_of_any_forward_stage_is_blindness) {

@@ -15,7 +15,7 @@ static bool read_text(Solid *solid, const char *name, const char *text) {
   return read_bytes(solid, name, text, strlen(text));
 }
 
-static const float POINTS[4][3] = {{0, 0, 0}, {-3, 0, 0}, {0, 2, 0}, {0, 0, 1.5f}};
+static const float CORNER_LINES[4][3] = {{0, 0, 0}, {-3, 0, 0}, {0, 2, 0}, {0, 0, 1.5f}};
 static const int FACES[4][3] = {{0, 2, 1}, {0, 1, 3}, {1, 2, 3}, {0, 3, 2}};
 
 static void add_value(Text *text, const void *value, size_t width, bool big_endian) {
@@ -30,10 +30,10 @@ static void binary_ply(Text *text, bool big_endian) {
               "element face 4\r\nproperty list uchar int vertex_index\r\nend_header\r\n",
               big_endian ? "big" : "little");
   for (int i = 0; i < 4; i++) {
-    add_value(text, &(int16_t){(int16_t)POINTS[i][0]}, 2, big_endian);
+    add_value(text, &(int16_t){(int16_t)CORNER_LINES[i][0]}, 2, big_endian);
     text_add_char(text, '\n');
-    add_value(text, &(double){POINTS[i][2]}, 8, big_endian);
-    add_value(text, &POINTS[i][1], 4, big_endian);
+    add_value(text, &(double){CORNER_LINES[i][2]}, 8, big_endian);
+    add_value(text, &CORNER_LINES[i][1], 4, big_endian);
   }
   for (int i = 0; i < 12; i++) {
     if (i % 3 == 0) text_add_char(text, 3);
@@ -47,7 +47,7 @@ static void binary_stl(Text *text) {
   add_value(text, &(uint32_t){4}, 4, false);
   for (int face = 0; face < 4; face++) {
     text_add_bytes(text, zeros, 12);
-    for (int i = 0; i < 3; i++) add_value(text, POINTS[FACES[face][i]], 12, false);
+    for (int i = 0; i < 3; i++) add_value(text, CORNER_LINES[FACES[face][i]], 12, false);
     text_add_bytes(text, zeros, 2);
   }
 }
@@ -57,7 +57,8 @@ static void text_stl(Text *text) {
   for (int face = 0; face < 4; face++) {
     text_add(text, " facet normal 0 0 0\n  outer loop\n");
     for (const int *at = FACES[face]; at < FACES[face] + 3; at++)
-      text_format(text, "\tVERTEX %e %e %e\n", POINTS[*at][0], POINTS[*at][1], POINTS[*at][2]);
+      text_format(text, "\tVERTEX %e %e %e\n", CORNER_LINES[*at][0], CORNER_LINES[*at][1],
+                  CORNER_LINES[*at][2]);
     text_add(text, "  endloop\n endfacet\n");
   }
   text_add(text, "endsolid a");
@@ -99,8 +100,9 @@ static bool is_the_tetrahedron(const Solid *solid) {
   for (size_t i = 0; i < solid->points.count; i++)
     for (int j = 0; j < 4; j++) {
       Vector at = vector_times(solid->points.at[i], solid->radius);
-      found += is_near(at.x - 1.5, POINTS[j][0], 1e-9) && is_near(at.y + 1, POINTS[j][1], 1e-9) &&
-               is_near(at.z + 0.75, POINTS[j][2], 1e-9);
+      found += is_near(at.x - 1.5, CORNER_LINES[j][0], 1e-9) &&
+               is_near(at.y + 1, CORNER_LINES[j][1], 1e-9) &&
+               is_near(at.z + 0.75, CORNER_LINES[j][2], 1e-9);
     }
   return found == 4 && solid->edges.count == 6;
 }
@@ -180,7 +182,7 @@ Test(mesh, rarer_binary_forms_are_read) {
   Text text = {0};
   text_add(&text, "NOFF BINARY\n");
   for (int i = 0; i < 3; i++) add_value(&text, &(int){4}, 4, true);
-  for (int i = 0; i < 24; i++) add_value(&text, &POINTS[i / 6][i % 3], 4, true);
+  for (int i = 0; i < 24; i++) add_value(&text, &CORNER_LINES[i / 6][i % 3], 4, true);
   for (int i = 0; i < 24; i++)
     add_value(&text, &(int){i % 6 == 0 ? 3 : i % 6 > 3 ? 1 : FACES[i / 6][i % 6 - 1]}, 4, true);
   must_be_the_tetrahedron("a.off", &text);
@@ -190,8 +192,8 @@ Test(mesh, rarer_binary_forms_are_read) {
            "property float y\nproperty float16 z\nelement edge 6\nproperty uint64 vertex1\n"
            "property uint64 vertex2\nend_header\n");
   for (int i = 0; i < 4; i++) {
-    add_value(&text, &(int64_t){(int64_t)POINTS[i][0]}, 8, false);
-    add_value(&text, &POINTS[i][1], 4, false);
+    add_value(&text, &(int64_t){(int64_t)CORNER_LINES[i][0]}, 8, false);
+    add_value(&text, &CORNER_LINES[i][1], 4, false);
     add_value(&text, &(uint16_t){i == 3 ? 0x3e00 : 0}, 2, false);
   }
   for (const char *end = "010203121323"; *end; end++)

@@ -1,6 +1,7 @@
 #include "base/sort.h"
 #include "dendrite/coefficients.h"
 #include "signal/drawing.h"
+#include "signal/purposes.h"
 #include "stimulus/shapes.h"
 #include "stimulus/symmetry.h"
 #include "tests/support.h"
@@ -10,7 +11,7 @@
 
 SUITE(photographs);
 
-static const Vision VISION = {DETECTOR_SEGMENTS, .contrast = 0.004, .bridge = 15};
+static const SegmentKeys KEYS = {.contrast = 0.004, .bridge = 15};
 static const Camera CAMERA = {500, 520, 300, 250};
 
 static Random stream(uint64_t seed) { return random_stream(seed, FOR_TRIAL, 0, 0); }
@@ -96,17 +97,17 @@ static Image rectangle(double turn, int zoom, float ink, float paper) {
 }
 
 Test(photographs, a_rectangle_gives_its_four_sides_at_any_turn_size_and_contrast) {
-  Percept percept = {0};
+  Detection found = {0};
   for (int i = 0; i < 12; i++) {
     double turn = 0.13 * i;
     int zoom = i % 4 ? 1 : 5;
     Image image = rectangle(turn, zoom, i % 2 ? 100 : 230, i % 3 ? 20 : 103);
-    percept.features.count = 0;
-    must(segments_find(&image, &VISION, &percept.features, &percept.edges, JOB));
-    cr_assert(percept.features.count == 8, "%zu ends at turn %d", percept.features.count, i);
+    found.features.count = 0;
+    must(segment_detector.detect(&KEYS, &image, &found, JOB));
+    cr_assert(found.features.count == 8, "%zu ends at turn %d", found.features.count, i);
     for (size_t end = 0; end < 8; end++) {
-      double x = percept.features.at[end].x / zoom - 150.25,
-             y = percept.features.at[end].y / zoom - 120.5;
+      double x = found.features.at[end].x / zoom - 150.25,
+             y = found.features.at[end].y / zoom - 120.5;
       double along = fabs(x * cos(turn) + y * sin(turn)),
              across = fabs(y * cos(turn) - x * sin(turn));
       must_be_near(end < 4 ? across : along, end < 4 ? 50 : 80, 0.15);
@@ -114,20 +115,20 @@ Test(photographs, a_rectangle_gives_its_four_sides_at_any_turn_size_and_contrast
     }
     free(image.grey.at);
   }
-  percept_free(&percept);
+  free(found.features.at), edges_free(&found.edges);
 }
 
 Test(photographs, a_blank_or_tiny_image_has_no_segment) {
   static float greys[2000];
-  Percept percept = {0};
+  Detection found = {0};
   const int sizes[][2] = {{1, 1}, {2000, 1}, {1, 2000}, {4, 500}, {5, 5}, {40, 50}};
   for (size_t i = 0; i < LENGTH(greys); i++) greys[i] = 77.7f;
   for (size_t i = 0; i < LENGTH(sizes); i++) {
     Image image = {sizes[i][0], sizes[i][1], {greys, (size_t)sizes[i][0] * (size_t)sizes[i][1]}};
-    must(segments_find(&image, &VISION, &percept.features, &percept.edges, JOB));
-    cr_assert(percept.features.count == 0);
+    must(segment_detector.detect(&KEYS, &image, &found, JOB));
+    cr_assert(found.features.count == 0);
   }
-  percept_free(&percept);
+  free(found.features.at), edges_free(&found.edges);
 }
 
 static size_t count_chains(const double (*lines)[4], size_t count, Chaining how, Chains *chains) {

@@ -2,12 +2,12 @@
 #include "tests/patterns.h"
 #include "tests/support.h"
 
-enum { OBJECTS = 40, POINTS = 10 };
+enum { OBJECTS = 40, POINT_COUNT = 10 };
 
 static Scenes *library, *scenes;
 
 static void open_scenes(void) {
-  library = library_of(OBJECTS, POINTS, 1);
+  library = library_of(OBJECTS, POINT_COUNT, 1);
   scenes = sightings_of(library, OBJECTS, 8, 5, 2);
 }
 
@@ -90,13 +90,13 @@ SEARCH(a_verified_objects_features_are_set_aside) {
   DendexAnswers *answers = answers_of(net, pairs, 4, true);
   uint64_t objects[2] = {0}, features[2] = {0};
   for (const DendexAnswer *at = answers->answers; at < answers->answers + answers->count; at++) {
-    cr_assert(at->detected && at->pair_count == POINTS);
+    cr_assert(at->detected && at->pair_count == POINT_COUNT);
     objects[at->scene] |= 1ULL << at->object;
-    for (int i = 0; i < POINTS; i++)
+    for (int i = 0; i < POINT_COUNT; i++)
       features[at->scene] |= 1ULL << answers->pairs[at->first_pair + i].scene;
   }
   cr_assert(answers->count == 4 && objects[0] == (1 << 3 | 1 << 8) && objects[1] == 1 << 5);
-  cr_assert(features[0] == (1 << 2 * POINTS) - 1 && features[1] == features[0]);
+  cr_assert(features[0] == (1 << 2 * POINT_COUNT) - 1 && features[1] == features[0]);
   dendex_answers_free(answers), dendex_scenes_free(pairs), dendex_net_free(net);
 }
 

@@ -1,6 +1,7 @@
 #include "dendrite/tiles.h"
 #include "io/table.h"
 #include "signal/drawing.h"
+#include "signal/purposes.h"
 #include "stimulus/render.h"
 #include "stimulus/shapes.h"
 #include "stimulus/world.h"

@@ -1,5 +1,5 @@
 #include "base/least_squares.h"
-#include "base/random.h"
+#include "signal/purposes.h"
 #include "tests/support.h"
 
 SUITE(squares);

@@ -9,12 +9,12 @@ SUITE(strokes);
 enum { GLYPHS = 8 };
 
 static Pattern found_in(const Image *image) {
-  Vision vision;
-  Features features = {0};
-  params_preset(vision_stage.params, &vision);
-  must(strokes_find(image, &vision, &features, JOB));
-  Pattern found = pattern_of((FeatureMap){features.at, (int)features.count});
-  free(features.at);
+  StrokeKeys keys;
+  Detection detection = {0};
+  params_preset(stroke_detector.stage.params, &keys);
+  must(stroke_detector.detect(&keys, image, &detection, JOB));
+  Pattern found = pattern_of((FeatureMap){detection.features.at, (int)detection.features.count});
+  free(detection.features.at);
   return found;
 }
 
@@ -159,11 +159,12 @@ Test(strokes, a_blank_image_of_any_shape_has_no_features) {
 
 Test(strokes, a_page_full_of_lines_has_a_bounded_number_of_features) {
   Image image = paper_of(300, 300, 255);
-  Vision vision = {DETECTOR_STROKES, .spacing = 0.01, .pen = INFINITY};
-  Features features = {0};
+  StrokeKeys keys = {.spacing = 0.01, .pen = INFINITY};
+  Detection found = {0};
   for (int y = 10; y < 290; y += 8)
     for (int x = 10; x < 290; x++) image.grey.at[y * image.width + x] = 0;
-  must(strokes_find(&image, &vision, &features, JOB));
+  must(stroke_detector.detect(&keys, &image, &found, JOB));
+  Features features = found.features;
   cr_assert(features.count > MOST_STROKE_FEATURES / 2 && features.count <= MOST_STROKE_FEATURES);
   free(features.at);
   free(image.grey.at);

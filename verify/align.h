@@ -6,7 +6,7 @@
 #include "signal/signals.h"
 #include "verify/packed_features.h"
 
-// Takes the model's packed into the scene's: times the complex number (cos, sin), plus (x, y).
+// Takes the model's features to the scene's: times the complex number (cos, sin), plus (x, y).
 typedef struct {
   float cos, sin, x, y;
 } Placement;
@@ -31,7 +31,7 @@ enum { BANDS = 4 };
 
 // All zeros will do to start.
 typedef struct {
-  Heartbeat beat;
+  Heartbeat *beat;
   Frame frame;
   double unit;
   PackedFeatures scene, model;  // the scene's is sorted by x

@@ -15,7 +15,7 @@ static void add_corner(float *sums, float angle, float ratio) {
   bin[RATIO_BINS + 1] += down * across;
 }
 
-// The arms are taken in clockwise order, so a mirror image has another gist.
+// The arms are taken in clockwise order, so a mirror image has another histogram.
 static void add_vertex(float *sums, const Drawing *drawing, size_t end) {
   Junction junction = drawing->junctions.at[end];
   const Feature *ends = drawing->ends.at;
@@ -38,8 +38,8 @@ static void add_vertex(float *sums, const Drawing *drawing, size_t end) {
 CornerHistogram corner_histogram_of(const Drawing *drawing) {
   float sums[HISTOGRAM_BINS] = {0};
   for (size_t end = 0; end < drawing->ends.count; end++) add_vertex(sums, drawing, end);
-  CornerHistogram gist;
+  CornerHistogram histogram;
   for (int i = 0; i < HISTOGRAM_BINS; i++)
-    gist.bins[i] = (uint8_t)MIN(FULL_CORNER * sums[i] + 0.5f, UINT8_MAX);
-  return gist;
+    histogram.bins[i] = (uint8_t)MIN(FULL_CORNER * sums[i] + 0.5f, UINT8_MAX);
+  return histogram;
 }

@@ -1,4 +1,4 @@
-// A drawing's gist: a histogram of its corners, by their angle and the ratio of their arms.
+// A histogram of a drawing's corners, by their angle and the ratio of their arms.
 //
 // It ignores position, turn and size, and changes smoothly with the viewpoint. So it can pick, from
 // a solid's thousands of views, the few that are worth aligning.

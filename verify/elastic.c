@@ -1,3 +1,5 @@
+// A MATCH that tolerates bending, for scenes that are one upright figure.
+//
 // The view is bent onto the scene, and the scene onto the view. With m the mean of the two misfits
 // that are left, unrelated figures would give about this many matches as good:
 //
@@ -5,45 +7,29 @@
 //
 // Lines are not scattered points, so the two constants are measured, not derived: they fit the
 // lower tail of the misfits between different characters of one alphabet.
-#include "verify/elastic.h"
-
 #include "base/sort.h"
 #include "verify/bend.h"
+#include "verify/matcher.h"
 
 static const double UNRELATED = 0.075, FREEDOM = 3.5;
 static const double LEAST_MISFIT = 1e-6;
 static const float PAIRED_WITHIN = 0.25f;  // in the figure's RMS radius
 
-static const Param params[] = {
-    {PARAM(ElasticParams, stiffness), PARAM_REAL, "0.02",
-     "What bending costs an `elastic` MATCH, against the mean squared distance that it saves.",
-     1e-4, 1e6},
-    {PARAM(ElasticParams, candidates), PARAM_INTEGER, "5",
-     "With that MATCH, a search makes a full pass, and ranks this many of its answers again.", 1,
-     1e6},
-    {PARAM(ElasticParams, trust), PARAM_REAL, "5",
-     "It ranks them by this power of their output, over their false alarms.", 0, 1000},
-    {0},
-};
+typedef struct {
+  double stiffness;
+} ElasticKeys;
 
-const Stage elastic_stage = {"elastic", params, (const Saved[]){{0}}, (const Target[]){{0}},
-                             (const Probe *const[]){NULL}};
-
-struct Elastic {
-  const ElasticParams *params;
+typedef struct {
+  MatchState state;
   StandardFigure scene, view, bent_scene, bent_view;
   BendScratch scratch;
-};
+} Elastic;
 
-Elastic *elastic_new(const ElasticParams *with) {
-  Elastic *elastic = malloc(sizeof *elastic);
-  if (elastic) elastic->params = with;
-  return elastic;
-}
-
-void elastic_see(Elastic *elastic, FeatureMap scene, Sight sight) {
-  figure_take(&elastic->scene, scene, sight.source, sight.count);
+static bool begin(MatchState *state) {
+  Elastic *elastic = (Elastic *)state;
+  figure_take(&elastic->scene, state->percept->features, state->sight.source, state->sight.count);
   figure_describe_surrounds(&elastic->scene);
+  return true;
 }
 
 // False if there is nothing to match.
@@ -63,13 +49,13 @@ static size_t shortlist_views(Elastic *elastic, const Verifier *verifier, uint32
     uint32_t view = (uint32_t)array_get(&views->by_object.items, i);
     if (!open_view(elastic, views, view)) continue;
     uint64_t key = sort_key(figures_misfit(&elastic->view, &elastic->scene), view);
-    count = shortlist_offer(keys, count, (size_t)verifier->params.shortlist, key);
+    count = keep_best(keys, count, verifier->params.shortlist, key, key < other);
   }
   return count;
 }
 
 static double misfit_once_bent(Elastic *elastic) {
-  double stiffness = elastic->params->stiffness;
+  double stiffness = ((const ElasticKeys *)elastic->state.own)->stiffness;
   figure_describe_surrounds(&elastic->view);
   bend_onto(&elastic->scratch, &elastic->view, &elastic->scene, stiffness, &elastic->bent_view);
   bend_onto(&elastic->scratch, &elastic->scene, &elastic->view, stiffness, &elastic->bent_scene);
@@ -99,7 +85,7 @@ static DendexPose pose_of(const Elastic *elastic) {
 }
 
 // Pairs the points that are each other's nearest. Fails only for lack of memory.
-static bool add_pairs(const Elastic *elastic, Matcher *matcher) {
+static bool add_pairs(Elastic *elastic) {
   const StandardFigure *bent = &elastic->bent_view, *scene = &elastic->scene;
   for (int point = 0; point < bent->count; point++) {
     float apart;
@@ -107,27 +93,43 @@ static bool add_pairs(const Elastic *elastic, Matcher *matcher) {
     if (apart > PAIRED_WITHIN * PAIRED_WITHIN ||
         figure_nearest(scene, partner, bent, &apart) != point)
       continue;
-    if (!list_push(&matcher->pairs, (DendexPair){scene->source[partner], bent->source[point]}))
+    if (!list_push(&elastic->state.pairs,
+                   (DendexPair){scene->source[partner], bent->source[point]}))
       return false;
   }
   return true;
 }
 
-Match elastic_match(Elastic *elastic, Matcher *matcher, uint32_t object) {
-  const Views *views = &matcher->verifier->views;
+static Match match(MatchState *state, const Hypothesis *hypothesis) {
+  Elastic *elastic = (Elastic *)state;
+  const Views *views = &state->verifier->views;
   uint64_t keys[LONGEST_SHORTLIST + 1];
-  size_t count = shortlist_views(elastic, matcher->verifier, object, keys),
-         first = matcher->pairs.count;
+  size_t count = shortlist_views(elastic, state->verifier, hypothesis->object, keys),
+         first = state->pairs.count;
   Match best = NO_MATCH;
-  for (size_t i = 0; i < count; i++) {
+  for (size_t i = 0; i < count && heartbeat(state->beat, 1 << 17); i++) {
     uint32_t view = (uint32_t)keys[i];
     open_view(elastic, views, view);
     double misfit = misfit_once_bent(elastic) + LEAST_MISFIT;
     double score = log((double)views_count(views)) + FREEDOM * log(misfit / UNRELATED);
     if (!(score < best.log_false_alarms)) continue;
-    matcher->pairs.count = first;
-    matcher->failed |= !add_pairs(elastic, matcher);
-    best = (Match){score, view, pose_of(elastic), first, matcher->pairs.count - first};
+    state->pairs.count = first;
+    state->failed |= !add_pairs(elastic);
+    best = (Match){score, -score, view, first, state->pairs.count - first, pose_of(elastic)};
   }
   return best;
 }
+
+static const Param params[] = {
+    {KEY(elastic, ElasticKeys, stiffness), PARAM_REAL, "0.02",
+     "What bending costs, against the mean squared distance that it saves.", 1e-4, 1e6},
+    {0},
+};
+
+const Matcher elastic_matcher = {
+    {"elastic", "Bends a view onto the whole scene, which must be one upright figure.", POINTS,
+     WHOLE_FIGURES | SHORTLIST | FALSE_ALARMS, params, .size = sizeof(ElasticKeys),
+     .scratch_size = sizeof(Elastic)},
+    begin,
+    match,
+    describe_plane_pose};

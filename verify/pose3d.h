@@ -4,10 +4,8 @@
 // from that line. Gauss-Newton steps turn the solid about a pivot within it, and move it.
 #pragma once
 
-#include "signal/edges.h"
+#include "signal/percept.h"
 #include "signal/space.h"
-
-typedef DendexCamera Camera;
 
 // Takes a point of the mesh to the camera's coordinates: turn p + shift.
 typedef struct {

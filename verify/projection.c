@@ -1,33 +1,45 @@
-#include "verify/projection.h"
+// MATCH for photographs (Beis and Lowe, section 4). A chain of the scene, paired with one of a
+// view, gives a pose. The view's edges are projected back into the image, the match is extended
+// to those that find lines, and the evidence for it is weighed.
+#include "verify/evidence.h"
+#include "verify/matcher.h"
 
-static const Param params[] = {
-    {PARAM(ProjectionParams, evidence), PARAM_REAL, "22",
-     "A solid is detected if its projected edges find this much evidence, plus the logarithm of "
-     "the number of solids. A clear edge gives about 4.",
-     0, 1e6},
-    {PARAM(ProjectionParams, hypotheses), PARAM_INTEGER, "4000",
-     "The most hypotheses that are tried for each answer.", 1, 1e9},
-    {0},
-};
+// Polishing seldom gains more evidence than this.
+static const double POLISH_GAIN = 8;
 
-const Probe hypothesis_probe = {
-    "hypotheses", CHOICES("#rank", "#unit", "#object", "probability"),
-    "Each reading of a photograph's chain as a solid's, the most probable first."};
+typedef struct {
+  double evidence;
+} ProjectionKeys;
 
-const Probe projection_probe = {
+typedef struct {
+  MatchState state;
+  const Views *views;
+  LIST(Vector) sights;      // by view: its line of sight
+  LIST(double) log_priors;  // by object
+  LIST(double) records;     // by object: the most evidence that it has found unpolished
+  EdgeMap lines;            // the scene's segments alone, drawn
+  Camera camera;            // in the edge map's pixels
+  LIST(ProjectedEdge) projected;
+} Projector;
+
+typedef struct {
+  uint32_t object;
+  size_t view;  // the object's nearest to the line of sight
+  Overlay overlay;
+  double evidence;  // minus infinity if it was turned away before that was weighed
+} Projection;
+
+static const Probe projection_probe = {
     "projections", CHOICES("#rank", "#object", "evidence", "tx", "ty", "tz", "rx", "ry", "rz"),
-    "Each of those whose evidence MATCH weighed, with the pose that it came to."};
-
-const Stage projection_stage = {"projection", params, (const Saved[]){{0}}, (const Target[]){{0}},
-                                (const Probe *const[]){&hypothesis_probe, &projection_probe, NULL}};
+    "Each hypothesis whose evidence MATCH weighed, with the pose that it came to."};
 
 // A solid with n symmetries looks the same in n poses, so each look is n times as likely. One in
 // n of its views has types.
-bool projector_open(Projector *projector, const Views *views) {
+static bool open_views(Projector *projector, const Views *views) {
   size_t objects = views->by_object.starts.count - 1;
   projector->views = views;
   if (!list_resize(&projector->sights, views_count(views)) ||
-      !list_resize(&projector->log_priors, objects))
+      !list_resize(&projector->log_priors, objects) || !list_resize(&projector->records, objects))
     return false;
   for (size_t view = 0; view < views_count(views); view++)
     projector->sights.at[view] = viewpoint_axes(views_viewpoint(views, view)).z;
@@ -44,21 +56,24 @@ bool projector_open(Projector *projector, const Views *views) {
   return true;
 }
 
-bool projector_see(Projector *projector, const EdgeMap *edges, Camera camera, FeatureMap segments,
-                   FeatureMap points) {
+// An unknown camera is taken to look at the map's middle, with its longer side for a focal length.
+static bool begin(MatchState *state) {
+  Projector *projector = (Projector *)state;
+  const EdgeMap *edges = state->percept->edges;
+  Camera camera = state->percept->camera;
   double side = MAX(edges->width, edges->height), pixel = edges->pixel;
-  projector->edges = edges;
-  projector->points = points;
   projector->camera =
       camera.fx ? (Camera){camera.fx / pixel, camera.fy / pixel, (camera.cx - edges->left) / pixel,
                            (camera.cy - edges->top) / pixel}
                 : (Camera){side, side, (edges->width - 1) / 2.0, (edges->height - 1) / 2.0};
-  return edges_draw_like(&projector->lines, edges, segments);
+  state->log_limit = -((const ProjectionKeys *)state->own)->evidence;
+  return (projector->views || open_views(projector, &state->verifier->views)) &&
+         edges_draw_like(&projector->lines, edges, state->percept->given);
 }
 
 static Crossing scene_point(const Projector *projector, size_t point) {
   const EdgeMap *map = &projector->lines;
-  const Feature *at = &projector->points.at[point];
+  const Feature *at = &projector->state.percept->features.at[point];
   return (Crossing){(float)((at->x - map->left) / map->pixel),
                     (float)((at->y - map->top) / map->pixel)};
 }
@@ -114,7 +129,7 @@ static bool is_in_chain(int edge, const int32_t *ends, int size) {
   return false;
 }
 
-// A glance at the other edges, which turns most hypotheses away.
+// A quick look at the other edges, which turns most hypotheses away.
 static bool is_promising(const Projector *projector, const Overlay *overlay, const int32_t *ends,
                          int size) {
   enum { SAMPLES = 4 };
@@ -158,7 +173,7 @@ static void take_nearest_view(const Projector *projector, Vector middle, Project
 
 // From afar only segments draw the edges, since texture has edgels everywhere.
 static void extend(Projector *projector, Projection *match) {
-  const EdgeMap *lines = &projector->lines, *edges = projector->edges;
+  const EdgeMap *lines = &projector->lines, *edges = projector->state.percept->edges;
   Overlay *overlay = &match->overlay;
   Vector middle = middle_of(overlay);
   match->evidence = -INFINITY;
@@ -168,8 +183,9 @@ static void extend(Projector *projector, Projection *match) {
     match->evidence = evidence_for(edges, overlay);
 }
 
-Projection projector_match(Projector *projector, const Chain *chain, size_t view,
-                           const int32_t *ends) {
+// `ends` are the view's features at which the chain enters and leaves each segment.
+static Projection project(Projector *projector, const Chain *chain, size_t view,
+                          const int32_t *ends) {
   Projection match = {views_object(projector->views, view), .overlay.camera = projector->camera,
                       .evidence = -INFINITY};
   take_view(projector, view, &match);
@@ -181,7 +197,8 @@ Projection projector_match(Projector *projector, const Chain *chain, size_t view
   return match;
 }
 
-Projection projector_polish(Projector *projector, Projection match) {
+// Texture can hold a match short of the best. This tilts it a few ways, and extends it again.
+static Projection polish(Projector *projector, Projection match) {
   enum { TILTS = 16 };
   const double tilt = 0.15, golden_angle = 2.4;
   Vector middle = middle_of(&match.overlay);
@@ -196,37 +213,117 @@ Projection projector_polish(Projector *projector, Projection match) {
   return match;
 }
 
-bool projection_edge(const Projector *projector, const Projection *projection, int edge,
-                     Feature ends[2]) {
-  const EdgeMap *map = &projector->lines;
-  ProjectedEdge stroke;
-  if (!overlay_stroke(&projection->overlay, edge, &stroke)) return false;
-  for (int i = 0; i < 2; i++) {
-    Crossing at = stroke_at(&stroke, (float)i, 0);
-    ends[i] = feature_at(map->left + map->pixel * at.x, map->top + map->pixel * at.y);
+// Pairs the ends of each segment that lies along an edge with that edge's. Fails only for lack of
+// memory.
+static bool pair_up(Projector *projector, const Overlay *overlay) {
+  const float across = 3, beyond = 10;
+  if (!list_resize(&projector->projected, (size_t)overlay->edge_count)) return false;
+  ProjectedEdge *edges = projector->projected.at;
+  for (int edge = 0; edge < overlay->edge_count; edge++)
+    if (!overlay_stroke(overlay, edge, &edges[edge])) edges[edge] = (ProjectedEdge){.length = NAN};
+  for (int32_t end = 0; end + 1 < projector->state.percept->given.count; end += 2) {
+    Crossing a = scene_point(projector, (size_t)end), b = scene_point(projector, (size_t)end + 1);
+    int edge = 0;
+    while (edge < overlay->edge_count && !(stroke_is_near(&edges[edge], a, across, beyond) &&
+                                           stroke_is_near(&edges[edge], b, across, beyond)))
+      edge++;
+    if (edge == overlay->edge_count) continue;
+    int32_t partner = 2 * edge + (stroke_along(&edges[edge], a) > stroke_along(&edges[edge], b));
+    DendexPair pairs[] = {{end, partner}, {end + 1, partner ^ 1}};
+    if (!list_append(&projector->state.pairs, pairs, 2)) return false;
   }
   return true;
 }
 
-bool projection_explains(const Projector *projector, const Projection *projection, int segment,
-                         int32_t *view_end) {
-  const float across = 3, beyond = 10;
-  Crossing a = scene_point(projector, 2 * (size_t)segment),
-           b = scene_point(projector, 2 * (size_t)segment + 1);
-  for (int edge = 0; edge < projection->overlay.edge_count; edge++) {
-    ProjectedEdge stroke;
-    if (!overlay_stroke(&projection->overlay, edge, &stroke) ||
-        !stroke_is_near(&stroke, a, across, beyond) || !stroke_is_near(&stroke, b, across, beyond))
-      continue;
-    *view_end = 2 * edge + (stroke_along(&stroke, a) > stroke_along(&stroke, b));
-    return true;
-  }
-  return false;
+// Each solid has its own chances of a false alarm.
+static Match match_of(const Projector *projector, const Hypothesis *hypothesis,
+                      const Projection *projection) {
+  return (Match){
+      log((double)projector->records.count) - projection->evidence,
+      projection->evidence + projector->log_priors.at[projection->object] + hypothesis->log_prior,
+      (int64_t)projection->view, projector->state.pairs.count, .pose3d = projection->overlay.pose};
 }
 
-void projector_free(Projector *projector) {
+static void record(const MatchState *state, const Hypothesis *hypothesis,
+                   const Projection *projection) {
+  Trace *trace =
+      isfinite(projection->evidence) ? traces_find(state->traces, &projection_probe) : NULL;
+  if (!trace) return;
+  DendexStance at = pose3d_report(&projection->overlay.pose);
+  trace->prefix[1] = hypothesis->witness.fixation.anchors[0];
+  trace_row(trace, (double)hypothesis->rank + 1, projection->object, projection->evidence, at.tx,
+            at.ty, at.tz, at.rx, at.ry, at.rz);
+}
+
+// An object's best match so far is polished, if that might make it the one detected. Only a match
+// that takes the lead is given its pairs.
+static Match match(MatchState *state, const Hypothesis *hypothesis) {
+  Projector *projector = (Projector *)state;
+  const Match *leader = hypothesis->leader;
+  for (size_t i = 0; !leader && i < projector->records.count; i++)
+    projector->records.at[i] = -INFINITY;
+  Projection projection =
+      project(projector, &state->percept->chains[hypothesis->witness.fixation.anchors[0]],
+              (size_t)hypothesis->origin->view, hypothesis->origin->ends);
+  record(state, hypothesis, &projection);
+  if (isinf(projection.evidence)) return NO_MATCH;
+  Match found = match_of(projector, hypothesis, &projection);
+  double *best = &projector->records.at[projection.object];
+  if (projection.evidence > *best && found.log_false_alarms - POLISH_GAIN < hypothesis->log_limit &&
+      (!leader || found.merit + POLISH_GAIN > leader->merit)) {
+    *best = projection.evidence;
+    projection = polish(projector, projection);
+    found = match_of(projector, hypothesis, &projection);
+  }
+  if (leader && !match_beats(&found, leader, hypothesis->log_limit)) return found;
+  state->failed |= !pair_up(projector, &projection.overlay);
+  found.pair_count = state->pairs.count - found.first_pair;
+  return found;
+}
+
+static json_t *describe(const MatchState *state, const Match *match) {
+  const Projector *projector = (const Projector *)state;
+  const EdgeMap *map = &projector->lines;
+  Projection projection = {.overlay = {projector->camera, match->pose3d}};
+  take_view(projector, (size_t)match->view, &projection);
+  json_t *edges = json_array();
+  ProjectedEdge edge;
+  for (int i = 0; i < projection.overlay.edge_count; i++) {
+    if (!overlay_stroke(&projection.overlay, i, &edge)) continue;
+    Crossing a = stroke_at(&edge, 0, 0), b = stroke_at(&edge, 1, 0);
+    json_push(&edges,
+              json_pack("[[ff][ff]]", map->left + map->pixel * a.x, map->top + map->pixel * a.y,
+                        map->left + map->pixel * b.x, map->top + map->pixel * b.y));
+  }
+  DendexStance at = pose3d_report(&match->pose3d);
+  return json_pack("{sf sf sf sf sf sf sf so}", "evidence",
+                   log((double)projector->records.count) - match->log_false_alarms, "tx", at.tx,
+                   "ty", at.ty, "tz", at.tz, "rx", at.rx, "ry", at.ry, "rz", at.rz, "edges", edges);
+}
+
+static void free_scratch(void *scratch) {
+  Projector *projector = scratch;
   free(projector->sights.at);
   free(projector->log_priors.at);
-
+  free(projector->records.at);
+  free(projector->projected.at);
   edges_free(&projector->lines);
 }
+
+static const Param params[] = {
+    {KEY(projection, ProjectionKeys, evidence), PARAM_REAL, "22",
+     "A solid is detected if its projected edges find this much evidence, plus the logarithm of "
+     "the number of solids. A clear edge gives about 4.",
+     0, 1e6},
+    {0},
+};
+
+const Matcher projection_matcher = {
+    {"projection",
+     "Solves for a solid's pose before a camera, and projects its edges back into the image.",
+     CHAINS | ORIGINS | SCENE_UNITS, POSES_IN_SPACE, params,
+     .probes = (const Probe *const[]){&projection_probe, NULL}, .size = sizeof(ProjectionKeys),
+     .scratch_size = sizeof(Projector), .free_scratch = free_scratch},
+    begin,
+    match,
+    describe};

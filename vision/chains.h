@@ -2,15 +2,15 @@
 // accident, so a chain is likely to come from one object, and each is a fixation.
 #pragma once
 
-#include "signal/signals.h"
 #include "vision/corners.h"
-
-enum { MOST_CHAINS = 20000 };
+#include "vision/front_end.h"
 
 // All zeros will do to start.
 typedef struct {
   Corners corners;
-  LIST(Chain) found;  // the most salient first
+  LIST(Chain) found;   // the most salient first
+  LIST(Group) groups;  // one for each of those
+  EdgeMap edges;       // drawn from segments that came without an image
   // Scratch space.
   LIST(Chain) all;
   Keys keys;
@@ -18,9 +18,5 @@ typedef struct {
 
 // Finds each chain once, from one of its ends. Fails only for lack of memory.
 bool chains_find(Chains *chains, FeatureMap segments, Chaining how);
-
-static inline FeatureMap chains_map(const Chains *chains) {
-  return (FeatureMap){chains->corners.points.at, (int)chains->corners.points.count};
-}
 
 void chains_free(Chains *chains);

@@ -17,13 +17,10 @@ static float length_in_pixels(const Feature *end, Chaining how) {
 
 // Each end keeps its strongest corners.
 static void offer_corner(Corners *corners, int end, uint32_t corner) {
-  EndCorners *kept = &corners->by_end.at[end];
+  EndCorners *own = &corners->by_end.at[end];
   const Corner *all = corners->all.at;
-  int at = kept->count;
-  for (; at > 0 && all[kept->at[at - 1]].strength < all[corner].strength; at--)
-    if (at < CORNERS_AT_AN_END) kept->at[at] = kept->at[at - 1];
-  if (at < CORNERS_AT_AN_END) kept->at[at] = corner;
-  kept->count += kept->count < CORNERS_AT_AN_END;
+  own->count = (int)keep_best(own->at, (size_t)own->count, CORNERS_AT_AN_END, corner,
+                              all[corner].strength > all[other].strength);
 }
 
 static bool is_wanted(const Corners *corners, int end, float strength) {
@@ -75,7 +72,7 @@ typedef bool Meeting(Corners *corners, int first, int second, Chaining how);
 static bool meet_neighbours(Corners *corners, Meeting *meet, Chaining how) {
   double furthest = 2 * how.reach * how.pixel;
   if (!list_ends_from_left(corners, how)) return false;
-  for (size_t i = 0; i < corners->keys.count && (!how.beat || heartbeat(how.beat, 1000)); i++)
+  for (size_t i = 0; i < corners->keys.count && heartbeat(how.beat, 1000); i++)
     for (size_t j = i + 1; j < corners->keys.count; j++) {
       const Feature *ends = corners->points.at;
       int first = (uint16_t)corners->keys.at[i], second = (uint16_t)corners->keys.at[j];

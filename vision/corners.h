@@ -15,7 +15,7 @@ enum { CORNERS_AT_AN_END = 6 };
 
 typedef struct {
   int count;
-  uint32_t at[CORNERS_AT_AN_END];  // the strongest first
+  uint32_t at[CORNERS_AT_AN_END + 1];  // the strongest first
 } EndCorners;
 
 // All zeros will do to start.

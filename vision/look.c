@@ -1,35 +1,99 @@
 #include "vision/look.h"
 
-#include <string.h>
-
 #include "io/pixels.h"
-#include "vision/segments.h"
-#include "vision/strokes.h"
 
-static bool detect(const Image *image, const Vision *vision, Percept *percept, Job *job) {
-  Features *features = &percept->features;
-  switch (vision->detector) {
-    case DETECTOR_STROKES: return strokes_find(image, vision, features, job);
-    case DETECTOR_SEGMENTS: return segments_find(image, vision, features, &percept->edges, job);
-    default:
-      return fail(job,
-                  "this network cannot see images, since its vision.detector is none; train one on "
-                  "drawings with no config or, for photographs of solids, on meshes with --config "
-                  "configs/photographs.yaml");
+static bool refuse_image(const void *own, const Image *image, Detection *found, Job *job) {
+  (void)own;
+  (void)image;
+  (void)found;
+  return fail(job,
+              "this network cannot see images, since its vision.detector is none; train one on "
+              "drawings with no config or, for photographs of solids, on meshes with --config "
+              "configs/photographs.yaml");
+}
+
+const Detector no_detector = {{"none", "The network takes no images."}, refuse_image};
+
+bool look_at(Look *look, Vision vision, Scene scene, Percept *percept, Job *job) {
+  *percept = (Percept){scene.features, .camera = scene.camera};
+  if (!scene.picture) return true;
+  const char *path = scene.picture->path;
+  Detection *found = &look->found;
+  found->features.count = 0;
+  if (path && !image_read(&look->image, path, job)) return false;
+  if (!vision.detector->detect(vision.own, path ? &look->image : &scene.picture->image, found, job))
+    return path && fail_at(job, "%s", path);
+  percept->given = (FeatureMap){found->features.at, (int)found->features.count};
+  percept->edges = vision.detector->stage.gives & EDGE_MAPS ? &found->edges : NULL;
+  return true;
+}
+
+void look_free(Look *look) {
+  free(look->image.grey.at);
+  free(look->found.features.at);
+  edges_free(&look->found.edges);
+}
+
+static bool add_copy(Scenes *scenes, const Scenes *from, size_t scene, FeatureMap map, Job *job) {
+  Labels labels = scenes_labels(from, scene);
+  if (!list_append(&scenes->features, map.at, (size_t)map.count)) return fail_memory(job);
+  for (size_t at = 0; at < labels.count; at++)
+    if (!scenes_label(scenes, names_at(&from->objects, labels.at[at]), job)) return false;
+  return scenes_finish(scenes, names_at(&from->names, scene), job);
+}
+
+typedef struct {
+  const Scenes *scenes;
+  Vision vision;
+  Look *looks;     // by thread
+  Features *seen;  // by scene
+} Looking;
+
+static bool look_at_scene(void *context, size_t scene, int thread, Job *job) {
+  const Looking *all = context;
+  Percept percept;
+  return look_at(&all->looks[thread], all->vision, scenes_at(all->scenes, scene), &percept, job) &&
+         (list_append(&all->seen[scene], percept.given.at, (size_t)percept.given.count) ||
+          fail_memory(job));
+}
+
+static bool look_at_pictures(const Scenes *scenes, Vision vision, Features *seen, Job *job) {
+  int threads = job_threads(job);
+  Looking all = {scenes, vision, calloc((size_t)threads, sizeof(Look)), seen};
+  if (!all.looks) return fail_memory(job);
+  bool ok = job_spread(job, "looking", scenes->pictures.count, look_at_scene, &all);
+  for (int i = 0; i < threads; i++) look_free(&all.looks[i]);
+  free(all.looks);
+  return ok;
+}
+
+bool scenes_add_seen(Scenes *scenes, const Scenes *from, Vision vision, Job *job) {
+  size_t pictures = from->pictures.count;
+  Features *seen = calloc(pictures + 1, sizeof *seen);
+  if (!seen) return fail_memory(job);
+  bool ok = look_at_pictures(from, vision, seen, job);
+  for (size_t i = 0; ok && i < scenes_count(from); i++) {
+    FeatureMap map =
+        i < pictures ? (FeatureMap){seen[i].at, (int)seen[i].count} : scenes_map(from, i);
+    ok = add_copy(scenes, from, i, map, job);
   }
+  for (size_t i = 0; i < pictures; i++) free(seen[i].at);
+  free(seen);
+  scenes->typed |= from->typed;
+  scenes->wild_row = from->wild_row;
+  if (from->small_angles.count) scenes->small_angles = from->small_angles;
+  return ok;
 }
 
-static bool look(const Picture *picture, const Vision *vision, Percept *percept, Job *job) {
-  if (!picture->path) return detect(&picture->image, vision, percept, job);
-  return image_read(&percept->image, picture->path, job) &&
-         (detect(&percept->image, vision, percept, job) || fail_at(job, "%s", picture->path));
-}
-
-bool scenes_finish_image_file(Scenes *scenes, const char *path, const char *name, Job *job) {
-  Picture picture = {strdup(path)};
-  return picture.path ? scenes_finish_picture(scenes, picture, look, name, job) : fail_memory(job);
-}
-
-bool scenes_finish_image(Scenes *scenes, Image image, const char *name, Job *job) {
-  return scenes_finish_picture(scenes, (Picture){.image = image}, look, name, job);
+bool scenes_add_lesson(Scenes *scenes, const Scenes *from, Vision vision, Job *job) {
+  size_t first = scenes_count(scenes), blanks = 0, example = 0;
+  if (!scenes_add_seen(scenes, from, vision, job)) return false;
+  for (size_t i = 0; i < from->pictures.count; i++)
+    if (scenes_picture(from, i) && !scenes_map(scenes, first + i).count && !blanks++) example = i;
+  if (!blanks) return true;
+  job_set_error(job, "nothing to learn in %zu of the images, such as '%s', which looks blank",
+                blanks, scenes_picture(from, example)->path ?: names_at(&from->names, example));
+  if (blanks == scenes_count(from) && !scenes_have_meshes(from)) return false;
+  job_notice(job, "%s", job->error);
+  return true;
 }

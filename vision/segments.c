@@ -170,20 +170,35 @@ static bool add_segments(Tracer *tracer, Features *features) {
   return true;
 }
 
-bool segments_find(const Image *image, const Vision *vision, Features *features, EdgeMap *edges,
-                   Job *job) {
+static bool detect(const void *own, const Image *image, Detection *found, Job *job) {
+  const SegmentKeys *keys = own;
+  EdgeMap *edges = &found->edges;
   Image small = {0};
   edges->pixel = image_shrink(image, LARGEST_EDGE_MAP, &small, job);
   edges->left = edges->top = (edges->pixel - 1) / 2;
-  float least = edges->pixel ? edgels_find(&small, vision->contrast, edges) : NAN;
+  float least = edges->pixel ? edgels_find(&small, keys->contrast, edges) : NAN;
   free(small.grey.at);
   if (!edges->pixel) return false;
   Tracer tracer = {edges, calloc(edges->edgels.count + 1, 1)};
   bool ok = !isnan(least) && tracer.traced && trace_pieces(&tracer, SEED_CONTRAST * least) &&
-            trace_wholes(&tracer, (float)vision->bridge) && add_segments(&tracer, features);
+            trace_wholes(&tracer, (float)keys->bridge) && add_segments(&tracer, &found->features);
   free(tracer.traced);
   free(tracer.lines.at);
   free(tracer.keys.at);
 
   return ok || fail_memory(job);
 }
+
+static const Param params[] = {
+    {KEY(vision, SegmentKeys, contrast), PARAM_REAL, "0.004",
+     "The least gradient of an edge, as a share of the image's range of greys in each pixel.", 1e-4,
+     1},
+    {KEY(vision, SegmentKeys, bridge), PARAM_REAL, "15",
+     "The longest gap that is bridged in a straight edge, in pixels.", 0, 100},
+    {0},
+};
+
+const Detector segment_detector = {
+    {"segments", "Finds the straight edges in a photograph.", .gives = EDGE_MAPS, .params = params,
+     .size = sizeof(SegmentKeys)},
+    detect};

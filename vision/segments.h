@@ -1,9 +1,10 @@
-// Early vision for photographs: straight segments.
+// The detector for photographs: straight segments, and the edge map that they were traced through.
 #pragma once
 
-#include "signal/edges.h"
-#include "signal/scenes.h"
+#include "vision/front_end.h"
 
-// Adds the segments, in the image's pixels, and leaves the edge map that they came from.
-bool segments_find(const Image *image, const Vision *vision, Features *features, EdgeMap *edges,
-                   Job *job);
+typedef struct {
+  double contrast, bridge;
+} SegmentKeys;
+
+extern const Detector segment_detector;

@@ -91,10 +91,10 @@ static double radius_of(const Features *pixels) {
   return spread_radius(spread_of((FeatureMap){pixels->at, (int)pixels->count}));
 }
 
-static bool find_skeleton(Mask *mask, const Vision *vision, Features *pixels) {
+static bool find_skeleton(Mask *mask, const StrokeKeys *keys, Features *pixels) {
   mask_fill_holes(mask, PINHOLE);
   if (!list_pixels(mask, pixels)) return false;
-  mask_hollow(mask, vision->pen * radius_of(pixels) / 2);
+  mask_hollow(mask, keys->pen * radius_of(pixels) / 2);
   mask_thin(mask);
   return list_pixels(mask, pixels);
 }
@@ -138,26 +138,46 @@ static bool add_features(const Canvas *canvas, const Features *pixels, double sp
   return list_append(features, taken, (size_t)count);
 }
 
-static bool find_on_page(Image *page, int side, const Vision *vision, Features *features) {
+static bool find_on_page(Image *page, int side, const StrokeKeys *keys, Features *features) {
   Mask ink = {0};
   Canvas canvas = {0};
   Features pixels = {0};
-  bool ok =
-      ink_separate(page) && mark_ink(page, vision->speck, &ink) && frame_canvas(&ink, &canvas);
+  bool ok = ink_separate(page) && mark_ink(page, keys->speck, &ink) && frame_canvas(&ink, &canvas);
   if (ok) paint_canvas(page, &ink, &canvas);
-  ok = ok && find_skeleton(&canvas.mask, vision, &pixels) &&
-       add_features(&canvas, &pixels, MAX(vision->spacing * radius_of(&pixels), 1), side, features);
+  ok = ok && find_skeleton(&canvas.mask, keys, &pixels) &&
+       add_features(&canvas, &pixels, MAX(keys->spacing * radius_of(&pixels), 1), side, features);
   mask_free(&ink);
   mask_free(&canvas.mask);
   free(pixels.at);
   return ok;
 }
 
-bool strokes_find(const Image *image, const Vision *vision, Features *features, Job *job) {
+static bool detect(const void *keys, const Image *image, Detection *found, Job *job) {
+  Features *features = &found->features;
   Image page = {0};
   int side = image_shrink(image, LONGEST_PAGE, &page, job);
   bool ok =
-      side && (!page.grey.count || find_on_page(&page, side, vision, features) || fail_memory(job));
+      side && (!page.grey.count || find_on_page(&page, side, keys, features) || fail_memory(job));
   free(page.grey.at);
   return ok;
 }
+
+static const Param params[] = {
+    {KEY(vision, StrokeKeys, spacing), PARAM_REAL, "0.15",
+     "The distance between features, as a share of the drawing's RMS radius.", 0.01, 2,
+     .structural = true},
+    {KEY(vision, StrokeKeys, pen), PARAM_REAL, "1",
+     "The width of the widest line, as a share of the ink's RMS radius. Anything wider is a filled "
+     "shape, and gives its outline.",
+     0, INFINITY, .structural = true},
+    {KEY(vision, StrokeKeys, speck), PARAM_REAL, "0.02",
+     "Blots with less than this share of the largest one's area are ignored.", 0, 1,
+     .structural = true},
+    {0},
+};
+
+const Detector stroke_detector = {
+    {"strokes",
+     "Finds oriented points along the lines of a drawing, or the outline of a silhouette.",
+     .params = params, .size = sizeof(StrokeKeys)},
+    detect};

@@ -137,7 +137,7 @@ static void edit(Array *arrays, size_t count, Input *input) {
   if (kind == EDIT_WORD && size) memcpy(bytes + at % (size / word) * word, &value, word);
   if (kind == EDIT_FILL && size) memset(bytes + at % size, (int)value, size - at % size);
   if (kind == EDIT_COUNT) reshape(array, array->width, at % (array->count + 9));
-  if (kind == EDIT_WIDTH && array->kind != KIND_FEATURE)
+  if (kind == EDIT_WIDTH && array->kind != KIND_RECORD)
     reshape(array, (size_t)(array->kind == KIND_UNSIGNED ? 1 << value % 4 : 4 << value % 2),
             array->count);
 }

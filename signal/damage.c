@@ -1,4 +1,4 @@
-#include "base/damage.h"
+#include "signal/damage.h"
 
 #include <math.h>
 

@@ -1,0 +1,15 @@
+// Making and freeing networks.
+#pragma once
+
+#include "net/net.h"
+
+// A network whose keys have their defaults. Once they are set, net_build makes it ready.
+Net *net_new(Job *job);
+bool net_build(Net *net, Job *job);
+// A copy of a network's keys, not yet built.
+Net *net_copy_keys(const Net *model, Job *job);
+// An untrained network with the same keys.
+Net *net_new_like(const Net *model, Job *job);
+// The last step in making a new or a loaded network.
+bool net_build_wiring(Net *net, Job *job);
+void net_free(Net *net);

@@ -1,0 +1,14 @@
+// A full pass takes every fixation, ranks the object units, and has MATCH judge the leaders.
+#pragma once
+
+#include "net/search.h"
+
+typedef struct {
+  size_t top, verified;  // as in a Query
+  bool ranked;
+} FullPass;
+
+void full_pass_start(Activity *activity, size_t top, size_t verified);
+void full_pass_watch(Activity *activity);
+void full_pass_hear(Activity *activity, const Hypothesis *hypothesis, Finding finding);
+bool full_pass_proceed(Activity *activity);

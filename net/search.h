@@ -1,0 +1,57 @@
+// The fourth seam: a search chooses the hypotheses that go to MATCH, and says when to stop.
+//
+// Recall has one loop, in net/recall.c. It sends MATCH whatever is on the agenda. When that is
+// empty, it has the object units read the next pool that fired. When no pool is waiting either, the
+// search says how to proceed.
+#pragma once
+
+#include "net/activity.h"
+
+typedef struct {
+  Stage stage;
+  // Starts on a scene, whose object units are silent.
+  void (*begin)(Activity *activity);
+  // The object units have read a pool. May be NULL.
+  void (*watch)(Activity *activity);
+  // MATCH has judged a hypothesis.
+  void (*hear)(Activity *activity, const Hypothesis *hypothesis, Finding finding);
+  // Takes a fixation, or proposes hypotheses, or is false once the findings are complete.
+  bool (*proceed)(Activity *activity);
+
+  // These may be NULL. The first is given each volley as it fires.
+  Listener *listen;
+  // Whether each scene depends on the one before.
+  bool (*is_sequence)(const void *own);
+} Search;
+
+static inline Seam search_seam(bool search) { return search ? SEAM_SEARCH : SEAM_FULL_PASS; }
+// The search's keys and lesions, and its state on this thread.
+static inline const void *search_own(const Activity *activity) {
+  return net_own(activity->net, search_seam(activity->query->search));
+}
+static inline void *search_state(const Activity *activity) {
+  return activity->scratch[search_seam(activity->query->search)];
+}
+
+// Objects that share a winning unit may all be tried, but no more than this many.
+enum { MOST_RIVALS = 8 };
+
+// Silences the object units, and tunes them to the features that attention has left.
+void search_reset(Activity *activity);
+// False if there is no fixation left.
+bool search_fixate(Activity *activity);
+
+static inline Hypothesis hypothesis_of(const ObjectUnit *unit) {
+  return (Hypothesis){unit->object, unit->output, unit->witness};
+}
+// A finding that MATCH has not seen.
+static inline Finding finding_of(const Hypothesis *hypothesis) {
+  return (Finding){hypothesis->object, hypothesis->score, hypothesis->witness, NO_MATCH};
+}
+// Puts a hypothesis on the agenda.
+static inline void search_propose(Activity *activity, Hypothesis hypothesis) {
+  activity->failed |= !list_push(&activity->agenda, hypothesis);
+}
+static inline void search_report(Activity *activity, Finding finding) {
+  activity->failed |= !list_push(&activity->findings, finding);
+}

@@ -1,0 +1,299 @@
+// The serial search: fixations come one by one, so recognition can stop at the first hypothesis
+// that holds.
+//
+// As each pool is read, the object units that it raised the most are considered. One that rests on
+// enough features goes to MATCH, and is silenced if MATCH says no. A weaker but clear leader steers
+// attention instead, to where its view expects more features (section 8).
+//
+// Views are linked (Figure 10): one that is recognised primes its neighbours for the next scene.
+// Their object then goes to MATCH as soon as it is active, however little supports it.
+#include "base/sort.h"
+#include "net/search.h"
+
+enum { MOST_TRIES = 16, PRIMED_TRIES = 4 };
+
+// A match of this many features is long, and is held back for this many fixations and MATCH calls.
+enum { LONG_MATCH = 10, PATIENCE = 300 };
+
+// An object that shares the winning unit is a rival if it is well supported too, and has this share
+// of the winner's output.
+static const double RIVAL_SHARE = 0.125;
+
+typedef enum { STOP_MATCH, STOP_THRESHOLD } Stop;
+
+typedef struct {
+  Stop stop;
+  double links, threshold, caution, enough;
+  int64_t support, tries;
+  Damage top_down;
+} SerialKeys;
+
+// Where the hypotheses on the agenda came from.
+typedef enum { FROM_RISEN, FROM_PRIMED, FROM_LAST_RESORT, FROM_RIVALS } Agenda;
+
+typedef struct {
+  Agenda source;
+  Finding accepted;      // or the best of its rivals so far
+  LIST(Finding) misses;  // the best that were turned down or held back, one for each object
+  int patience;          // that is left with a match that is held back
+  int calls;             // of MATCH, before the present fixation; negative before the first
+  // What the last scene of a sequence left behind.
+  uint32_t primed;
+  Viewpoint viewpoint;
+  int primed_tries;  // 0 if nothing is primed
+} Serial;
+
+static void start_afresh(Serial *serial) {
+  serial->source = FROM_RISEN;
+  serial->misses.count = 0;
+  serial->patience = PATIENCE;
+  serial->calls = -1;
+}
+
+static void begin(Activity *activity) {
+  Serial *serial = search_state(activity);
+  start_afresh(serial);
+  if (activity->query->unprimed) serial->primed_tries = 0;
+}
+
+static void propose(Activity *activity, Hypothesis hypothesis) {
+  hypothesis.log_caution = log(((const SerialKeys *)search_own(activity))->caution);
+  search_propose(activity, hypothesis);
+}
+
+static void steer(Activity *activity, const ObjectUnit *leader) {
+  const Matcher *matcher = net_variant(activity->net, SEAM_MATCHER);
+  if (!matcher->expect ||
+      damage_kills(&((const SerialKeys *)search_own(activity))->top_down, leader->object))
+    return;
+  Hypothesis hypothesis = hypothesis_of(leader);
+  hypothesis.seen = attention_configuration(&activity->attention, &leader->witness);
+  const DendexPair *expected;
+  size_t count = matcher->expect(activity->matcher, &hypothesis, &expected);
+  // One more feature than the network saw is too often there by chance.
+  if (count > (size_t)hypothesis.seen.count + 1)
+    activity->failed |= !attention_steer(&activity->attention, expected, count);
+}
+
+static void watch(Activity *activity) {
+  const SerialKeys *keys = search_own(activity);
+  const Objects *objects = &activity->objects;
+  const ObjectUnit *leaders[MOST_TRIES + 1];
+  size_t count = 0;
+  for (size_t i = 0; i < objects->risen.count; i++) {
+    const ObjectUnit *risen = &objects->active.at[objects->risen.at[i]];
+    count = keep_best(leaders, count, MAX(keys->tries, 2), risen, object_unit_leads(risen, other));
+  }
+  for (size_t i = 0; i < MIN(count, (size_t)keys->tries); i++)
+    if (keys->stop == STOP_THRESHOLD ? leaders[i]->output >= keys->threshold
+                                     : leaders[i]->support >= keys->support)
+      propose(activity, hypothesis_of(leaders[i]));
+    else if (i == 0 && (count == 1 || leaders[0]->output > leaders[1]->output))
+      steer(activity, leaders[0]);
+}
+
+static bool matches_better(const Finding *a, const Finding *b) {
+  return a->match.merit > b->match.merit;
+}
+
+static bool is_holding_back(const Serial *serial) {
+  return serial->misses.count && serial->misses.at[0].detected;
+}
+
+// Nothing more is read or tried for this object, except its rivals.
+static void accept(Activity *activity, Serial *serial, Finding finding) {
+  activity->agenda.count = activity->judged;
+  activity->objects.waiting = 0;
+  serial->source = FROM_RIVALS;
+  serial->accepted = finding;
+}
+
+// A twin shares most of its units, and may match better still.
+static void accept_unless_rivalled(Activity *activity, Serial *serial, Finding found) {
+  if (is_holding_back(serial) && matches_better(&serial->misses.at[0], &found))
+    found = serial->misses.at[0];
+  accept(activity, serial, found);
+  const Matrix *matrix = &activity->net->memory.matrix;
+  Span synapses = matrix_synapses(matrix, index_find(&matrix->units, found.witness.unit));
+  const ObjectUnit *winner = objects_find(&activity->objects, found.object);
+  int64_t support =
+      MIN((int64_t)winner->support, ((const SerialKeys *)search_own(activity))->support);
+  for (size_t at = synapses.first, tried = 0; at < synapses.end && tried < MOST_RIVALS; at++) {
+    const ObjectUnit *rival = objects_find(&activity->objects, matrix_object(matrix, at));
+    if (!rival || rival == winner || rival->support < support ||
+        rival->output < RIVAL_SHARE * found.score)
+      continue;
+    propose(activity, (Hypothesis){rival->object, rival->output, found.witness});
+    tried++;
+  }
+}
+
+static void note_miss(Activity *activity, Serial *serial, Finding miss) {
+  size_t at = 0, count = serial->misses.count;
+  while (at < count && serial->misses.at[at].object != miss.object) at++;
+  if (at == count && count < activity->query->top) {
+    if ((activity->failed |= !list_push(&serial->misses, miss))) return;
+  } else if (!matches_better(&miss, &serial->misses.at[at = MIN(at, count - 1)])) {
+    activity->matcher->pairs.count -= miss.match.pair_count;
+    return;
+  }
+  keep_best(serial->misses.at, at, SIZE_MAX, miss, matches_better(&miss, &other));
+}
+
+// Smooth outlines share long arcs, which MATCH takes for far more than chance. So a long match that
+// leaves much of its view unexplained is held back for a while, in case a fuller one turns up.
+static bool is_partial(const Activity *activity, const Match *match) {
+  const Net *net = activity->net;
+  return match->pair_count >= LONG_MATCH && net_gives(net, POINTS) &&
+         4 * match->pair_count <
+             3 * (size_t)views_map(&net->verifier.views, (size_t)match->view).count;
+}
+
+static void hear(Activity *activity, const Hypothesis *hypothesis, Finding finding) {
+  const SerialKeys *keys = search_own(activity);
+  Serial *serial = search_state(activity);
+  bool trusted = serial->source == FROM_RISEN && keys->stop == STOP_THRESHOLD,
+       holds = finding.detected || finding.match.log_false_alarms < log(keys->enough);
+  if (serial->source == FROM_RIVALS) {
+    if (matches_better(&finding, &serial->accepted)) serial->accepted = finding;
+  } else if (serial->source == FROM_PRIMED) {
+    serial->primed_tries = finding.detected ? 0 : serial->primed_tries - 1;
+    if (finding.detected) accept(activity, serial, finding);
+  } else if (trusted || (holds && !is_partial(activity, &finding.match))) {
+    accept_unless_rivalled(activity, serial, finding);
+  } else {
+    note_miss(activity, serial, finding);
+    object_unit_silence(objects_find(&activity->objects, hypothesis->object));
+  }
+}
+
+// A primed object gets a try whenever a new branch speaks for it, until its tries are spent.
+static bool propose_primed(Activity *activity, Serial *serial) {
+  const ObjectUnit *primed =
+      serial->primed_tries ? objects_find(&activity->objects, serial->primed) : NULL;
+  if (!primed || !primed->output ||
+      fixation_code(primed->witness.fixation) != fixation_code(activity->shifted.fixation))
+    return false;
+  Hypothesis hypothesis = hypothesis_of(primed);
+  hypothesis.within = ((const SerialKeys *)search_own(activity))->links;
+  hypothesis.around = serial->viewpoint;
+  propose(activity, hypothesis);
+  serial->source = FROM_PRIMED;
+  return true;
+}
+
+// With no fixation left, the leaders go to MATCH however little supports them.
+static void look_further(Activity *activity, Serial *serial) {
+  bool fixated = serial->calls >= 0;
+  if (fixated && serial->source == FROM_RISEN && propose_primed(activity, serial)) return;
+  if (fixated && is_holding_back(serial))
+    serial->patience -= activity->match_calls - serial->calls + 1;
+  serial->calls = activity->match_calls;
+  serial->source = serial->patience > 0 && search_fixate(activity) ? FROM_RISEN : FROM_LAST_RESORT;
+  if (serial->source == FROM_RISEN || is_holding_back(serial)) return;
+  Objects *objects = &activity->objects;
+  objects_rank(objects, activity->query->top + MOST_RIVALS);
+  for (size_t rank = 0; rank < objects->ranking.count; rank++)
+    propose(activity, hypothesis_of(&objects->active.at[objects->ranking.at[rank]]));
+}
+
+// Returns whether to go on to another object.
+static bool report_accepted(Activity *activity, Serial *serial) {
+  const Match *match = &serial->accepted.match;
+  bool more = serial->accepted.set_aside =
+      activity->findings.count + 1 < activity->query->top && match->pair_count;
+  search_report(activity, serial->accepted);
+  if (!more) return false;
+  activity->failed |= !attention_set_aside(
+      &activity->attention, activity->matcher->pairs.at + match->first_pair, match->pair_count);
+  search_reset(activity);
+  start_afresh(serial);
+  return true;
+}
+
+static void report_misses(Activity *activity, const Serial *serial) {
+  for (size_t i = 0; i < serial->misses.count && activity->findings.count < activity->query->top;
+       i++) {
+    size_t at = 0;
+    while (at < activity->findings.count &&
+           activity->findings.at[at].object != serial->misses.at[i].object)
+      at++;
+    if (at == activity->findings.count) search_report(activity, serial->misses.at[i]);
+  }
+}
+
+static bool is_sequence(const void *own) { return ((const SerialKeys *)own)->links > 0; }
+
+// Ends the search of this scene, and so is false.
+static bool prime_next_scene(const Activity *activity, Serial *serial) {
+  const Finding *found = activity->findings.at;
+  serial->primed_tries =
+      is_sequence(search_own(activity)) && activity->findings.count && found->detected
+          ? PRIMED_TRIES
+          : 0;
+  if (!serial->primed_tries) return false;
+  serial->primed = found->object;
+  serial->viewpoint = views_viewpoint(&activity->net->verifier.views, (size_t)found->match.view);
+  return false;
+}
+
+static bool proceed(Activity *activity) {
+  Serial *serial = search_state(activity);
+  if (serial->source == FROM_RIVALS)
+    return report_accepted(activity, serial) || prime_next_scene(activity, serial);
+  if (serial->source != FROM_LAST_RESORT) {
+    look_further(activity, serial);
+  } else if (is_holding_back(serial)) {
+    accept_unless_rivalled(activity, serial, serial->misses.at[0]);
+  } else {
+    report_misses(activity, serial);
+    return prime_next_scene(activity, serial);
+  }
+  return true;
+}
+
+static void free_scratch(void *scratch) { free(((Serial *)scratch)->misses.at); }
+
+static const Param params[] = {
+    {KEY(search, SerialKeys, stop), PARAM_CHOICE, "match",
+     "What ends a search: MATCH's verdict, or an object unit's output.",
+     .choices = CHOICES("match", "threshold")},
+    {KEY(search, SerialKeys, threshold), PARAM_REAL, "1e7",
+     "The output that ends a search by threshold. The default suits the default network.", 0,
+     1e300},
+    {KEY(search, SerialKeys, support), PARAM_INTEGER, "5",
+     "A hypothesis goes to MATCH once it rests on this many features. Until then it may steer "
+     "attention.",
+     1, 1000},
+    {KEY(search, SerialKeys, tries), PARAM_INTEGER, "8",
+     "The most hypotheses considered for each pool at a fixation.", 1, MOST_TRIES},
+    {KEY(search, SerialKeys, caution), PARAM_REAL, "20",
+     "A search gives chance many more tries than a full pass, so verify.false_alarms is divided by "
+     "this.",
+     1, 1e300},
+    {KEY(search, SerialKeys, enough), PARAM_REAL, "0",
+     "A search also ends, though nothing is detected, at a match with fewer false alarms than "
+     "this.",
+     0, 1e300},
+    {KEY(search, SerialKeys, links), PARAM_REAL, "0",
+     "A recognised view primes its object's views within this many degrees, for the next scene. "
+     "Above 0, `recognize --search` takes its scenes as one sequence.",
+     0, 180},
+    {0},
+};
+
+static const Target targets[] = {
+    {"top_down", offsetof(SerialKeys, top_down), PARTS_BY_OBJECT,
+     "These objects can no longer steer attention.", EXPECTATIONS},
+    {0},
+};
+
+const Search serial_search = {
+    {"serial", "Sends object units to MATCH as they rise, and stops at the first that holds.",
+     SEARCHING | ALIGNMENT, 0, params, .targets = targets, .size = sizeof(SerialKeys),
+     .scratch_size = sizeof(Serial), .free_scratch = free_scratch},
+    begin,
+    watch,
+    hear,
+    proceed,
+    .is_sequence = is_sequence};

@@ -1,0 +1,88 @@
+// The third seam: a matcher checks what the network proposes against the stored views. This is
+// section 3's MATCH.
+#pragma once
+
+#include "base/json.h"
+#include "signal/trace.h"
+#include "verify/pose3d.h"
+
+// The keys that several matchers share.
+typedef struct {
+  double tolerance, false_alarms;
+  int64_t shortlist;
+} VerifyParams;
+
+enum { LONGEST_SHORTLIST = 256 };
+
+typedef struct {
+  VerifyParams params;
+  Views views;
+} Verifier;
+
+extern const Stage verify_stage;
+
+typedef struct {
+  double log_false_alarms;  // matches this good that chance would give; infinite if none was found
+  double merit;             // what rival matches are compared by
+  int64_t view;
+  size_t first_pair, pair_count;  // in the state's `pairs`
+  DendexPose pose;
+  double residual;  // the RMS error of the fit, in the scene's units
+  Pose3d pose3d;    // in place of the pose, if the matcher gives POSES_IN_SPACE
+} Match;
+
+static const Match NO_MATCH = {INFINITY, -INFINITY, -1};
+
+// A match that is good enough to be detected beats any that is not.
+static inline bool match_beats(const Match *a, const Match *b, double log_limit) {
+  bool detected = a->log_false_alarms < log_limit;
+  return detected == (b->log_false_alarms < log_limit) ? a->merit > b->merit : detected;
+}
+
+// That an object is present, as one firing suggests. All but the first three may be zeros.
+typedef struct {
+  uint32_t object;
+  double score;
+  Firing witness;
+  const Origin *origin;  // the witness's, if the wiring gives ORIGINS
+  size_t rank;           // among the scene's hypotheses of that kind
+  double log_prior;
+  double log_caution;   // by which the limit of false alarms is lowered
+  const Match *leader;  // the best so far of those that it competes with
+  // Above 0, only the views within so many degrees of a viewpoint are tried.
+  double within;
+  Viewpoint around;
+  // The network fills these in.
+  Configuration seen;  // the witness's features
+  double log_limit;    // of false alarms, for the verdict
+} Hypothesis;
+
+// One thread's state in MATCH. Each matcher's scratch struct starts with one.
+typedef struct {
+  const Verifier *verifier;
+  const void *own;  // the matcher's keys and arrays
+  Frame frame;
+  Heartbeat *beat;
+  Traces *traces;
+  const Percept *percept;
+  Sight sight;
+  double log_limit;  // of false alarms; a matcher that does not give FALSE_ALARMS sets its own
+  LIST(DendexPair) pairs;  // of every match in this scene
+  bool failed;             // memory ran out
+} MatchState;
+
+typedef struct {
+  Stage stage;
+  // Starts on the state's percept. Fails only for lack of memory.
+  bool (*begin)(MatchState *state);
+  // The best match of a view of the object. Its pairs are added to the state's.
+  Match (*match)(MatchState *state, const Hypothesis *hypothesis);
+  // A match's pose and evidence, for inspection. NULL if memory runs out.
+  json_t *(*describe)(const MatchState *state, const Match *match);
+  // If it gives EXPECTATIONS: the features that lie where the object's first fitting view expects
+  // them, without fit or verdict. They last until the next call.
+  size_t (*expect)(MatchState *state, const Hypothesis *hypothesis, const DendexPair **pairs);
+} Matcher;
+
+// For matchers whose pose is in the plane.
+json_t *describe_plane_pose(const MatchState *state, const Match *match);

@@ -1,0 +1,36 @@
+// The first seam: a front end makes a percept of a scene, in two steps. If the scene is an image, a
+// detector finds features in it. The front end then makes of the features what attention will take.
+#pragma once
+
+#include "signal/percept.h"
+#include "signal/stage.h"
+
+// What a detector finds in an image, in its pixels. All zeros will do to start.
+typedef struct {
+  Features features;
+  EdgeMap edges;  // if it gives EDGE_MAPS
+} Detection;
+
+typedef struct {
+  Stage stage;
+  // The detection has no features yet.
+  bool (*detect)(const void *own, const Image *image, Detection *found, Job *job);
+} Detector;
+
+// What a front end is told of the network.
+typedef struct {
+  bool learning;
+  bool ignores_types, ignores_angles;  // training never saw any
+  uint32_t sizes;                      // a bit for each size of configuration that has a pool
+  Heartbeat *beat;
+} Perceiving;
+
+typedef struct {
+  Stage stage;
+  // Completes a percept that has its given features, its camera, and any edge map of the
+  // detector's. Fails only for lack of memory.
+  bool (*perceive)(const void *own, void *scratch, Perceiving how, Percept *percept);
+  // For messages.
+  const char *segments_of;    // what its tables of segments show; NULL if it takes any features
+  const char *lack, *advice;  // of a scene that gives it nothing to work with
+} FrontEnd;
