@@ -3,6 +3,7 @@
 
 #include "api/step.h"
 #include "net/checks.h"
+#include "net/watch.h"
 #include "net/workers.h"
 
 typedef struct {

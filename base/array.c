@@ -1,7 +1,6 @@
 #include "base/array.h"
 
 #include <string.h>
-#include <xxhash.h>
 
 #include "base/budget.h"
 #include "base/memory.h"
@@ -64,15 +63,6 @@ void array_free(Array *array) {
   if (array->owned) pages_free(array->data, array->owned);
   free(array->guard);
   *array = (Array){0};
-}
-
-size_t array_block_count(const Array *array) {
-  return (array->count * array->width + GUARDED_BLOCK - 1) / GUARDED_BLOCK;
-}
-
-uint64_t array_checksum(const Array *array, size_t block) {
-  size_t start = block * GUARDED_BLOCK, left = array->count * array->width - start;
-  return XXH3_64bits((const char *)array->data + start, MIN(left, (size_t)GUARDED_BLOCK));
 }
 
 const char *array_text(const Array *array, size_t at) {

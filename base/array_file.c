@@ -1,6 +1,7 @@
 // Fills an array from its file, a block at a time.
 #include <errno.h>
 #include <sys/mman.h>
+#include <xxhash.h>
 
 #include "base/array.h"
 #include "base/budget.h"
@@ -12,6 +13,15 @@
 #endif
 
 enum { BLOCKS_PER_PAGE = HUGE_PAGE / GUARDED_BLOCK, TOUCHES_WORTH_A_PAGE = 16 };
+
+size_t array_block_count(const Array *array) {
+  return (array->count * array->width + GUARDED_BLOCK - 1) / GUARDED_BLOCK;
+}
+
+uint64_t array_checksum(const Array *array, size_t block) {
+  size_t start = block * GUARDED_BLOCK, left = array->count * array->width - start;
+  return XXH3_64bits((const char *)array->data + start, MIN(left, (size_t)GUARDED_BLOCK));
+}
 
 // Memory that starts on a huge page, but is taken in small pages, and only as it is written.
 static char *reserve(size_t size) {

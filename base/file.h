@@ -1,9 +1,10 @@
-// Reading a file whole, and replacing one so that a crash leaves either the old or the new.
+// Reading and writing files, and asking about them.
 #pragma once
 
 #include <limits.h>
+#include <sys/stat.h>
 
-#include "base/claim.h"
+#include "base/job.h"
 #include "base/text.h"
 
 // The path "-" is standard input. Files of more than `limit` bytes are refused.
@@ -27,18 +28,6 @@ void file_copy_access(int descriptor, const char *model);
 // A new name lasts through a power failure only once the folder that holds it is on disk.
 void file_sync_name(const char *path);
 
-// A file being written under a temporary name, beside the claimed one that it will replace.
-typedef struct {
-  const Claim *claim;
-  char temporary[PATH_MAX + 32];
-  int descriptor;
-} Draft;
-
-bool draft_open(Draft *draft, const Claim *claim, Job *job);
-// Puts the draft in its place if `keep`, and otherwise removes it and fails.
-bool draft_close(Draft *draft, bool keep, Job *job);
-
 // These two set errno on failure. It is 0 if the file ends too soon.
 bool file_read_at(int descriptor, void *bytes, size_t count, size_t offset);
 bool file_write_at(int descriptor, const void *bytes, size_t count, size_t offset);
-bool file_replace(const char *path, const void *bytes, size_t count, Job *job);

@@ -8,8 +8,6 @@
 // units that fired in the pool below it.
 #include "dendrite/dendrite.h"
 
-#include "dendrite/tiles.h"
-
 #define DENDRITE(member) "dendrite." #member, offsetof(Dendrites, params.member)
 
 static const Param params[] = {
@@ -100,6 +98,18 @@ void dendrites_build(Dendrites *dendrites, Frame frame) {
   dendrites->largest = (int)sizes->at[sizes->count - 1];
   for (int size = 0; size <= LARGEST_CONFIGURATION; size++) dendrites->size_rank[size] = -1;
   for (int rank = 0; rank < sizes->count; rank++) dendrites->size_rank[(int)sizes->at[rank]] = rank;
+}
+
+// About how many tiles cover an area, given in square tiles of scale 1.
+static double tiles_covering(const DendriteParams *keys, double scale, double area) {
+  double sectors = (double)keys->sectors / scale, radius = sqrt(area / M_PI) / scale;
+  double per_radian = sectors / (2 * M_PI);
+  switch (keys->tiling) {
+    case TILING_SQUARE: return area / (scale * scale);
+    case TILING_POLAR: return sectors * radius;
+    case TILING_LOG_POLAR: return sectors * per_radian * log1p(radius / per_radian);
+    default: return sectors;
+  }
 }
 
 void dendrites_chance(const Dendrites *dendrites, SceneStatistics scene_stats, float *log_chance) {

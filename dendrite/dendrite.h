@@ -23,7 +23,8 @@ typedef struct {
   double noise;
 } DendriteParams;
 
-enum { MOST_BRANCHES = 1 << 16 };
+// A tap is one of the tiles that a feature stirs along one coordinate.
+enum { MOST_BRANCHES = 1 << 16, MOST_TAPS = 5 };
 
 // Pool p holds the units from p * units up, with one pool for each scale, offset and size, in that
 // order.

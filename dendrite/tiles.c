@@ -351,14 +351,3 @@ void tile_add_keys(const Tiling *tiling, Tile tile, bool anchor, uint64_t keys[2
   keys[0] += scramble(code_of(tile.u, tile.v, w, anchor) + salt);
   if (tiling->folded) keys[1] += scramble(turned_code_of(tiling, tile.u, tile.v, w, anchor) + salt);
 }
-
-double tiles_covering(const DendriteParams *params, double scale, double area) {
-  double sectors = (double)params->sectors / scale, radius = sqrt(area / M_PI) / scale;
-  double per_radian = sectors / (2 * M_PI);
-  switch (params->tiling) {
-    case TILING_SQUARE: return area / (scale * scale);
-    case TILING_POLAR: return sectors * radius;
-    case TILING_LOG_POLAR: return sectors * per_radian * log1p(radius / per_radian);
-    default: return sectors;
-  }
-}

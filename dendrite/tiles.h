@@ -14,7 +14,7 @@
 
 #include "dendrite/dendrite.h"
 
-enum { MOST_TAPS = 5, MOST_RESPONSES = MOST_ROUTED * MOST_TAPS * MOST_TAPS * MOST_TAPS };
+enum { MOST_RESPONSES = MOST_ROUTED * MOST_TAPS * MOST_TAPS * MOST_TAPS };
 
 // An anchor's tile has the pair's length for u, and -1 or 1 for v by the end that it is. A single
 // anchor's may have the fixation's place instead.
@@ -70,9 +70,6 @@ Tile tile_at(const Tiling *tiling, float x, float y);
 
 // Adds a tile's key, and that of its half turn, to a branch's.
 void tile_add_keys(const Tiling *tiling, Tile tile, bool anchor, uint64_t keys[2]);
-
-// About how many tiles cover an area, given in square tiles of scale 1.
-double tiles_covering(const DendriteParams *params, double scale, double area);
 
 // The u coordinate in a response's code.
 static inline int response_u(uint64_t code) { return (int)(code & 0xffffff) - 0x800000; }

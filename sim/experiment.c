@@ -4,7 +4,8 @@
 
 #include "base/file.h"
 #include "sim/folder.h"
-#include "sim/run.h"
+#include "sim/journal.h"
+#include "sim/runner.h"
 #include "sim/sweep.h"
 
 static json_t *run_once(Plan *plan, const char *folder, bool force, Job *job) {

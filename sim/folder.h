@@ -4,6 +4,7 @@
 #include <limits.h>
 
 #include "base/claim.h"
+#include "base/draft.h"
 #include "base/json.h"
 #include "sim/plan.h"
 

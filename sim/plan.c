@@ -6,9 +6,9 @@
 #include <strings.h>
 
 #include "net/build.h"
-#include "net/record.h"
 #include "net/settings.h"
 #include "net/variants.h"
+#include "net/watch.h"
 
 enum { MOST_STEPS = 10000 };
 

@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "net/record.h"
+#include "net/watch.h"
 #include "sim/journal.h"
 #include "sim/plan.h"
 
@@ -24,13 +24,6 @@ typedef struct {
   bool has_trials;  // the journal holds some
   int64_t round;    // of the innermost repeat, from 1; 0 outside one
 } Run;
-
-// Runs a plan in a folder that is ready for it, and writes the outputs. Returns the results.
-json_t *run_plan(Plan *plan, const char *folder, bool keep_network, Job *job);
-// Adds text that changes when any file that the plan reads does.
-void stamp_inputs(const Plan *plan, Text *stamps);
-
-// What the steps use.
 
 typedef LIST(uint32_t) Choices;
 

@@ -7,7 +7,7 @@
 
 #include "base/file.h"
 #include "sim/folder.h"
-#include "sim/run.h"
+#include "sim/runner.h"
 #include "sim/sweep_csv.h"
 
 bool sweep_count(const Plan *plan, size_t *cells, Job *job) {

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/file.h"
+#include "base/draft.h"
 
 // Copies the members that fit in a cell. A list of numbers becomes name_1, name_2 and so on.
 static int add_cells(json_t *row, json_t *members) {

@@ -6,6 +6,7 @@
 
 #include "base/array.h"
 #include "base/claim.h"
+#include "base/draft.h"
 
 // A file that arrays are read from. They may be touched only until it is closed.
 typedef struct Store Store;

@@ -1,4 +1,4 @@
-#include "sim/run.h"
+#include "sim/runner.h"
 
 #include <omp.h>
 #include <string.h>
