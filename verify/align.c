@@ -1,9 +1,6 @@
 // Pairs up the features that a placement brings together, and refines both in turn.
 #include "verify/align.h"
 
-#include "verify/fit.h"
-#include "verify/placement.h"
-
 enum { MOST_REFITS = 6 };
 
 static const float DEGREES_TOLERATED = 30;

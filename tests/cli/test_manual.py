@@ -94,6 +94,7 @@ def follow(text):
 def test_the_page_works_as_written(page):
     done = follow(page.read_text())
     assert done.returncode == 0, done.stderr
+    assert "no effect in this network" not in done.stderr
 
 
 @pytest.mark.parametrize(

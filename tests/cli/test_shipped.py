@@ -1,12 +1,13 @@
 """Every shipped config runs, every choice appears in one, and the reference page is current."""
 
+import json
 import re
 from pathlib import Path
 
 import pytest
 import tabletop
 import yaml
-from harness import CONFIGS, ROOT, dendex, read_rows, run
+from harness import CONFIGS, ROOT, dendex, read_rows
 
 SHIPPED = sorted(str(path.relative_to(CONFIGS)) for path in CONFIGS.rglob("*.yaml"))
 
@@ -59,10 +60,13 @@ def test_a_shipped_config_runs(name, table1):
     if "protocol" not in config:
         meshes = config.get("shifter", {}).get("features") == "chains"
         shown = tabletop.TRIPOD.write(Path("tripod.obj")) if meshes else table1.train
-        dendex("train", shown, "--config", CONFIGS / name, "--out", "net.h5")
+        done = dendex("train", shown, "--config", CONFIGS / name, "--out", "net.h5")
+        assert "no effect in this network" not in done.stderr
         assert f"objects: {1 if meshes else 200}\n" in dendex("inspect", "net.h5").stdout
         return
-    results = run(CONFIGS / name, sets=shrinking(config))
+    done = dendex("run", CONFIGS / name, "--out", "out", "--json", sets=shrinking(config))
+    assert "no effect in this network" not in done.stderr
+    results = json.loads(done.stdout)
     trials = sum(len(read_rows(path)) for path in Path("out").rglob("trials.csv"))
     assert sum(test["trials"] for test in results["tests"]) == trials > 0
     assert Path("out/sweep.csv").exists() == ("sweep" in config)
