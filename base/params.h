@@ -29,7 +29,7 @@ typedef enum {
 } ParamType;
 
 // A set of facts about a network, one bit for each.
-typedef uint32_t Capabilities;
+typedef uint64_t Capabilities;
 
 typedef struct {
   const char *name;

@@ -78,11 +78,11 @@ static const Part *part_of(const Net *net, const Stage *stage) {
 static bool choose(Net *net, Seam seam, Job *job) {
   const SeamTable *table = &seam_tables[seam];
   Choice *choice = &net->choices[seam];
-  Capabilities lacking = ~0U;
+  Capabilities lacking = UINT64_MAX;
   for (const Stage *const *variant = table->variants; *variant; variant++) {
     if (table->key && strcmp((*variant)->name, choice->names[choice->asked]) != 0) continue;
     Capabilities lacks = (*variant)->needs & ~(net->gives | table->given);
-    if (__builtin_popcount(lacks) < __builtin_popcount(lacking)) lacking = lacks;
+    if (__builtin_popcountll(lacks) < __builtin_popcountll(lacking)) lacking = lacks;
     if (lacks) continue;
     choice->part = part_of(net, *variant);
     net->parts[choice->part - net->parts].in_use = true;

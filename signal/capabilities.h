@@ -38,3 +38,9 @@ enum {
   POSES_IN_SPACE = 1 << 27,  // a pose is a solid's, before a camera
   WHOLE_FIGURES = 1 << 28,   // MATCH compares a view with the whole scene
 };
+
+// These do not fit in an int.
+#define CONTOURS ((Capabilities)1 << 40)    // the percept has contours, which the shifter routes
+#define WARPABLE ((Capabilities)1 << 41)    // a view may be shown again as warped copies
+#define TILE_IDS ((Capabilities)1 << 42)    // tiles can be probed and lesioned
+#define RECRUITING ((Capabilities)1 << 43)  // an exposure recruits units before they are counted
