@@ -10,7 +10,7 @@
 #include "dendrite/tiles.h"
 #include "net/net.h"
 
-enum { DENSE_FEATURES = 12, DENSE_SIZE = 4, DENSE_OBJECTS = 4 };
+enum { DENSE_FEATURES = 12, DENSE_SIZE = 4, DENSE_OBJECTS = 4, DENSE_DEGREE = 3 };
 
 // Its anchors' tiles, and then the others in order. The rest are zeros.
 typedef struct {
@@ -36,9 +36,17 @@ typedef struct {
   int count, with[DENSE_OBJECTS];
 } DenseRow;
 
+// The tiles, centred on a vertex, in which its edges end. They are in order, and the rest are
+// zeros.
+typedef struct {
+  int count;
+  Tile tiles[DENSE_DEGREE];
+} DenseSpokes;
+
 typedef struct {
   const Net *net;
   LIST(DenseRow) rows;
+  LIST(DenseSpokes) vertex_types;  // a vertex's tile has its place in this list for a type
   // Something lay so near a threshold that single precision could fall on the other side.
   bool close_call;
 } Dense;
@@ -55,14 +63,24 @@ static inline bool dense_within(Dense *dense, double value, double limit) {
 typedef struct {
   int anchors, count;
   Feature at[DENSE_FEATURES];
-  Feature place;  // where the fixation is in the scene
+  Feature place;                  // where the fixation is in the scene
+  Feature scene[DENSE_FEATURES];  // every feature, routed or not, in the same frame
 } DenseMap;
 
 typedef LIST(DenseMap) DenseMaps;
 
+typedef struct {
+  int count;
+  Feature at[DENSE_FEATURES];
+  double radius;  // the scene's RMS radius
+} DensePercept;
+
+// The features that attention takes. In a drawing they are its vertices, and each has for its type
+// a bit for every vertex that an edge joins it to.
+DensePercept dense_perceive(const Dense *dense, FeatureMap scene);
 // The length in the scene that becomes one tile.
-double dense_grain(const Dense *dense, FeatureMap scene);
-DenseMaps dense_fixations(Dense *dense, FeatureMap scene, bool learning);
+double dense_grain(const Dense *dense, double radius);
+DenseMaps dense_fixations(Dense *dense, FeatureMap given, bool learning);
 
 // ---- The dendrites
 

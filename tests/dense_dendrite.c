@@ -88,9 +88,45 @@ static void stir(Sheet *sheet, int member, Tile tile, double response) {
   sheet->stirred[member].responses[at] = response;
 }
 
+static int compare_tiles(const void *a, const void *b) { return memcmp(a, b, sizeof(Tile)); }
+
+static int nearest_whole(const Sheet *sheet, double at) {
+  dense_within(sheet->dense, fabs(remainder(at, 1)), 0.5);
+  return (int)lrint(at);
+}
+
+static Tile nearest_tile(const Sheet *sheet, double x, double y) {
+  if (sheet->params->tiling == TILING_SQUARE)
+    return (Tile){nearest_whole(sheet, x / sheet->size), nearest_whole(sheet, y / sheet->size), -1};
+  int sector = nearest_whole(sheet, (1 + atan2(y, x) / (2 * M_PI)) * sheet->sectors);
+  bool ringed = sheet->params->tiling != TILING_ANGULAR;
+  return (Tile){ringed ? nearest_whole(sheet, ring_at(sheet, hypot(x, y))) : 0,
+                sector % sheet->sectors, -1};
+}
+
+static uint32_t type_of_spokes(Dense *dense, DenseSpokes spokes) {
+  qsort(spokes.tiles, (size_t)spokes.count, sizeof(Tile), compare_tiles);
+  uint32_t type = 0;
+  while (type < dense->vertex_types.count &&
+         memcmp(&dense->vertex_types.at[type], &spokes, sizeof spokes) != 0)
+    type++;
+  if (type == dense->vertex_types.count && !list_push(&dense->vertex_types, spokes)) abort();
+  return type;
+}
+
+static uint32_t type_of_vertex(const Sheet *sheet, Feature vertex) {
+  DenseSpokes spokes = {0};
+  for (int other = 0; other < DENSE_FEATURES; other++)
+    if (vertex.type >> other & 1)
+      spokes.tiles[spokes.count++] = nearest_tile(sheet, sheet->map->scene[other].x - vertex.x,
+                                                  sheet->map->scene[other].y - vertex.y);
+  return type_of_spokes(sheet->dense, spokes);
+}
+
 static void ask_every_tile(Sheet *sheet, int member) {
   Feature feature = sheet->map->at[member];
-  uint32_t type = feature.type;
+  uint32_t type =
+      net_gives(sheet->dense->net, VERTICES) ? type_of_vertex(sheet, feature) : feature.type;
   if (random_wiring_of(sheet->dense)) type %= (uint32_t)random_wiring_of(sheet->dense)->types;
   int orientations = isnan(feature.angle) ? 0 : sheet->orientations;
   double orientation = feature.angle / (sheet->params->directed ? 360.0 : 180.0) * orientations;
@@ -106,19 +142,30 @@ static void ask_every_tile(Sheet *sheet, int member) {
     }
 }
 
-static int compare_tiles(const void *a, const void *b) { return memcmp(a, b, sizeof(Tile)); }
+static void half_turn_place(const Sheet *sheet, Tile *tile) {
+  if (sheet->params->tiling == TILING_SQUARE)
+    tile->u = -tile->u, tile->v = -tile->v;
+  else
+    tile->v = (tile->v + sheet->sectors / 2) % sheet->sectors;
+}
+
+static uint32_t half_turned_type(const Sheet *sheet, uint32_t type) {
+  if (!net_gives(sheet->dense->net, VERTICES)) return type;
+  DenseSpokes spokes = sheet->dense->vertex_types.at[type];
+  for (int i = 0; i < spokes.count; i++) half_turn_place(sheet, &spokes.tiles[i]);
+  return type_of_spokes(sheet->dense, spokes);
+}
 
 static DenseBranch half_turned(const Sheet *sheet, DenseBranch branch, int size) {
   for (int i = 0; i < size; i++) {
     Tile *tile = &branch.tiles[i];
     if (tile->w >= 0 && sheet->params->directed)
       tile->w = (tile->w + sheet->orientations / 2) % sheet->orientations;
+    tile->type = half_turned_type(sheet, tile->type);
     if (i < 2)
       tile->v = -tile->v;
-    else if (sheet->params->tiling == TILING_SQUARE)
-      tile->u = -tile->u, tile->v = -tile->v;
     else
-      tile->v = (tile->v + sheet->sectors / 2) % sheet->sectors;
+      half_turn_place(sheet, tile);
   }
   SWAP(branch.tiles[0], branch.tiles[1]);
   return branch;
@@ -205,6 +252,16 @@ static DenseFirings branches_of(Dense *dense, FeatureMap scene, bool learning) {
   return branches;
 }
 
+// The tuned network's number for a type, as it is (0) or after a half turn (1).
+static uint32_t tuned_type(const Dense *dense, Tiling tiling, uint32_t type, int turned) {
+  if (!net_gives(dense->net, VERTICES)) return type;
+  const DenseSpokes *spokes = &dense->vertex_types.at[type];
+  uint64_t sums[2] = {0};
+  tiling.salt = 0;
+  for (int i = 0; i < spokes->count; i++) tile_add_keys(&tiling, spokes->tiles[i], false, sums);
+  return (uint32_t)sums[turned];
+}
+
 uint64_t dense_unit_id(const Dense *dense, const DenseUnit *unit) {
   const Dendrites *dendrites = &dense->net->dendrites;
   if (unit->id) return unit->id - 1;
@@ -212,7 +269,13 @@ uint64_t dense_unit_id(const Dense *dense, const DenseUnit *unit) {
   Tiling tiling = tiling_of(dendrites, pool / dendrites->params.sizes.count, true);
   uint64_t keys[] = {TRUNK.keys[0], TRUNK.keys[1]};
   for (int i = 0; i < pool_size(dendrites, pool); i++)
-    tile_add_keys(&tiling, unit->branch.tiles[i], i < frame_anchors(dendrites->frame), keys);
+    for (int turned = 0; turned < 2; turned++) {
+      Tile tile = unit->branch.tiles[i];
+      uint64_t own[2] = {0};
+      tile.type = tuned_type(dense, tiling, tile.type, turned);
+      tile_add_keys(&tiling, tile, i < frame_anchors(dendrites->frame), own);
+      keys[turned] += own[turned];
+    }
   return hash_id(pool_hash(dendrites, pool), branch_key(keys[0], keys[1]));
 }
 

@@ -18,8 +18,9 @@ void dense_learn(Dense *dense, const DenseFirings *fired, unsigned objects) {
   qsort(dense->rows.at, dense->rows.count, sizeof(DenseRow), dense_compare_units);
 }
 
-static SceneStatistics statistics_of(const Dense *dense, FeatureMap scene) {
-  double radius = spread_radius(spread_of(scene)) / dense_grain(dense, scene);
+static SceneStatistics statistics_of(const Dense *dense, FeatureMap given) {
+  DensePercept scene = dense_perceive(dense, given);
+  double radius = scene.radius / dense_grain(dense, scene.radius);
   SceneStatistics statistics = {scene.count, 2 * M_PI * radius * radius};
   for (int i = 0; i < scene.count; i++)
     statistics.log_strength += log((double)scene.at[i].strength) / scene.count;

@@ -7,11 +7,46 @@ enum { STAGES = 32 };
 
 static double distance(Feature a, Feature b) { return hypot(a.x - b.x, a.y - b.y); }
 
-double dense_grain(const Dense *dense, FeatureMap scene) {
+// The tests' ends are either well within the gap or well beyond it, so any rule joins them alike.
+static DensePercept vertices_of(FeatureMap ends) {
+  double gap = 0.08 * spread_radius(spread_of(ends));
+  int vertex_of[DENSE_FEATURES * DENSE_DEGREE], degrees[DENSE_FEATURES] = {0};
+  DensePercept map = {0};
+  for (int end = 0; end < ends.count; end++) {
+    int first = 0;
+    while (distance(ends.at[first], ends.at[end]) > gap) first++;
+    vertex_of[end] = first < end ? vertex_of[first] : map.count++;
+    degrees[vertex_of[end]]++;
+  }
+  for (int end = 0; end < ends.count; end++) {
+    Feature *vertex = &map.at[vertex_of[end]];
+    int degree = degrees[vertex_of[end]];
+    vertex->x += ends.at[end].x / degree;
+    vertex->y += ends.at[end].y / degree;
+    vertex->strength += ends.at[end].strength / (float)degree;
+    vertex->angle = NAN;
+    vertex->type |= 1U << vertex_of[end ^ 1];
+  }
+  // The radius is that of the ends, once the first at each vertex has moved to it.
+  Feature moved[DENSE_FEATURES * DENSE_DEGREE];
+  for (int end = 0, next = 0; end < ends.count; end++)
+    moved[end] = vertex_of[end] == next ? map.at[next++] : ends.at[end];
+  map.radius = spread_radius(spread_of((FeatureMap){moved, ends.count}));
+  return map;
+}
+
+DensePercept dense_perceive(const Dense *dense, FeatureMap scene) {
+  if (net_gives(dense->net, VERTICES)) return vertices_of(scene);
+  DensePercept map = {scene.count, .radius = spread_radius(spread_of(scene))};
+  memcpy(map.at, scene.at, (size_t)scene.count * sizeof(Feature));
+  return map;
+}
+
+double dense_grain(const Dense *dense, double radius) {
   const Net *net = dense->net;
   double tile = net->dendrites.params.tile;
   bool scaled = net->shifter.params.frame == FRAME_PAIR_SCALE;
-  return scaled ? 2 * spread_radius(spread_of(scene)) * tile : tile;
+  return scaled ? 2 * radius * tile : tile;
 }
 
 // What the stage for one binary digit does with a control signal, in steps.
@@ -68,6 +103,15 @@ static void route(Dense *dense, DenseMap *map, double grain) {
   magnify(map, 1 / dense->net->dendrites.params.tile);
 }
 
+// An edge may lead to a vertex that is not routed, so the whole scene is put in the frame too.
+static void route_with_scene(Dense *dense, DenseMap *map, FeatureMap scene, double grain) {
+  DenseMap whole = {map->anchors, 2 + scene.count, {map->at[0], map->at[1]}};
+  memcpy(whole.at + 2, scene.at, (size_t)scene.count * sizeof(Feature));
+  route(dense, &whole, grain);
+  memcpy(map->scene, whole.at + 2, (size_t)scene.count * sizeof(Feature));
+  route(dense, map, grain);
+}
+
 // The features within the pair's length, and some slack, of both its ends.
 static DenseMap lens_of(Dense *dense, FeatureMap scene, int first, int second) {
   const Net *net = dense->net;
@@ -77,7 +121,7 @@ static DenseMap lens_of(Dense *dense, FeatureMap scene, int first, int second) {
   double tile = net->dendrites.params.tile;
   if (net->shifter.params.frame == FRAME_PAIR_SCALE) tile *= distance(a, b);
   DenseMap map = {2, 2, {a, b}};
-  for (int i = 0; i < scene.count; i++) {
+  for (int i = 0; net->shifter.params.capacity > 2 && i < scene.count; i++) {
     double furthest = fmax(distance(scene.at[i], a), distance(scene.at[i], b));
     if (i != first && i != second &&
         dense_within(dense, (furthest - distance(a, b)) / tile, net->shifter.params.slack))
@@ -102,10 +146,12 @@ static DenseMap nearest_to(Dense *dense, FeatureMap scene, Feature centre, int a
   return map;
 }
 
-DenseMaps dense_fixations(Dense *dense, FeatureMap scene, bool learning) {
+DenseMaps dense_fixations(Dense *dense, FeatureMap given, bool learning) {
+  DensePercept perceived = dense_perceive(dense, given);
+  FeatureMap scene = {perceived.at, perceived.count};
   const ShifterParams *params = &dense->net->shifter.params;
   int anchors = frame_anchors(params->frame), most = learning ? (int)params->capacity : scene.count;
-  double grain = dense_grain(dense, scene);
+  double grain = dense_grain(dense, perceived.radius);
   DenseMaps maps = {0};
   if (anchors == 0) must(list_push(&maps, nearest_to(dense, scene, feature_at(0, 0), 0, most)));
   for (int i = 0; i < scene.count; i++) {
@@ -118,6 +164,6 @@ DenseMaps dense_fixations(Dense *dense, FeatureMap scene, bool learning) {
       if (lens.count <= most) must(list_push(&maps, lens));
     }
   }
-  for (size_t i = 0; i < maps.count; i++) route(dense, &maps.at[i], grain);
+  for (size_t i = 0; i < maps.count; i++) route_with_scene(dense, &maps.at[i], scene, grain);
   return maps;
 }

@@ -1,7 +1,8 @@
-// Holds the tuned network to the dense one: every frame, tiling and wiring, and under each of those
-// every kind of edge, rule and gate.
+// Holds the tuned network to the dense one: for points and for vertices, every frame, tiling and
+// wiring, and under each of those every kind of edge, rule and gate.
 #include <criterion/parameterized.h>
 
+#include "signal/drawing.h"
 #include "tests/dense.h"
 #include "tests/patterns.h"
 #include "tests/support.h"
@@ -23,11 +24,12 @@ typedef struct {
   int tiling, wiring;
   bool oriented, typed, two_scales, narrow, undirected, windowed, placed;
   int sizes;
+  bool drawn, bare;  // it sees vertices; and its pairs route nothing else
 } Case;
 
 // The lesser options vary from case to case, so that each meets every frame, tiling and wiring.
 ParameterizedTestParameters(dense, the_tuned_network_agrees) {
-  static Case cases[LENGTH(FRAMES) * LENGTH(TILINGS) * LENGTH(WIRINGS)];
+  static Case cases[LENGTH(FRAMES) * LENGTH(TILINGS) * (LENGTH(WIRINGS) + 1)];
   Case *next = cases;
   for (int frame = 0; frame < (int)LENGTH(FRAMES); frame++)
     for (int tiling = 0; tiling < (int)LENGTH(TILINGS); tiling++)
@@ -44,13 +46,24 @@ ParameterizedTestParameters(dense, the_tuned_network_agrees) {
                          .placed = frame_anchors((Frame)frame) == 1 && wiring != RANDOM &&
                                    (frame + tiling / 2 + wiring) % 2,
                          .sizes = (frame + tiling) % 3};
-  return cr_make_param_array(Case, cases, LENGTH(cases));
+  for (int frame = 0; frame < (int)LENGTH(FRAMES); frame++)
+    for (int tiling = 0; frame != FRAME_ORIENT && tiling < (int)LENGTH(TILINGS); tiling++)
+      *next++ = (Case){.frame = (Frame)frame,
+                       .tiling = tiling,
+                       .wiring = (frame + tiling) % 3 == 1 ? CROWDED : COMPLETE,
+                       .typed = (frame + tiling / 2) % 2,
+                       .two_scales = (frame + 2 * tiling) % 3 == 0,
+                       .sizes = 1,
+                       .drawn = true,
+                       .bare = frame >= FRAME_PAIR && (frame + tiling) % 2 == 0};
+  return cr_make_param_array(Case, cases, (size_t)(next - cases));
 }
 
 // Where units are shared, which larger branches can be reached depends on the hash, so a crowded
 // network has one size. A random branch must be small ever to fire.
 static const char *sizes_of(const Case *c) {
   int anchors = frame_anchors(c->frame);
+  if (c->drawn) return c->bare || c->wiring == CROWDED ? "[2]" : "[2, 3]";
   if (c->wiring == CROWDED) return "[3]";
   if (c->wiring == RANDOM) return anchors == 2 ? "[2, 3]" : "[1, 2, 3]";
   return (const char *[]){"[3, 4]", "[2, 4]", anchors == 2 ? "[4]" : "[1, 2, 3]"}[c->sizes];
@@ -58,11 +71,11 @@ static const char *sizes_of(const Case *c) {
 
 static Net *net_for(const Case *c) {
   return net_from(
-      "shifter: {frame: %s, capacity: 5, effort: .inf, window: %s%s}\n"
+      "shifter: {frame: %s, features: %s, capacity: %d, effort: .inf, window: %s%s}\n"
       "dendrite: {tile: %s, sizes: %s, scales: %s, tiling: %s, sectors: 16, orientations: %d,\n"
       "           sigma: 0.7, reach: %s, oriented: %s, directed: %s, place: %s, %s}",
-      FRAMES[c->frame], c->windowed ? "4.7" : ".inf",
-      c->narrow ? ", range: 0.6, turn: 80, zoom: 1.4" : "",
+      FRAMES[c->frame], c->drawn ? "vertices" : "points", c->bare ? 2 : 5,
+      c->windowed ? "4.7" : ".inf", c->narrow ? ", range: 0.6, turn: 80, zoom: 1.4" : "",
       c->frame == FRAME_PAIR_SCALE ? "0.15" : "0.2", sizes_of(c), c->two_scales ? "[1, 2]" : "[1]",
       TILINGS[c->tiling], c->oriented ? 8 : 0, c->oriented || c->sizes ? "0.3" : "0.7",
       c->oriented ? "true" : "false", c->undirected ? "false" : "true",
@@ -87,6 +100,23 @@ static void draw_objects(const Case *c, Pattern *objects, Random *random) {
   }
 }
 
+// A ring with one chord, and an edge out to the stray. Ends only nearly meet, and come in any
+// order.
+static Pattern drawing_of(const Pattern *vertices, Random *random) {
+  int edges[][2] = {{0, 1}, {1, 2}, {2, 3}, {3, 4}, {4, 5}, {5, 0}, {0, 2}, {5, POINT_COUNT}};
+  Pattern ends = {0};
+  for (size_t left = LENGTH(edges); left; left--) {
+    int *edge = edges[random_below(random, left)], first = (int)random_below(random, 2);
+    ends.at[ends.count++] = vertices->at[edge[first]];
+    ends.at[ends.count++] = vertices->at[edge[!first]];
+    memmove(edge, edges[left - 1], sizeof *edges);
+  }
+  pattern_jitter(&ends, 0.003, random);
+  for (int i = 0; i < ends.count; i++) ends.at[i].strength *= (float)random_between(random, 0.9, 1);
+  for (int i = 0; i < ends.count; i += 2) segment_aim(&ends.at[i]);
+  return ends;
+}
+
 // A noisy view with a stray, at a pose that the frame removes.
 static Pattern draw_view(const Case *c, const Pattern *object, Random *random) {
   Pattern view = *object;
@@ -98,6 +128,7 @@ static Pattern draw_view(const Case *c, const Pattern *object, Random *random) {
   if (c->frame == FRAME_PAIR_SCALE) pose.scale = random_between(random, 0.7, 1.3);
   pattern_move(&view, pose);
   pattern_jitter(&view, 0.02, random);
+  if (c->drawn) return drawing_of(&view, random);
   for (int i = 0; i < view.count; i++) view.at[i].angle += (float)random_between(random, -5, 5);
   pattern_shuffle(&view, random);
   return view;
@@ -187,7 +218,8 @@ static int compare_rules(const Dense *dense, Net *net, const Pattern *view,
 }
 
 ParameterizedTest(const Case *c, dense, the_tuned_network_agrees) {
-  Path name = path_of("%s, %s, %s", FRAMES[c->frame], TILINGS[c->tiling], WIRINGS[c->wiring]);
+  Path name = path_of("%s, %s, %s%s", FRAMES[c->frame], TILINGS[c->tiling], WIRINGS[c->wiring],
+                      c->drawn ? ", vertices" : "");
   Random random = seeded(feature_type(name.text));
   Net *net = net_for(c);
   Dense dense = {net};
@@ -208,5 +240,6 @@ ParameterizedTest(const Case *c, dense, the_tuned_network_agrees) {
     cr_assert(active > 0, "%s: no object unit was ever active", name.text);
   }
   free(dense.rows.at);
+  free(dense.vertex_types.at);
   dendex_net_free(net);
 }
