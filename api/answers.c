@@ -23,9 +23,14 @@ typedef struct {
 } Batch;
 
 static bool add_answers(Share *share, const Activity *activity, size_t scene) {
-  DendexAnswer none = {
-      (int64_t)scene, 1, -1, .fixations = activity->fixations, .match_calls = activity->match_calls,
-      .view = -1};
+  DendexAnswer none = {(int64_t)scene,
+                       1,
+                       -1,
+                       .fixations = activity->fixations,
+                       .match_calls = activity->match_calls,
+                       .view = -1,
+                       .false_alarms = NAN,
+                       .residual = NAN};
   for (size_t i = 0; i < activity->findings.count; i++) {
     const Finding *finding = &activity->findings.at[i];
     const Match *match = &finding->match;
@@ -39,7 +44,9 @@ static bool add_answers(Share *share, const Activity *activity, size_t scene) {
                            (int32_t)match->pair_count,
                            (int64_t)share->pairs.count,
                            match->view,
-                           match->pose};
+                           match->pose,
+                           match->pair_count ? exp(finding->log_false_alarms) : NAN,
+                           match->pair_count ? match->residual : NAN};
     if (!list_push(&share->answers, answer) ||
         (match->pair_count &&
          !list_append(&share->pairs, activity->matcher->pairs.at + match->first_pair,

@@ -15,12 +15,14 @@ static void add_integer_cell(Text *csv, int64_t value) {
   text_add_integer(csv, value);
 }
 
+static void add_number_cell(Text *csv, double value, int digits) {
+  text_add_char(csv, ',');
+  text_add_number(csv, value, digits);
+}
+
 static void add_stance_cells(DendexStance stance, Text *csv) {
   const double values[] = {stance.tx, stance.ty, stance.tz, stance.rx, stance.ry, stance.rz};
-  for (size_t i = 0; i < LENGTH(values); i++) {
-    text_add_char(csv, ',');
-    text_add_number(csv, values[i], 9);
-  }
+  for (size_t i = 0; i < LENGTH(values); i++) add_number_cell(csv, values[i], 9);
 }
 
 static void add_pose_cells(const Printer *printer, const DendexAnswer *answer, Text *csv) {
@@ -54,10 +56,8 @@ static void add_match_cells(const Printer *printer, const DendexAnswer *answer, 
 
 static void add_viewpoint_cells(const Views *views, const DendexAnswer *answer, Text *csv) {
   Viewpoint viewpoint = views_viewpoint(views, (size_t)answer->view);
-  text_add_char(csv, ',');
-  text_add_number(csv, viewpoint.azimuth, 5);
-  text_add_char(csv, ',');
-  text_add_number(csv, viewpoint.elevation, 5);
+  add_number_cell(csv, viewpoint.azimuth, 5);
+  add_number_cell(csv, viewpoint.elevation, 5);
 }
 
 static bool print_page(void *context, size_t item, int thread, Job *job) {
@@ -72,8 +72,7 @@ static bool print_page(void *context, size_t item, int thread, Job *job) {
     text_add_char(&csv, ',');
     if (answer->object >= 0)
       text_add_cell(&csv, net_object_name(printer->net, (size_t)answer->object));
-    text_add_char(&csv, ',');
-    text_add_number(&csv, answer->score, 6);
+    add_number_cell(&csv, answer->score, 6);
     add_integer_cell(&csv, answer->detected);
     if (printer->answers->stances)
       add_stance_cells(printer->answers->stances[i], &csv);
@@ -84,6 +83,8 @@ static bool print_page(void *context, size_t item, int thread, Job *job) {
     add_integer_cell(&csv, answer->match_calls);
     if (printer->net->verifier.views.viewpoints.count)
       add_viewpoint_cells(&printer->net->verifier.views, answer, &csv);
+    add_number_cell(&csv, answer->false_alarms, 3);
+    add_number_cell(&csv, answer->residual, 3);
     text_add_char(&csv, '\n');
   }
   printer->pages[item] = csv;
@@ -99,7 +100,8 @@ char *dendex_answers_csv(const DendexAnswers *answers, const DendexNet *net,
   Text csv = {0};
   text_format(&csv, "scene,rank,object,score,detected,%s,view,pairs,fixations,match_calls",
               net_gives(net, POSES_IN_SPACE) ? "tx,ty,tz,rx,ry,rz" : "x,y,rotation,scale");
-  text_add(&csv, net->verifier.views.viewpoints.count ? ",azimuth,elevation\n" : "\n");
+  if (net->verifier.views.viewpoints.count) text_add(&csv, ",azimuth,elevation");
+  text_add(&csv, ",false_alarms,residual\n");
   for (size_t i = 0; printer.pages && i < pages; i++) {
     text_add_bytes(&csv, printer.pages[i].bytes.at, printer.pages[i].bytes.count);
     text_free(&printer.pages[i]);

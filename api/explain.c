@@ -32,7 +32,8 @@ static json_t *describe_match(const Activity *activity, const Finding *finding) 
     json_push(&pairs, json_pack("[ii]", pair.scene, pair.view));
   }
   return json_join(
-      json_join(json_pack("{sI}", "view", (json_int_t)match->view),
+      json_join(json_pack("{sI sf sf}", "view", (json_int_t)match->view, "false_alarms",
+                          fmin(exp(finding->log_false_alarms), 1e300), "residual", match->residual),
                 matcher->describe(activity->matcher, match)),
       json_pack("{so so}", "pairs", pairs, "features",
                 describe_features(views_map(&activity->net->verifier.views, (size_t)match->view))));

@@ -213,6 +213,8 @@ typedef struct DendexAnswer {
   int64_t first_pair;
   int64_t view;
   DendexPose pose;
+  double false_alarms;  // the matches as good that chance would give in such a scene
+  double residual;      // the RMS error of the fit, in the scene's units
 } DendexAnswer;
 
 typedef struct DendexAnswers {

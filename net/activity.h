@@ -21,6 +21,7 @@ typedef struct {
   double score;
   Firing witness;
   Match match;
+  double log_false_alarms;  // the verdict's, which may be more than the matcher's own
   bool detected, set_aside;
 } Finding;
 

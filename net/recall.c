@@ -50,7 +50,8 @@ static Finding judge(Activity *activity, Hypothesis *hypothesis) {
   activity->match_calls++;
   Finding finding = finding_of(hypothesis);
   finding.match = matcher->match(activity->matcher, hypothesis);
-  finding.detected = finding.match.log_false_alarms < hypothesis->log_limit;
+  finding.log_false_alarms = finding.match.log_false_alarms + hypothesis->log_caution;
+  finding.detected = finding.log_false_alarms < activity->matcher->log_limit;
   return finding;
 }
 

@@ -93,7 +93,7 @@ void aligner_report(const Aligner *aligner, size_t count, DendexPair *pairs) {
 VECTORISED static void refit(Aligner *aligner) {
   for (size_t round = 0, before = 0; round < MOST_REFITS && aligner->pair_count > before; round++) {
     before = aligner->pair_count;
-    aligner->placement = fit_pairs(aligner, before);
+    aligner->placement = fit_pairs(aligner, before).placement;
     pair_up(aligner, LOOSE);
   }
 }

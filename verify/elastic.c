@@ -52,6 +52,18 @@ static size_t shortlist_views(Elastic *elastic, const Verifier *verifier, uint32
   return count;
 }
 
+// From each point of the bent view to the nearest of the scene.
+static double residual_of(const Bending *bending) {
+  double sum = 0;
+  for (int point = 0; point < bending->bent_view.count; point++) {
+    float squared_distance;
+    figure_nearest(&bending->bent_view, point, &bending->scene, &squared_distance);
+    sum += squared_distance;
+  }
+  Framing framing = bending->scene.framing;
+  return sqrt(sum / bending->bent_view.count * framing.width * framing.height);
+}
+
 static Match match(MatchState *state, const Hypothesis *hypothesis) {
   Elastic *elastic = (Elastic *)state;
   const Views *views = &state->verifier->views;
@@ -68,8 +80,13 @@ static Match match(MatchState *state, const Hypothesis *hypothesis) {
     if (!(score < best.log_false_alarms)) continue;
     state->pairs.count = first;
     state->failed |= !bending_add_pairs(&elastic->bending, state);
-    best = (Match){
-        score, -score, view, first, state->pairs.count - first, bending_pose(&elastic->bending)};
+    best = (Match){score,
+                   -score,
+                   view,
+                   first,
+                   state->pairs.count - first,
+                   bending_pose(&elastic->bending),
+                   residual_of(&elastic->bending)};
   }
   return best;
 }

@@ -37,15 +37,14 @@ Fit moments_fit(const Moments *m, const Aligner *aligner) {
   return fit;
 }
 
-Placement fit_pairs(const Aligner *aligner, size_t count) {
+Fit fit_pairs(const Aligner *aligner, size_t count) {
   Moments moments = {0};
   for (size_t i = 0; i < count; i++) moments_add(&moments, aligner, aligner->pairs[i]);
-  return count ? moments_fit(&moments, aligner).placement : aligner->placement;
+  return count ? moments_fit(&moments, aligner) : (Fit){aligner->placement};
 }
 
-DendexPose aligner_pose(const Aligner *aligner, size_t count) {
+DendexPose aligner_pose(const Aligner *aligner, Placement by) {
   if (aligner->frame == FRAME_NONE) return (DendexPose){0, 0, 0, 1};
-  Placement by = fit_pairs(aligner, count);
   Spread model = aligner->model.spread, scene = aligner->scene.spread;
   return (DendexPose){scene.x + by.x * aligner->unit - (by.cos * model.x - by.sin * model.y),
                       scene.y + by.y * aligner->unit - (by.sin * model.x + by.cos * model.y),

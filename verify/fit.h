@@ -17,8 +17,8 @@ typedef struct {
 void moments_add(Moments *moments, const Aligner *aligner, DendexPair pair);
 Fit moments_fit(const Moments *moments, const Aligner *aligner);
 
-// The pose that best fits the first `count` pairs.
-DendexPose aligner_pose(const Aligner *aligner, size_t count);
+// For the first `count` pairs. With none, it is the aligner's own placement.
+Fit fit_pairs(const Aligner *aligner, size_t count);
 
-// For the first `count` pairs. With none, it is the aligner's own.
-Placement fit_pairs(const Aligner *aligner, size_t count);
+// A placement in the features' own units.
+DendexPose aligner_pose(const Aligner *aligner, Placement by);

@@ -40,6 +40,6 @@ const Stage verify_stage = {"verify", "The stored views, and what the matchers s
 json_t *describe_plane_pose(const MatchState *state, const Match *match) {
   (void)state;
   DendexPose pose = match->pose;
-  return json_pack("{sf sf sf sf sf}", "false_alarms", fmin(exp(match->log_false_alarms), 1e300),
-                   "x", pose.x, "y", pose.y, "rotation", pose.rotation, "scale", pose.scale);
+  return json_pack("{sf sf sf sf}", "x", pose.x, "y", pose.y, "rotation", pose.rotation, "scale",
+                   pose.scale);
 }

@@ -38,7 +38,14 @@ double rigid_match_view(Rigid *rigid, size_t view, FeatureMap model, const Confi
     if (!(score < best->log_false_alarms)) continue;
     if ((state->failed |= !list_resize(&state->pairs, first + count))) break;
     aligner_report(aligner, count, state->pairs.at + first);
-    *best = (Match){score, -score, (int64_t)view, first, count, aligner_pose(aligner, count)};
+    Fit fit = fit_pairs(aligner, count);
+    *best = (Match){score,
+                    -score,
+                    (int64_t)view,
+                    first,
+                    count,
+                    aligner_pose(aligner, fit.placement),
+                    aligner->unit * sqrt(fmax(fit.residual, 0) / (double)count)};
     if (count == (size_t)model.count) break;
   }
   return own;

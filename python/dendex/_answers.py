@@ -44,5 +44,7 @@ def answers_frame(answers: Pointer, net: Pointer, scene_names: list[str]) -> pd.
             "fixations": rows["fixations"],
             "match_calls": rows["match_calls"],
             **_viewpoints(net, views),
+            "false_alarms": rows["false_alarms"],
+            "residual": rows["residual"],
         }
     )

@@ -116,6 +116,7 @@ class Fixation(TypedDict):
 
 class Match(View):
     false_alarms: float
+    residual: float
     x: float
     y: float
     rotation: float
@@ -126,6 +127,8 @@ class Match(View):
 class Projection(View):
     """The match of a solid with a photograph."""
 
+    false_alarms: float
+    residual: float
     evidence: float
     tx: float
     ty: float
