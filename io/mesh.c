@@ -5,7 +5,7 @@
 #include "base/file.h"
 #include "io/mesh_reader.h"
 
-static const size_t LARGEST_MESH = (size_t)16 << 20;
+static const size_t LARGEST_MESH = (size_t)128 << 20;
 
 typedef struct {
   const char *name;

@@ -1,17 +1,11 @@
 #include "signal/solid.h"
 
+#include "base/sort.h"
+#include "signal/creases.h"
 #include "signal/geometry.h"
 
 // In radii. Files round their coordinates, often to a float.
 static const double SAME_PLACE = 1e-5, NO_AREA = 1e-9;
-// Faces, or edges, that bend by less than about a degree are one.
-static const double STRAIGHT_COSINE = 0.99985;
-
-// One face's side.
-typedef struct {
-  Edge edge;
-  uint32_t face;
-} Side;
 
 bool solid_close_face(Solid *solid) {
   const Face *last = solid->faces.count ? &solid->faces.at[solid->faces.count - 1] : NULL;
@@ -21,6 +15,22 @@ bool solid_close_face(Solid *solid) {
 
 static Vector corner_at(const Solid *solid, size_t corner) {
   return solid->points.at[solid->corners.at[corner]];
+}
+
+static const Box NO_BOX = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
+
+static Vector box_middle(Box box) { return vector_times(vector_plus(box.low, box.high), 0.5); }
+
+static Box box_around(Box a, Box b) {
+  return (Box){{MIN(a.low.x, b.low.x), MIN(a.low.y, b.low.y), MIN(a.low.z, b.low.z)},
+               {MAX(a.high.x, b.high.x), MAX(a.high.y, b.high.y), MAX(a.high.z, b.high.z)}};
+}
+
+static Box box_of(const Solid *solid, size_t first_corner, size_t count) {
+  Box box = NO_BOX;
+  for (size_t i = first_corner; i < first_corner + count; i++)
+    box = box_around(box, (Box){corner_at(solid, i), corner_at(solid, i)});
+  return box;
 }
 
 static bool check_mesh(const Solid *solid, Job *job) {
@@ -44,13 +54,7 @@ static bool check_mesh(const Solid *solid, Job *job) {
 
 // About the middle of the bounding box, which does not depend on how faces are divided.
 static bool fit_to_ball(Solid *solid, Job *job) {
-  Vector low = corner_at(solid, 0), high = low;
-  for (size_t i = 0; i < solid->corners.count; i++) {
-    Vector at = corner_at(solid, i);
-    low = (Vector){MIN(low.x, at.x), MIN(low.y, at.y), MIN(low.z, at.z)};
-    high = (Vector){MAX(high.x, at.x), MAX(high.y, at.y), MAX(high.z, at.z)};
-  }
-  Vector centre = solid->centre = vector_times(vector_plus(low, high), 0.5);
+  Vector centre = solid->centre = box_middle(box_of(solid, 0, solid->corners.count));
   for (size_t i = 0; i < solid->corners.count; i++)
     solid->radius = fmax(solid->radius, vector_length(vector_minus(corner_at(solid, i), centre)));
   if (solid->radius < 1 / LARGEST_COORDINATE)
@@ -113,99 +117,53 @@ static void measure_face(const Solid *solid, Face *face) {
   }
 }
 
-static int compare_sides(const void *a, const void *b) {
-  Edge first = ((const Side *)a)->edge, second = ((const Side *)b)->edge;
-  if (first.from != second.from) return first.from < second.from ? -1 : 1;
-  return (first.to > second.to) - (first.to < second.to);
-}
-
-static size_t list_sides(const Solid *solid, Side *sides) {
-  size_t count = 0;
-  for (uint32_t at = 0; at < solid->faces.count; at++) {
-    const Face *face = &solid->faces.at[at];
-    if (face->count != 2 && vector_length(face->normal) == 0) continue;
-    for (uint32_t i = 0; i < face->count; i++) {
-      uint32_t a = solid->corners.at[face->first + i];
-      uint32_t b = solid->corners.at[face->first + (i + 1) % face->count];
-      if (a != b) sides[count++] = (Side){{MIN(a, b), MAX(a, b)}, at};
-    }
+// Orders a run of faces by their middles, along the axis on which those spread furthest, and then
+// each half likewise. Gives the box that holds them all.
+static Box plant(const Box *boxes, uint64_t *keys, size_t count, uint64_t *spare, FaceNode *nodes) {
+  if (!count) return NO_BOX;
+  Box middles = NO_BOX;
+  for (size_t i = 0; i < count; i++) {
+    Vector at = box_middle(boxes[(uint32_t)keys[i]]);
+    middles = box_around(middles, (Box){at, at});
   }
-  qsort(sides, count, sizeof *sides, compare_sides);
-  return count;
+  Vector size = vector_minus(middles.high, middles.low);
+  Vector axis = size.x >= MAX(size.y, size.z) ? (Vector){1, 0, 0}
+                : size.y >= size.z            ? (Vector){0, 1, 0}
+                                              : (Vector){0, 0, 1};
+  for (size_t i = 0; i < count; i++)
+    keys[i] =
+        sort_key((float)vector_dot(box_middle(boxes[(uint32_t)keys[i]]), axis), (uint32_t)keys[i]);
+  sort_keys(keys, count, spare);
+  size_t middle = count / 2, next = middle + 1;
+  uint32_t face = (uint32_t)keys[middle];
+  Box halves = box_around(plant(boxes, keys, middle, spare, nodes),
+                          plant(boxes, keys + next, count - next, spare, nodes + next));
+  nodes[middle] = (FaceNode){face, box_around(halves, boxes[face])};
+  return nodes[middle].box;
 }
 
-// Whether a side only divides a flat face, whichever way the parts are wound.
-static bool is_seam(const Solid *solid, const Side *sides, size_t count) {
-  bool flat = count > 1;
-  for (size_t i = 1; i < count; i++)
-    flat &= fabs(vector_dot(solid->faces.at[sides[0].face].normal,
-                            solid->faces.at[sides[i].face].normal)) > STRAIGHT_COSINE;
-  return flat;
-}
-
-static bool find_edges(Solid *solid) {
-  Side *sides = calloc(solid->corners.count, sizeof *sides);
-  bool ok = sides;
-  size_t count = ok ? list_sides(solid, sides) : 0;
-  for (size_t first = 0, end = 0; ok && first < count; first = end) {
-    while (end < count && compare_sides(&sides[first], &sides[end]) == 0) end++;
-    ok = is_seam(solid, sides + first, end - first) || list_push(&solid->edges, sides[first].edge);
+static bool plant_faces(Solid *solid) {
+  size_t count = solid->faces.count;
+  Box *boxes = calloc(count, sizeof *boxes);
+  uint64_t *keys = calloc(2 * count, sizeof *keys);
+  bool ok = boxes && keys && list_resize(&solid->tree, count);
+  for (size_t i = 0; ok && i < count; i++) {
+    boxes[i] = box_of(solid, solid->faces.at[i].first, solid->faces.at[i].count);
+    keys[i] = i;
   }
-  free(sides);
+  if (ok) plant(boxes, keys, count, keys + count, solid->tree.at);
+  free(boxes);
+  free(keys);
   return ok;
-}
-
-// The first two edges at a point, and the number of all.
-typedef struct {
-  uint32_t edges[2], count;
-} Meeting;
-
-static uint32_t far_end(Edge edge, uint32_t near) {
-  return edge.from == near ? edge.to : edge.from;
-}
-
-static void straighten_at(Solid *solid, Meeting *meetings, uint32_t point) {
-  uint32_t kept = meetings[point].edges[0], dropped = meetings[point].edges[1];
-  Edge *edges = solid->edges.at;
-  Edge whole = {far_end(edges[kept], point), far_end(edges[dropped], point)};
-  Vector in = vector_minus(solid->points.at[point], solid->points.at[whole.from]);
-  Vector out = vector_minus(solid->points.at[whole.to], solid->points.at[point]);
-  if (vector_dot(in, out) <= STRAIGHT_COSINE * vector_length(in) * vector_length(out)) return;
-  edges[kept] = whole;
-  edges[dropped] = (Edge){0};
-  for (int i = 0; i < 2; i++)
-    if (meetings[whole.to].edges[i] == dropped) meetings[whole.to].edges[i] = kept;
-}
-
-// A point part way along a straight edge is no vertex.
-static bool straighten(Solid *solid) {
-  Meeting *meetings = calloc(solid->points.count, sizeof *meetings);
-  if (!meetings) return false;
-  for (uint32_t i = 0; i < 2 * solid->edges.count; i++) {
-    Meeting *meeting = &meetings[i % 2 ? solid->edges.at[i / 2].to : solid->edges.at[i / 2].from];
-    if (meeting->count++ < 2) meeting->edges[meeting->count - 1] = i / 2;
-  }
-  for (uint32_t point = 0; point < solid->points.count; point++)
-    if (meetings[point].count == 2) straighten_at(solid, meetings, point);
-  size_t kept = 0;
-  for (size_t i = 0; i < solid->edges.count; i++)
-    if (solid->edges.at[i].from != solid->edges.at[i].to)
-      solid->edges.at[kept++] = solid->edges.at[i];
-  solid->edges.count = kept;
-  free(meetings);
-  return true;
 }
 
 bool solid_finish(Solid *solid, Job *job) {
   if (!check_mesh(solid, job) || !fit_to_ball(solid, job)) return false;
   if (!weld(solid)) return fail_memory(job);
   for (size_t i = 0; i < solid->faces.count; i++) measure_face(solid, &solid->faces.at[i]);
-  if (!find_edges(solid) || !straighten(solid)) return fail_memory(job);
-  if (solid->edges.count < 2)
-    return fail(job, "the mesh is degenerate: its faces have no area, or no edges that meet");
-  return solid->edges.count <= MOST_EDGES ||
-         fail(job, "the mesh has %zu edges that bend, over the limit of %d; simplify it",
-              solid->edges.count, MOST_EDGES);
+  if (!creases_find(solid) || !plant_faces(solid)) return fail_memory(job);
+  return solid->edges.count >= 2 ||
+         fail(job, "the mesh is degenerate: its faces have no area, or no edges that meet");
 }
 
 void solid_free(Solid *solid) {
@@ -213,6 +171,7 @@ void solid_free(Solid *solid) {
   free(solid->corners.at);
   free(solid->faces.at);
   free(solid->edges.at);
+  free(solid->tree.at);
 }
 
 bool gallery_add(Gallery *gallery, Solid *solid, const char *name, Job *job) {

@@ -2,6 +2,8 @@
 #include <unistd.h>
 
 #include "io/mesh.h"
+#include "signal/purposes.h"
+#include "stimulus/render.h"
 #include "tests/support.h"
 
 SUITE(mesh);
@@ -217,7 +219,7 @@ Test(mesh, a_long_file_can_be_stopped_and_its_corners_are_limited) {
   Text text = {0};
   Solid solid = {0};
   text_add(&text, "v 0 0 0\nv 1 0 0\nv 0 1 0\nf");
-  for (int i = 0; i < MOST_CORNERS; i++) text_add(&text, " 1 2 3");
+  for (int i = 0; i <= MOST_CORNERS / 3; i++) text_add(&text, " 1 2 3");
   text_add(&text, "\n");
   must_refuse(read_text(&solid, "a.obj", text_string(&text)), "corners, over the limit");
   test_job.progress = stop;
@@ -235,14 +237,61 @@ Test(mesh, seams_and_points_along_an_edge_are_not_drawn) {
   solid_free(&solid);
 }
 
+// A square plate of side 2, tiled with `count` squared quadrilaterals whose corners lie at random
+// heights of about `roughness` tiles.
+static Solid rough_plate(uint32_t count, double roughness) {
+  Random random = random_stream(1, FOR_TRIAL, 0, 0);
+  Solid solid = {0};
+  for (uint32_t row = 0; row <= count; row++)
+    for (uint32_t column = 0; column <= count; column++) {
+      uint32_t at = (uint32_t)solid.points.count, above = at - count - 1;
+      bool inner = row % count && column % count;
+      Vector point = {column, row, inner ? roughness * random_between(&random, -1, 1) : 0};
+      cr_assert(list_push(&solid.points, vector_times(point, 2.0 / count)));
+      const uint32_t corners[] = {above - 1, above, at, at - 1};
+      cr_assert(!row || !column ||
+                (list_append(&solid.corners, corners, 4) && solid_close_face(&solid)));
+    }
+  must(solid_finish(&solid, JOB));
+  return solid;
+}
+
+Test(mesh, of_too_many_edges_the_sharpest_are_kept_whole) {
+  Solid rough = rough_plate(60, 0.05), jagged = rough_plate(60, 0.4);
+  cr_assert_eq(rough.edges.count, 4);
+  cr_assert_eq(jagged.edges.count, MOST_EDGES);
+  for (size_t i = 0; i < jagged.edges.count; i++) cr_assert(!edge_is_slight(&jagged.edges.at[i]));
+  solid_free(&rough);
+  solid_free(&jagged);
+}
+
+Test(mesh, the_tree_of_faces_hides_what_a_scan_of_every_face_does) {
+  Solid solid = rough_plate(12, 1);
+  Features quick = {0}, plain = {0}, all = {0};
+  for (int pass = 0; pass < 2; pass++) {
+    for (int view = 0; view < 10; view++) {
+      Viewpoint viewpoint = {37.0f * (float)view, 17.0f * (float)view};
+      cr_assert(solid_draw(&solid, viewpoint, LINES_VISIBLE, pass ? &plain : &quick, NULL));
+      cr_assert(pass || solid_draw(&solid, viewpoint, LINES_ALL, &all, NULL));
+    }
+    for (size_t i = 0; i < solid.tree.count; i++)
+      solid.tree.at[i].box = (Box){{-9, -9, -9}, {9, 9, 9}};
+  }
+  cr_assert(quick.count == plain.count && quick.count != all.count);
+  for (size_t i = 0; i < quick.count; i++)
+    cr_assert(quick.at[i].x == plain.at[i].x && quick.at[i].y == plain.at[i].y);
+  free(quick.at), free(plain.at), free(all.at);
+  solid_free(&solid);
+}
+
 Test(mesh, one_over_a_limit_is_refused) {
   Text text = {0};
   Solid solid = {0};
   text_add(&text, "v 0 0 0\nv 1 0 0\nv 0 1 0\n");
   for (int i = 0; i <= MOST_FACES; i++) text_add(&text, "f 1 2 3\n");
-  must_refuse(read_text(&solid, "a.obj", text_string(&text)), "limit of 20000; simplify it");
-  cr_assert(truncate(scratch("a.obj").text, 17 << 20) == 0);
-  must_refuse(mesh_read(&solid, scratch("a.obj").text, JOB), "limit of 16 MiB");
+  must_refuse(read_text(&solid, "a.obj", text_string(&text)), "limit of 200000; simplify it");
+  cr_assert(truncate(scratch("a.obj").text, 129 << 20) == 0);
+  must_refuse(mesh_read(&solid, scratch("a.obj").text, JOB), "limit of 128 MiB");
   solid_free(&solid);
   text_free(&text);
 }
