@@ -66,11 +66,22 @@ static bool key_has(const Key *key, const void *value) {
   return memcmp(value_of(key), value, param_size(key->param)) == 0;
 }
 
-static Value default_of(const Key *key) {
-  Value value = {0};
+// The key's declaration, for a Value in place of the struct that holds it.
+static Param param_alone(const Key *key) {
   Param alone = *key->param;
   alone.offset = 0;
-  params_preset((Param[]){alone, {0}}, &value);
+  return alone;
+}
+
+static Value value_in(const Key *key) {
+  Value value = {0};
+  memcpy(&value, value_of(key), param_size(key->param));
+  return value;
+}
+
+static Value default_of(const Key *key) {
+  Value value = {0};
+  params_preset((Param[]){param_alone(key), {0}}, &value);
   return value;
 }
 
@@ -83,6 +94,8 @@ static void key_set(const Key *key, Value value) {
   memcpy(value_of(key), &value, param_size(key->param));
 }
 
+void key_reset(const Key *key) { key_set(key, default_of(key)); }
+
 void settings_mention_idle(const Net *net, const Key *key, Job *job) {
   if (key_has_default(key)) return;
   Text lack = {0};
@@ -91,12 +104,17 @@ void settings_mention_idle(const Net *net, const Key *key, Job *job) {
   text_free(&lack);
 }
 
-void settings_reset_idle(Net *net) {
-  EACH_KEY (net, key)
-    if (key->param->structural && !key_acts(net, key)) key_set(key, default_of(key));
+// Such a key will never act, since what it needs is fixed once the network is made.
+static bool is_idle_for_good(const Net *net, const Key *key) {
+  return key->param->structural && !key_acts(net, key);
 }
 
-// Whether the key acts, or would with another variant at a seam where that can still change.
+void settings_reset_idle(Net *net) {
+  EACH_KEY (net, key)
+    if (is_idle_for_good(net, key)) key_reset(key);
+}
+
+// Whether the key acts, or would once a `set` step chose another variant.
 static bool could_act(Net *net, const Key *key) {
   bool acts = key_acts(net, key);
   for (Choice *choice = net->choices; !acts && choice < net->choices + SEAMS; choice++) {
@@ -113,23 +131,17 @@ static bool could_act(Net *net, const Key *key) {
 bool settings_change(Net *net, const char *name, Words words, Job *job) {
   const Key *key = settings_find(net, name, job);
   if (!key) return false;
-  Value before = {0};
-  memcpy(&before, value_of(key), param_size(key->param));
+  Value before = value_in(key);
   bool idle = !could_act(net, key), fixed = key->param->structural;
   if (!param_parse(key->param, key->values, words, job)) return false;
   if (key_has(key, &before)) return true;
-  // An automatic tile has been measured by now, but its share did shape the network.
-  idle &= !(key->param->needs & AUTOMATIC_TILE);
   if (idle) settings_mention_idle(net, key, job);
-  bool ok =
-      fixed ? idle ||
-                  fail(job, "%s shapes what is learned, so it cannot change once a network is made",
-                       name)
-            : settings_check(net, job);
-  if (ok && !fixed) return true;
+  if (!fixed && settings_check(net, job)) return true;
   key_set(key, before);
   variants_choose(net, &(Job){0});
-  return ok;
+  return fixed &&
+         (idle ||
+          fail(job, "%s shapes what is learned, so it cannot change once a network is made", name));
 }
 
 bool settings_agree(const Net *a, const Net *b, Job *job) {
@@ -197,11 +209,15 @@ bool settings_check(Net *net, Job *job) {
          (!wiring->check || wiring->check(&net->dendrites, net_own(net, SEAM_WIRING), job));
 }
 
+// A checkpoint has the default of a key that will never act, such as the share that a tile was
+// measured with. Networks that differ only in such keys then have the same bytes.
 void settings_format(const Net *net, bool every_key, Text *text) {
   EACH_KEY (net, key) {
     if (!every_key && !key_acts(net, key)) continue;
     text_format(text, "%s: ", key->param->name);
-    param_format(key->param, key->values, text);
+    Value value = is_idle_for_good(net, key) ? default_of(key) : value_in(key);
+    Param alone = param_alone(key);
+    param_format(&alone, &value, text);
     text_add_char(text, '\n');
   }
 }

@@ -117,7 +117,8 @@ static void clear_steps(Plan *plan) {
   plan->steps.count = 0;
 }
 
-// The rest of a key that names this step: as "protocol.3", by its kind, or by a test's name.
+// What follows a key's name for this step, or NULL. That name is its place, as in "protocol.3", or
+// its kind, or a test's own name.
 static const char *within_step(const Plan *plan, size_t at, const char *key) {
   const Step *step = &plan->steps.at[at];
   char place[32];
@@ -278,7 +279,7 @@ bool plan_read(Plan *plan, const Config *config, const Assignment *extra, size_t
                                                     : extra[i - config->assignments.count];
     ok = assign(plan, next.key, next.value, next.value, job);
   }
-  // A sweep's cells may each mend what the rest of the config lacks.
+  // A sweep's config may be incomplete without a cell's levels, so only its cells are checked.
   bool whole = count || !plan->sweep.count;
   if (ok && !whole) {
     variants_choose(plan->net, &(Job){0});
@@ -324,6 +325,17 @@ void plan_mention_idle_keys(const Plan *plan, Job *job) {
       settings_mention_idle(plan->net, key, job);
 }
 
+void plan_reset_idle_keys(Plan *plan) {
+  EACH_KEY (plan->net, key)
+    if (!plan->acting[key - plan->net->keys] && !loads_a_network(plan)) key_reset(key);
+}
+
+void plan_take_tile(Plan *plan, double tile) {
+  plan->net->dendrites.params.tile = tile;
+  EACH_KEY (plan->net, key)
+    plan->acting[key - plan->net->keys] &= isnan(tile) || !(key->param->needs & AUTOMATIC_TILE);
+}
+
 static void format_section(const Plan *plan, const char *section, Text *text) {
   size_t count = 0;
   EACH_KEY (plan->net, key) {
@@ -336,7 +348,7 @@ static void format_section(const Plan *plan, const char *section, Text *text) {
   if (count) text_add(text, "}\n");
 }
 
-// Spelt out, a default would override the value in a checkpoint that the plan loads.
+// A plan that loads a checkpoint lists only the keys given, since defaults would override its own.
 static void format_network(const Plan *plan, Text *text) {
   if (loads_a_network(plan)) {
     text_add(text,

@@ -22,6 +22,10 @@ bool plan_read(Plan *plan, const Config *config, const Assignment *extra, size_t
 bool plan_check_steps(Plan *plan, Job *job);
 // Gives a notice for each key that is set but does not act, unless the plan loads another network.
 void plan_mention_idle_keys(const Plan *plan, Job *job);
+// Gives those keys their defaults, so that the config which leaves them out gives the same run.
+void plan_reset_idle_keys(Plan *plan);
+// Fixes the tile that the run has measured, after which the keys for measuring it no longer act.
+void plan_take_tile(Plan *plan, double tile);
 // Adds a config with the value of every key that acts.
 void plan_format(const Plan *plan, Text *text);
 void plan_free(Plan *plan);

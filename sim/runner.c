@@ -3,7 +3,6 @@
 #include <omp.h>
 #include <string.h>
 
-#include "base/file.h"
 #include "io/input.h"
 #include "net/build.h"
 #include "net/checkpoint.h"
@@ -45,8 +44,8 @@ static bool load_network(Run *run, const char *path, Job *job) {
   return true;
 }
 
-// What the config gives outright holds for a loaded network too. Parameters that shape learning
-// cannot, which is an error unless they have served an earlier step.
+// A loaded network takes the keys that the config gives. One that shapes learning must agree with
+// the checkpoint's, unless it was given for an earlier exposure or test.
 static bool run_load(Run *run, const Step *step, Job *job) {
   if (!step->file) return fail(job, "load needs a file");
   if (!load_network(run, step->file, job)) return false;
@@ -110,7 +109,8 @@ static bool change_network(Run *run, const Step *step, Job *job) {
   }
 }
 
-// A snapshot holds neither a population nor a loaded network's world, so after those there is none.
+// A snapshot cannot restore a recorded population or a loaded network's world, so none is taken
+// while the run has either.
 static bool snapshot_if_due(Runner *runner, Job *job) {
   Run *run = &runner->run;
   if (omp_get_wtime() - runner->saved_at < SECONDS_BETWEEN_SNAPSHOTS ||
@@ -127,7 +127,7 @@ static bool snapshot_if_due(Runner *runner, Job *job) {
   return true;
 }
 
-// An automatic tile follows the first stimuli, whether or not their step has to be run again.
+// An automatic tile is measured on the first stimuli, even if a resumed run skips their step.
 static bool measure_tile(Run *run, const Step *step, Job *job) {
   if (!isnan(run->net->dendrites.params.tile) ||
       (step->kind != STEP_EXPOSE && step->kind != STEP_TEST))
@@ -222,7 +222,7 @@ static bool open_journal(Runner *runner, Job *job) {
 
 // results.json comes last, and marks the run as finished.
 static bool finish(Run *run, bool keep_network, Job *job) {
-  run->plan->net->dendrites.params.tile = run->net->dendrites.params.tile;
+  plan_take_tile(run->plan, run->net->dendrites.params.tile);
   if (!journal_sync(&run->journal, job) ||
       !recording_write(&run->journal, path_of("%s/recording.h5", run->folder).text, job) ||
       (keep_network && !net_save(run->net, path_of("%s/network.h5", run->folder).text, job)) ||
@@ -244,6 +244,7 @@ static void runner_free(Runner *runner) {
 }
 
 json_t *run_plan(Plan *plan, const char *folder, bool keep_network, Job *job) {
+  plan_reset_idle_keys(plan);
   Runner runner = {{plan, folder, net_new_like(plan->net, job), .journal = {-1, -1},
                     .results = json_pack("{s[] s[]}", "tests", "gates")},
                    .saved_at = omp_get_wtime()};

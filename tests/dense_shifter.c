@@ -10,7 +10,7 @@ static double distance(Feature a, Feature b) { return hypot(a.x - b.x, a.y - b.y
 // The tests' ends are either well within the gap or well beyond it, so any rule joins them alike.
 static DensePercept vertices_of(FeatureMap ends) {
   double gap = 0.08 * spread_radius(spread_of(ends));
-  int vertex_of[DENSE_FEATURES * DENSE_DEGREE], degrees[DENSE_FEATURES] = {0};
+  int vertex_of[DENSE_FEATURES * DENSE_DEGREE] = {0}, degrees[DENSE_FEATURES] = {0};
   DensePercept map = {0};
   for (int end = 0; end < ends.count; end++) {
     int first = 0;

@@ -9,7 +9,18 @@ from pathlib import Path
 
 import pytest
 import yaml
-from harness import DENDEX, ROOT, command, dendex, read_rows, recognize, rows_of, run, write_config
+from harness import (
+    DENDEX,
+    ROOT,
+    command,
+    dendex,
+    files_in,
+    read_rows,
+    recognize,
+    rows_of,
+    run,
+    write_config,
+)
 from test_pinned import PINNED
 
 COLUMNS = ["scene", "object", "detected", "fixations", "match_calls"]
@@ -96,6 +107,7 @@ def test_each_lesion_acts_or_is_refused(kind):
         words = command("run", protocol_of(net, *steps), "--out", "out", "--force")
         done = subprocess.run(words, capture_output=True, text=True)
         if done.returncode:
+            assert target not in ("map", "units", "synapses", "objects"), done.stderr
             assert f"the lesion `{target}` cannot act in this network" in done.stderr
         else:
             answers = [row["answer"] for row in read_rows("out/trials.csv")]
@@ -126,6 +138,33 @@ def test_a_key_that_acts_in_some_step_or_cell_gets_no_notice():
     sweep: {dendrite.tiling: [polar, square]}
     """
     assert "no effect" not in dendex("run", write_config(config), "--out", "out").stderr
+
+
+@pytest.mark.parametrize("frame", ["pair", "pair-scale"])
+def test_a_resolved_config_gives_the_same_bytes_without_the_keys_that_no_longer_act(frame):
+    config = f"""
+    world: {{objects: 3}}
+    shifter: {{frame: {frame}}}
+    dendrite: {{tile_share: 0.1}}
+    elastic: {{stiffness: 1}}
+    protocol: [expose, test: {{trials: 2}}]
+    """
+    run(write_config(config))
+    assert "no effect" not in dendex("run", "out/config.yaml", "--out", "again").stderr
+    assert files_in("again") == files_in("out")
+    run("config.yaml", out="default", sets=["dendrite.tile_share=0.06"])
+    assert files_in("default")["config.yaml"] != files_in("out")["config.yaml"]
+
+
+def test_a_checkpoint_takes_again_the_idle_keys_that_it_was_trained_with():
+    table = ROOT / "configs/paper/figure2.csv"
+    sets = ["dendrite.tile=0.05", "dendrite.tile_share=0.1", "dendrite.sectors=32"]
+    dendex("train", table, "--out", "a.h5", sets=sets)
+    notices = dendex("train", table, "--from", "a.h5", "--out", "b.h5", sets=sets).stderr
+    assert re.findall(r"(\S+) has no effect", notices) == [
+        "dendrite.tile_share",
+        "dendrite.sectors",
+    ]
 
 
 def test_a_probe_that_cannot_act_is_refused_before_any_work():
