@@ -60,10 +60,12 @@ bool dendex_scenes_add_images(DendexScenes *scenes, const DendexBatch *batch,
       return fail_at(job, "scene %zu", scene);
     }
   BareAngles angles = {0};
+  bool wild = false;
   for (size_t i = first; batch->bare_angles && i < scenes->features.count; i++) {
-    float angle = scenes->features.at[i].angle;
-    bare_angles_add(&angles, !isnan(angle), angle, angle);
+    bare_angles_add(&angles, scenes->features.at[i].angle);
+    wild |= is_wild_angle(scenes->features.at[i].angle);
   }
+  if (wild) job_notice(job, WILD_ANGLE);
   scenes_note_angles(scenes, &angles, "the scenes");
   scenes->typed |= batch->typed;
   return true;

@@ -7,12 +7,22 @@
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
+#include <utf8proc.h>
+
+// A name may have been cut to fit in the middle of a character, or may never have been UTF-8.
+static void replace_broken_characters(char *text) {
+  int32_t code;
+  for (ssize_t size; *text; text += MAX(size, 1))
+    if ((size = utf8proc_iterate((const uint8_t *)text, (ssize_t)strnlen(text, 4), &code)) < 0)
+      *text = '?';
+}
 
 void job_set_error(Job *job, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
   vsnprintf(job->error, sizeof job->error, format, arguments);
   va_end(arguments);
+  replace_broken_characters(job->error);
 }
 
 void job_locate_error(Job *job, const char *format, ...) {
@@ -32,6 +42,7 @@ void job_notice(Job *job, const char *format, ...) {
   va_start(arguments, format);
   vsnprintf(text, sizeof text, format, arguments);
   va_end(arguments);
+  replace_broken_characters(text);
   job->notice(job->user, text);
 }
 

@@ -2,106 +2,169 @@
 
 #include <limits.h>
 #include <stdio.h>
+#include <unistd.h>
 
+// Where the image files lie.
 typedef struct {
-  const char *path;
-  int length;  // of its folder, without the last slash
-} Folder;
+  const Scenes *scenes;
+  size_t first;
+  Names folders;         // absolute, each with a slash at its end
+  LIST(uint32_t) homes;  // the folder of each scene from `first` on, or NOWHERE
+} Files;
 
-// The path is NULL unless the scene is an image file.
-static Folder folder_of(const Scenes *scenes, size_t scene) {
-  const Picture *picture = scenes_picture(scenes, scene);
-  Folder folder = {picture ? picture->path : NULL};
-  const char *slash = folder.path ? strrchr(folder.path, '/') : NULL;
-  for (folder.length = slash ? (int)(slash - folder.path) : 0;
-       folder.length && folder.path[folder.length - 1] == '/';)
-    folder.length--;
-  return folder;
+static const uint32_t NOWHERE = UINT32_MAX;
+
+// Resolves "." and "..", but not links, since a link's own name may be its class.
+static void find_folder(const char *here, const char *path, char folder[2 * PATH_MAX]) {
+  char whole[2 * PATH_MAX];
+  snprintf(whole, sizeof whole, "%s/%s", *path == '/' ? "" : here, path);
+  char *end = stpcpy(folder, "/");
+  for (const char *at = whole, *slash; (slash = strchr(at, '/')); at = slash + 1)
+    if (strncmp(at, "../", 3) == 0)
+      for (end -= end > folder + 1; end[-1] != '/';) end--;
+    else if (slash > at && strncmp(at, "./", 2) != 0)
+      end = mempcpy(end, at, (size_t)(slash + 1 - at));
+  *end = '\0';
 }
 
-static bool are_one_folder(Folder a, Folder b) {
-  return a.length == b.length && memcmp(a.path, b.path, (size_t)a.length) == 0;
-}
-
-static bool is_named_by_file(const Scenes *scenes, size_t scene) {
-  return folder_of(scenes, scene).path && !strchr(names_at(&scenes->names, scene), '/');
-}
-
-static bool is_number(const char *name) {
-  return !name[strspn(name, "0123456789_-. ()")] && strpbrk(name, "0123456789");
-}
-
-// The length of what all the paths share, up to a slash. Negative if the folders are no classes.
-static int common_root(const Scenes *scenes, size_t first) {
-  Folder one = {0};
-  size_t images = 0, numbers = 0;
-  int root = INT_MAX;
-  bool several = false;
-  for (size_t scene = first; scene < scenes_count(scenes); scene++) {
-    if (!is_named_by_file(scenes, scene)) continue;
-    Folder folder = folder_of(scenes, scene);
-    if (!images++) one = folder;
-    numbers += is_number(names_at(&scenes->names, scene));
-    several |= !are_one_folder(one, folder);
-    int shared = 0;
-    for (int i = 0; one.path[i] && one.path[i] == folder.path[i]; i++)
-      if (one.path[i] == '/') shared = i + 1;
-    root = MIN(root, shared);
+static bool find_homes(Files *files) {
+  char here[PATH_MAX], folder[2 * PATH_MAX];
+  if (!getcwd(here, sizeof here)) *here = '\0';
+  for (size_t scene = files->first; scene < scenes_count(files->scenes); scene++) {
+    const Picture *picture = scenes_picture(files->scenes, scene);
+    uint32_t home = NOWHERE;
+    if (picture && picture->path) {
+      find_folder(here, picture->path, folder);
+      if (!names_intern(&files->folders, folder, &home)) return false;
+    }
+    if (!list_push(&files->homes, home)) return false;
   }
-  return several && 2 * numbers > images ? root : -1;
+  return true;
+}
+
+// NULL unless the scene is an image file.
+static const char *folder_of(const Files *files, size_t scene) {
+  uint32_t home = scene < files->first ? NOWHERE : files->homes.at[scene - files->first];
+  return home == NOWHERE ? NULL : names_at(&files->folders, home);
+}
+
+static bool is_named_by_file(const Files *files, size_t scene) {
+  return folder_of(files, scene) && !strchr(names_at(&files->scenes->names, scene), '/');
+}
+
+// The length of what two folders share, up to a slash.
+static size_t shared_length(const char *a, const char *b) {
+  size_t shared = 0;
+  for (size_t i = 0; a[i] && a[i] == b[i]; i++)
+    if (a[i] == '/') shared = i + 1;
+  return shared;
+}
+
+// The images that are named by their files.
+typedef struct {
+  size_t count, numbers, numbered;  // all; those named by a number; those with one in their name
+  size_t runs;                      // of images from one folder
+  size_t root;                      // the length of what all their folders share
+} Census;
+
+static Census take_census(const Files *files) {
+  Census census = {.root = SIZE_MAX};
+  const char *last = NULL;
+  for (size_t scene = files->first; scene < scenes_count(files->scenes); scene++) {
+    if (!is_named_by_file(files, scene)) continue;
+    const char *folder = folder_of(files, scene), *name = names_at(&files->scenes->names, scene);
+    bool numbered = strpbrk(name, "0123456789");
+    census.count++;
+    census.numbered += numbered;
+    census.numbers += numbered && !name[strspn(name, "0123456789_-. ()")];
+    census.runs += folder != last;
+    census.root = MIN(census.root, shared_length(last ?: folder, folder));
+    last = folder;
+  }
+  return census;
 }
 
 // The names and labels are made afresh in `renamed`, which is otherwise empty.
-static bool rename_scene(const Scenes *scenes, size_t scene, int root, Scenes *renamed, Job *job) {
-  const char *name = names_at(&scenes->names, scene);
-  Folder folder = folder_of(scenes, scene);
+static bool rename_scene(const Files *files, size_t scene, size_t root, Scenes *renamed, Job *job) {
+  const Scenes *scenes = files->scenes;
+  const char *name = names_at(&scenes->names, scene), *folder = folder_of(files, scene);
   Labels labels = scenes_labels(scenes, scene);
-  if (root < 0 || !is_named_by_file(scenes, scene) || folder.length <= root) {
+  if (!is_named_by_file(files, scene) || !folder[root]) {
     for (size_t i = 0; i < labels.count; i++)
       if (!scenes_label(renamed, names_at(&scenes->objects, labels.at[i]), job)) return false;
     return scenes_finish(renamed, name, job);
   }
   char object[PATH_MAX], longer[PATH_MAX + LONGEST_NAME + 1];
-  snprintf(object, sizeof object, "%.*s", folder.length - root, folder.path + root);
+  snprintf(object, sizeof object, "%.*s", (int)strlen(folder + root) - 1, folder + root);
   snprintf(longer, sizeof longer, "%s/%s", object, name);
   return (scenes_label(renamed, object, job) && scenes_finish(renamed, longer, job)) ||
-         fail_at(job, "%s", folder.path);
+         fail_at(job, "%s", scenes_picture(scenes, scene)->path);
 }
 
-static bool mention_recurring_names(const Scenes *scenes, size_t first, Job *job) {
-  Folder *homes = calloc(names_count(&scenes->objects) + 1, sizeof *homes);
-  if (!homes) return fail_memory(job);
-  for (size_t scene = first; scene < scenes_count(scenes); scene++) {
-    Folder folder = folder_of(scenes, scene);
-    if (!folder.path) continue;
-    uint32_t object = scenes_labels(scenes, scene).at[0];
-    Folder *home = &homes[object];
-    if (!home->path) *home = folder;
-    if (are_one_folder(*home, folder)) continue;
-    job_notice(job,
-               "%s and %s both count as the object '%s'. If each folder is a class of its own, "
-               "give the folder above them all",
-               home->path, folder.path, names_at(&scenes->objects, object));
-    break;
+static bool rename_scenes(const Files *files, size_t root, Scenes *scenes, Job *job) {
+  Scenes renamed = {0};
+  bool ok = true;
+  for (size_t scene = 0; ok && scene < scenes_count(scenes); scene++)
+    ok = rename_scene(files, scene, root, &renamed, job);
+  if (ok) {
+    SWAP(scenes->names, renamed.names);
+    SWAP(scenes->objects, renamed.objects);
+    memcpy(scenes->labels.at, renamed.labels.at, scenes->labels.count * sizeof *scenes->labels.at);
+    job_notice(job, "the images are numbered, so their folders name the objects");
   }
-  free(homes);
+  scenes_free(&renamed);
+  return ok;
+}
+
+// Finds two scenes of one object in different folders, or else leaves `pair` as zeros.
+static bool find_namesakes(const Files *files, size_t pair[2]) {
+  const Scenes *scenes = files->scenes;
+  size_t *firsts = calloc(names_count(&scenes->objects) + 1, sizeof *firsts);  // scenes, from 1
+  if (!firsts) return false;
+  for (size_t scene = files->first; !pair[1] && scene < scenes_count(scenes); scene++) {
+    if (!folder_of(files, scene)) continue;
+    size_t *first = &firsts[scenes_labels(scenes, scene).at[0]];
+    *first = *first ?: scene + 1;
+    if (folder_of(files, *first - 1) == folder_of(files, scene)) continue;
+    pair[0] = *first - 1;
+    pair[1] = scene;
+  }
+  free(firsts);
+  return true;
+}
+
+// They may well be one object, as in the folders of a training set and a test set.
+static void mention_namesakes(const Files *files, const size_t pair[2], Job *job) {
+  const Scenes *scenes = files->scenes;
+  const char *a = folder_of(files, pair[0]), *b = folder_of(files, pair[1]);
+  int root = (int)shared_length(a, b);
+  job_notice(job,
+             "%s and %s both count as the object '%s'. Only if they are different objects, give "
+             "the folder %.*s instead, which keeps its subfolders apart",
+             scenes_picture(scenes, pair[0])->path, scenes_picture(scenes, pair[1])->path,
+             names_at(&scenes->objects, scenes_labels(scenes, pair[0]).at[0]), root, a);
+}
+
+static bool choose_classes(const Files *files, Scenes *scenes, Job *job) {
+  size_t pair[2] = {0};
+  if (!find_namesakes(files, pair)) return fail_memory(job);
+  Census census = take_census(files);
+  bool grouped = census.runs > 1 && census.count > census.runs && !pair[1];
+  if (census.runs > 1 && 2 * (grouped ? census.numbered : census.numbers) > census.count)
+    return rename_scenes(files, census.root, scenes, job);
+  if (pair[1]) mention_namesakes(files, pair, job);
+  if (grouped)
+    job_notice(job,
+               "each image counts as an object of its own, named by its file. If their folders are "
+               "the classes, give the folder above them instead");
   return true;
 }
 
 bool classes_from_folders(Scenes *scenes, size_t first, Job *job) {
   if (!scenes->pictures.count) return true;
-  int root = common_root(scenes, first);
-  if (root < 0) return mention_recurring_names(scenes, first, job);
-  Scenes renamed = {0};
-  bool ok = true;
-  for (size_t scene = 0; ok && scene < scenes_count(scenes); scene++)
-    ok = rename_scene(scenes, scene, scene < first ? -1 : root, &renamed, job);
-  if (ok) {
-    SWAP(scenes->names, renamed.names);
-    SWAP(scenes->objects, renamed.objects);
-    memcpy(scenes->labels.at, renamed.labels.at, scenes->labels.count * sizeof *scenes->labels.at);
-    job_notice(job, "the images' names are numbers, so their folders name the objects");
-  }
-  scenes_free(&renamed);
+  Files files = {scenes, first};
+  bool ok = (find_homes(&files) || fail_memory(job)) && choose_classes(&files, scenes, job);
+  names_free(&files.folders);
+  free(files.homes.at);
   return ok;
 }

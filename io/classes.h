@@ -4,7 +4,7 @@
 #include "signal/scenes.h"
 
 // An image that is not in a subfolder of an input shows the object of its file's name. But where
-// such files come from several folders, and their names are mostly numbers, the folders are the
-// classes. This renames and relabels the scenes from `first` on, as if the folder above them all
-// had been given. Other names that recur across folders get a notice.
+// such files come from several folders, and their names are mostly numbers, or are numbered and all
+// differ, the folders are the classes. This renames and relabels the scenes from `first` on, as if
+// the folder above them all had been given. Other doubtful cases get a notice.
 bool classes_from_folders(Scenes *scenes, size_t first, Job *job);

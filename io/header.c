@@ -69,11 +69,13 @@ static void name_columns(Finder *finder, Header *header) {
     Heading heading = heading_read(cell, header->segments);
     Column column = heading.loose && plain[heading.column] ? COLUMN_OTHER : heading.column;
     finder->failed |= !list_push(&header->columns, column);
-    if (column == COLUMN_ANGLE) header->angle_unit = heading.unit;
-    if (column == COLUMN_OTHER)
+    if (column == COLUMN_OTHER) {
       finder->failed |= !names_append(&header->others, cell_unguarded(cell));
-    else
+    } else {
       header->uses[column]++;
+      header->units[column] = heading.unit;
+    }
+    finder->failed |= !names_append(&header->headings, cell);
   }
 }
 
@@ -141,9 +143,11 @@ static void take_units(Finder *finder) {
   size_t count = read_record(finder, header->body, header->separator);
   if (count_places(finder, 0, is_unit) <= header_last_place(header)) return;
   if (header->separator == BLANKS && count != header->columns.count) return;
-  for (size_t i = 0; i < MIN(count, header->columns.count); i++)
-    if (header->columns.at[i] == COLUMN_ANGLE && !header->angle_unit)
-      header->angle_unit = unit_read(names_at(&finder->cells, i));
+  for (size_t i = 0; i < MIN(count, header->columns.count); i++) {
+    Column column = header->columns.at[i];
+    if (column != COLUMN_OTHER && !header->units[column])
+      header->units[column] = unit_read(names_at(&finder->cells, i));
+  }
   header->body = finder->next;
 }
 
@@ -227,19 +231,19 @@ static size_t count_filled(const Finder *finder, size_t *last) {
 }
 
 // People line columns up with as many tabs as it takes. Then every row has a value for each
-// heading, but not always below it.
+// heading, but not always below it. A row that is as wide as the header, or that fills a first
+// column with no heading, merely has empty cells.
 static bool is_padded_with_tabs(Finder *finder, const char *line) {
   size_t last_heading = 0, last = 0;
   if (finder->best.separator != '\t') return false;
-  read_record(finder, finder->best.line, '\t');
+  size_t width = read_record(finder, finder->best.line, '\t');
   size_t headings = count_filled(finder, &last_heading);
   bool shifted = false;
   for (int rows = 0; rows < SAMPLED_ROWS && line < finder->end; rows++, line = finder->next) {
-    read_record(finder, line, '\t');
-    size_t filled = count_filled(finder, &last);
+    size_t count = read_record(finder, line, '\t'), filled = count_filled(finder, &last);
     if (!filled || is_comment_mark(*line)) continue;
-    if (filled != headings) return false;
-    shifted |= last != last_heading;
+    if (filled != headings || (*finder->best.line == '\t' && *line != '\t')) return false;
+    shifted |= last != last_heading && count != width;
   }
   return shifted;
 }
@@ -261,10 +265,23 @@ static void find_layout(Finder *finder) {
 }
 
 static bool check_columns(const Header *header, Job *job) {
-  for (Column column = 0; column < COLUMN_OTHER; column++)
-    if (header->uses[column] > 1)
-      return fail(job, "there are two columns named '%s'", header_name(header, column));
-  return header->angle_unit < UNIT_OTHER_ANGLE ||
+  const char *seen[COLUMN_OTHER] = {0};
+  Column measured = COLUMN_OTHER;  // the last that has a unit of distance
+  for (size_t i = 0; i < names_count(&header->headings); i++) {
+    Column column = header->columns.at[i + header->row_names];
+    const char *heading = names_at(&header->headings, i);
+    if (column == COLUMN_OTHER) continue;
+    if (seen[column])
+      return fail(job, "there are two columns named '%s': '%s' and '%s'; rename one",
+                  header_name(header, column), seen[column], heading);
+    seen[column] = heading;
+    if (!header->units[column] || column == COLUMN_ANGLE || column > COLUMN_LENGTH) continue;
+    if (measured != COLUMN_OTHER && header->units[column] != header->units[measured])
+      return fail(job, "the columns '%s' and '%s' are in different units; convert one",
+                  seen[measured], heading);
+    measured = column;
+  }
+  return header->units[COLUMN_ANGLE] < UNIT_OTHER_ANGLE ||
          fail(job, "angles must be in degrees or radians, as `angle (deg)` or `angle (rad)`");
 }
 
@@ -289,5 +306,6 @@ bool header_find(Header *header, const char *bytes, size_t size, const char *pat
 void header_free(Header *header) {
   free(header->columns.at);
   names_free(&header->others);
+  names_free(&header->headings);
   *header = (Header){0};
 }

@@ -11,9 +11,10 @@ typedef struct {
   bool segments;
   bool row_names;  // each row starts with a cell that has no heading, as R writes
   bool bare_na;    // the table quotes its text, as R does, so NA without quotes is no name
-  Unit angle_unit;
+  Unit units[COLUMN_OTHER];
   LIST(Column) columns;
-  Names others;  // the names of the columns that are only carried along
+  Names headings;  // as they were written
+  Names others;    // the names of the columns that are only carried along
   int uses[COLUMN_OTHER];
   const char *line, *body;  // the header, and what follows it
 } Header;

@@ -22,9 +22,15 @@ static Unit unit_of_word(const char *word, size_t length) {
       [UNIT_DEGREES] = "deg degs degree degrees grad \u00b0 \u00ba \xb0 ",
       [UNIT_RADIANS] = "rad rads radian radians radiant radianes ",
       [UNIT_OTHER_ANGLE] = "mrad gon gradians turn turns rev cycles arcmin arcsec ",
-      [UNIT_LENGTH] = "px pix pixel pixels m cm mm um \u00b5m \u03bcm micron microns nm inch ",
+      [UNIT_LENGTH] = "px pix pixel pixels ",
+      "m ",
+      "cm ",
+      "mm ",
+      "um \u00b5m \u03bcm micron microns ",
+      "nm ",
+      "inch ",
   };
-  for (Unit unit = UNIT_DEGREES; unit <= UNIT_LENGTH; unit++)
+  for (Unit unit = UNIT_DEGREES; unit < LENGTH(spellings); unit++)
     for (const char *at = spellings[unit]; *at; at = strchr(at, ' ') + 1)
       if (strncasecmp(at, word, length) == 0 && at[length] == ' ') return unit;
   return UNIT_NONE;

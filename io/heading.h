@@ -17,6 +17,7 @@ typedef enum {
   COLUMN_OTHER,
 } Column;
 
+// Each unit of length has a number of its own, from UNIT_LENGTH on.
 typedef enum { UNIT_NONE, UNIT_DEGREES, UNIT_RADIANS, UNIT_OTHER_ANGLE, UNIT_LENGTH } Unit;
 
 typedef struct {

@@ -17,6 +17,7 @@ typedef struct {
   bool commented, ignored;  // the row starts with a comment mark; and it is a comment for certain
   int headings;             // numeric cells that hold the name of a column instead
   bool reordered;           // and one of those is not its own column's
+  bool ruled;  // it is empty, or a line such as MATLAB and Markdown draw below the header
   Feature feature, far_end;
   unsigned numbers;  // a bit for each numeric column that had a value
   Column bad;
@@ -48,9 +49,11 @@ static bool parse_local_number(Reader *reader, const char *cell, double *value) 
   return true;
 }
 
-static float take_angle(Rows *rows, double angle) {
-  Unit unit = rows->header->angle_unit;
-  if (!unit) bare_angles_add(&rows->angles, 1, angle, angle);
+static float take_angle(Reader *reader, double angle) {
+  Unit unit = reader->rows->header->units[COLUMN_ANGLE];
+  if (!unit) bare_angles_add(&reader->rows->angles, angle);
+  if (is_wild_angle(unit == UNIT_RADIANS ? degrees(angle) : angle))
+    note_mark(reader, MARK_WILD_ANGLE);
   return (float)(unit == UNIT_RADIANS ? degrees(fmod(angle, 2 * M_PI)) : fmod(angle, 360));
 }
 
@@ -69,9 +72,11 @@ static void take_word(Reader *reader, Column column, const char *cell, size_t si
   if (column > header_last_place(header) && is_missing(cell)) return;
   Heading heading = heading_read(cell, header->segments);
   if (heading.column != COLUMN_OTHER) {
-    bool converted = (heading.unit == UNIT_RADIANS) != (header->angle_unit == UNIT_RADIANS);
+    Unit unit = header->units[column];
+    bool converted = heading.unit != unit && ((heading.unit && unit) ||
+                                              heading.unit == UNIT_RADIANS || unit == UNIT_RADIANS);
     reader->headings++;
-    reader->reordered |= heading.column != column || (column == COLUMN_ANGLE && converted);
+    reader->reordered |= heading.column != column || converted;
   }
   if (reader->bad != COLUMN_OTHER) return;
   reader->bad = column;
@@ -94,7 +99,7 @@ static void take_number(Reader *reader, Column column, const char *cell, size_t 
     case COLUMN_Y: feature->y = value; break;
     case COLUMN_X2: reader->far_end.x = value; break;
     case COLUMN_Y2: reader->far_end.y = value; break;
-    case COLUMN_ANGLE: feature->angle = take_angle(reader->rows, value); break;
+    case COLUMN_ANGLE: feature->angle = take_angle(reader, value); break;
     case COLUMN_LENGTH: feature->length = (float)CLAMP(value, -1, 1e38); break;
     default: feature->strength = (float)CLAMP(value, -1, 1e38);
   }
@@ -155,6 +160,7 @@ static void take_cell(void *bytes, size_t size, void *context) {
     if (RARELY(reader->ignored)) return;
   }
   if (size) reader->filled = reader->cell;
+  reader->ruled = reader->ruled && !cell[strspn(cell, "-_=:+")];
   if (at >= header->columns.count) return;
   Column column = header->columns.at[at];
   if (column >= COLUMN_TYPE)
@@ -245,14 +251,11 @@ static bool check_repeated_header(const Reader *reader, Job *job) {
          fail(job, "this header differs from the first; give each table as a file of its own");
 }
 
-// MATLAB, Markdown and databases draw a line below the header.
-static bool is_rule(const char *cell) { return strlen(cell) > 2 && !cell[strspn(cell, "-_=:+")]; }
-
 static bool add_row(Reader *reader, Job *job) {
   Rows *rows = reader->rows;
   if (RARELY(!reader->numbers)) {
     if (reader->headings > 1) return check_repeated_header(reader, job);
-    if (!reader->filled || reader->commented || is_rule(kept(&reader->bad_text))) return true;
+    if (reader->commented || (reader->ruled && !is_missing(kept(&reader->bad_text)))) return true;
   }
   if (reader->scene.failed || reader->object.failed || reader->others.failed)
     return fail_memory(job);
@@ -270,6 +273,7 @@ static void start_row(Reader *reader) {
   reader->feature = feature_at(0, 0);
   reader->bad = COLUMN_OTHER;
   reader->headings = 0;
+  reader->ruled = true;
   reader->ignored = reader->reordered = false;
 }
 

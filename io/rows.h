@@ -11,8 +11,8 @@ typedef struct {
   size_t line;
 } Run;
 
-// How numbers have been spelt. A comma before three digits could also mark thousands.
-typedef enum { MARK_POINT, MARK_COMMA, MARK_DOUBTFUL_COMMA, MARKS } Mark;
+// What has been seen among the numbers. A comma before three digits could also mark thousands.
+typedef enum { MARK_POINT, MARK_COMMA, MARK_DOUBTFUL_COMMA, MARK_WILD_ANGLE, MARKS } Mark;
 
 // Set the first three; the rest starts as zeros. Lines count from 1 within the stretch.
 typedef struct {

@@ -2,11 +2,13 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
 #include "base/file.h"
 #include "io/cells.h"
 #include "io/foreign.h"
 #include "io/rows.h"
+#include "signal/wild.h"
 
 enum { STRETCH = 1 << 18, RUNS_PER_REPORT = 1 << 16 };
 
@@ -36,8 +38,12 @@ typedef struct {
 
 static const size_t NOT_GIVEN = SIZE_MAX;
 
+static size_t line_in_file(const Table *table, const Rows *rows, size_t line) {
+  return line_number(table->bytes, rows->start) + line - 1;
+}
+
 static bool fail_on_line(const Table *table, const Rows *rows, size_t line, Job *job) {
-  return fail_at(job, "%s:%zu", table->path, line_number(table->bytes, rows->start) + line - 1);
+  return fail_at(job, "%s:%zu", table->path, line_in_file(table, rows, line));
 }
 
 static bool cut_stretches(Table *table, Job *job) {
@@ -67,11 +73,18 @@ static bool parse_stretch(void *context, size_t item, int thread, Job *job) {
   return ok;
 }
 
-static bool check_decimal_marks(const Table *table, Job *job) {
+static bool check_marks(const Table *table, Job *job) {
   const Rows *first[MARKS] = {0};
   for (size_t i = table->stretches.count; i-- > 0;)
     for (Mark mark = 0; mark < MARKS; mark++)
       if (table->stretches.at[i].mark_lines[mark]) first[mark] = &table->stretches.at[i];
+  const Rows *wild = first[MARK_WILD_ANGLE];
+  if (wild)
+    job_notice(job, "%s:%zu: " WILD_ANGLE "%s", table->path,
+               line_in_file(table, wild, wild->mark_lines[MARK_WILD_ANGLE]),
+               table->header.units[COLUMN_ANGLE] == UNIT_RADIANS
+                   ? ". If the angles are in degrees, name the column `angle (deg)`"
+                   : "");
   Mark comma = first[MARK_COMMA] ? MARK_COMMA : MARK_DOUBTFUL_COMMA;
   if (!first[comma]) return true;
   if (first[MARK_POINT])
@@ -242,13 +255,12 @@ static bool add_scenes(Table *table, Job *job) {
 typedef struct {
   const Header *header;
   size_t cell;
-  const char *word;
+  char word[16];  // as the row spells it
 } Summary;
 
 static void find_summary_word(void *cell, size_t size, void *context) {
-  (void)size;
-  static const char *const words[] = {"Total", "TOTAL",   "Grand Total", "Sum",
-                                      "Mean",  "Average", "Max"};
+  static const char *const words[] = {"total", "totals",  "grand total", "sum",
+                                      "mean",  "average", "max"};
   Summary *summary = context;
   if (!cell) return;
   size_t at = summary->cell++;
@@ -256,7 +268,7 @@ static void find_summary_word(void *cell, size_t size, void *context) {
       summary->header->columns.at[at] == COLUMN_TYPE)
     return;
   for (size_t i = 0; i < LENGTH(words); i++)
-    if (strcmp(cell, words[i]) == 0) summary->word = words[i];
+    if (strcasecmp(cell, words[i]) == 0) memcpy(summary->word, cell, size + 1);
 }
 
 // Spreadsheets and ImageJ end a table with totals or statistics, which would pass for features.
@@ -268,7 +280,7 @@ static bool check_last_row(const Table *table, Job *job) {
   Summary summary = {&table->header};
   if (!cells_split(line, end, table->header.separator, find_summary_word, NULL, &summary))
     return fail_memory(job);
-  return !summary.word || line == body ||
+  return !*summary.word || line == body ||
          memmem(body, (size_t)(line - body), summary.word, strlen(summary.word)) ||
          fail(job,
               "%s:%zu: the row '%s' looks like a summary of the others; delete such rows, or "
@@ -278,10 +290,8 @@ static bool check_last_row(const Table *table, Job *job) {
 
 static void note_angles(const Table *table) {
   BareAngles all = {0};
-  for (size_t i = 0; i < table->stretches.count; i++) {
-    const BareAngles *angles = &table->stretches.at[i].angles;
-    bare_angles_add(&all, angles->count, angles->least, angles->most);
-  }
+  for (size_t i = 0; i < table->stretches.count; i++)
+    bare_angles_join(&all, &table->stretches.at[i].angles);
   scenes_note_angles(table->scenes, &all, table->path);
 }
 
@@ -297,15 +307,16 @@ static bool note_types(const Table *table, Job *job) {
 // The line of a wild feature can only be known here, though it is training that speaks of it.
 static void note_wild_row(const Table *table, size_t first_scene) {
   Scenes *scenes = table->scenes;
-  const Feature *wild = *scenes->wild_row.place ? NULL : scenes_find_wild(scenes, &first_scene);
+  if (*scenes->wild_row.place) return;
+  const Feature *wild = scenes_find_wild(scenes, first_scene).feature;
   for (size_t i = 0; wild && i < table->links.count; i++) {
     const Link *link = &table->links.at[i];
     size_t within = (size_t)(wild - scenes->features.at) - link->destination;
     if (within >= link->run->count) continue;
     scenes->wild_row.feature = *wild;
-    snprintf(scenes->wild_row.place, sizeof scenes->wild_row.place, "%s:%zu: ", table->path,
-             line_number(table->bytes, link->rows->start) - 1 + link->run->line +
-                 within / (1 + table->header.segments));
+    snprintf(
+        scenes->wild_row.place, sizeof scenes->wild_row.place, "%s:%zu: ", table->path,
+        line_in_file(table, link->rows, link->run->line + within / (1 + table->header.segments)));
   }
 }
 
@@ -322,7 +333,7 @@ bool table_parse(Scenes *scenes, const char *bytes, size_t size, const char *pat
   bool headed = check_text(&table, job) && header_find(&table.header, bytes, size, path, job);
   bool ok = headed && cut_stretches(&table, job) && check_last_row(&table, job) &&
             job_spread(job, "reading", table.stretches.count, parse_stretch, &table) &&
-            check_decimal_marks(&table, job) && add_scenes(&table, job) && note_types(&table, job);
+            check_marks(&table, job) && add_scenes(&table, job) && note_types(&table, job);
   if (!headed || table.header.body == bytes + size) foreign_explain(bytes, size, path, job);
   if (ok) note_wild_row(&table, before.scenes);
   if (ok)

@@ -3,6 +3,7 @@
 #include "base/max_map.h"
 #include "net/tile.h"
 #include "signal/drawing.h"
+#include "signal/wild.h"
 
 bool net_check_scenes(const Net *net, const Scenes *scenes, Job *job) {
   const Feature *features = scenes->features.at;
@@ -30,6 +31,13 @@ bool net_check_scenes(const Net *net, const Scenes *scenes, Job *job) {
   return true;
 }
 
+// A protocol's displays have labels, but no names.
+static const char *name_of(const Scenes *scenes, size_t scene) {
+  const char *name = names_at(&scenes->names, scene);
+  Labels labels = scenes_labels(scenes, scene);
+  return *name || !labels.count ? name : names_at(&scenes->objects, labels.at[0]);
+}
+
 static bool have_the_same_labels(const Scenes *scenes) {
   size_t objects = names_count(&scenes->objects);
   return objects > 1 && scenes->labels.count == objects * scenes_count(scenes);
@@ -45,25 +53,37 @@ static void mention_missing_angles(const Net *net, const Scenes *scenes, Job *jo
     job_notice(job,
                "scene '%s' has no angles, though others have, so it will only match features "
                "without them; set dendrite.orientations=0 to ignore them all",
-               names_at(&scenes->names, i));
+               name_of(scenes, i));
     return;
   }
 }
 
-// Only the first is named, since a table that has one usually has several.
-static void mention_wild_features(const Scenes *scenes, Job *job) {
-  size_t scene = 0;
-  const Feature *wild = scenes_find_wild(scenes, &scene), *read = &scenes->wild_row.feature;
-  if (wild)
-    job_notice(job,
-               "%sthe feature of '%s' at (%g, %g) is far from the rest. Such features play no part "
-               "in measuring sizes; if it stands for a missing value, delete its row",
-               wild->x == read->x && wild->y == read->y ? scenes->wild_row.place : "",
-               names_at(&scenes->names, scene), wild->x, wild->y);
+// Only the first is named, since a table that has one usually has several. A protocol's displays
+// have no names, and their world has spoken already.
+static bool check_wild_features(const Net *net, const Scenes *scenes, Job *job) {
+  Wild wild = scenes_find_wild(scenes, 0);
+  if (!wild.feature || !*names_at(&scenes->names, wild.scene)) return true;
+  if (wild.spoiled < 2 || !isnan(net->dendrites.params.tile) || !net_depends_on_size(net)) {
+    wild_mention(scenes, wild, job);
+    return true;
+  }
+  Job said = {0};
+  wild_describe(scenes, wild, &said);
+  return fail(job, "%s. If they are real, set dendrite.tile", said.error);
 }
 
-static bool are_in_other_units(double size, double other) {
-  return size > 0 && other > 0 && fmax(size / other, other / size) >= OTHER_UNITS;
+static void mention_no_strength(const Scenes *scenes, Job *job) {
+  for (size_t i = 0; i < scenes_count(scenes); i++) {
+    FeatureMap map = scenes_map(scenes, i);
+    int unseen = 0;
+    while (unseen < map.count && map.at[unseen].strength == 0) unseen++;
+    if (!unseen || unseen < map.count) continue;
+    job_notice(job,
+               "every feature of '%s' has strength 0, which means unseen; if the column means "
+               "something else, rename it",
+               name_of(scenes, i));
+    return;
+  }
 }
 
 static void mention_odd_sizes(const Net *net, const Scenes *scenes, Job *job) {
@@ -74,14 +94,14 @@ static void mention_odd_sizes(const Net *net, const Scenes *scenes, Job *job) {
     job_notice(job,
                "scene '%s' has a size of %.3g, where most have about %.3g, so one tile cannot suit "
                "them all; give every scene in the same units, or set shifter.frame=pair-scale",
-               names_at(&scenes->names, i), size, usual);
+               name_of(scenes, i), size, usual);
     return;
   }
 }
 
 static void mention_doubts(const Net *net, const Scenes *scenes, Job *job) {
   mention_missing_angles(net, scenes, job);
-  mention_wild_features(scenes, job);
+  mention_no_strength(scenes, job);
   mention_odd_sizes(net, scenes, job);
   if (net_object_count(net)) return;
   if (have_the_same_labels(scenes))
@@ -121,8 +141,8 @@ bool net_check_lesson(const Net *net, const Scenes *scenes, Job *job) {
           "scene '%s' has no label; training needs an `object` column that names what is shown",
           names_at(&scenes->names, i));
   bool angles = net_object_count(net) ? net_has_trait(net, TRAIT_ANGLE) : net_can_use_angles(net);
-  if (!net_check_scenes(net, scenes, job) || !check_window(net, scenes, job) ||
-      (angles && !scenes_check_angles(scenes, job)))
+  if (!net_check_scenes(net, scenes, job) || !check_wild_features(net, scenes, job) ||
+      !check_window(net, scenes, job) || (angles && !scenes_check_angles(scenes, job)))
     return false;
   mention_doubts(net, scenes, job);
   return true;
@@ -190,6 +210,7 @@ static void mention_camera(const Net *net, const Scenes *scenes, Job *job) {
 
 bool net_check_questions(const Net *net, const Scenes *scenes, Job *job) {
   mention_camera(net, scenes, job);
+  mention_no_strength(scenes, job);
   if (net_has_trait(net, TRAIT_ANGLE)) scenes_mention_angles(scenes, job);
   return net_check_scenes(net, scenes, job) && check_types(net, scenes, job);
 }

@@ -1,4 +1,4 @@
-// Explains a batch that was mostly not detected, if it is only mirrored or in other units.
+// Explains a batch that was mostly not detected, if it is only flipped or in other units.
 #pragma once
 
 #include "net/net.h"

@@ -1,14 +1,14 @@
 #include "net/tile.h"
 
 #include "base/sort.h"
+#include "signal/wild.h"
 
 enum { SAMPLES = 31 };
 
 // Branches are local, so where features are dense, tiles must be fine enough to tell their
 // neighbourhoods apart.
-double size_of_map(FeatureMap map) {
+static double tiled_length(FeatureMap map, double radius) {
   enum { SPARSE = 40, SPACINGS = 4, DENSEST = 16 };
-  double radius = spread_radius(spread_of(map));
   if (map.count <= SPARSE) return radius;
   double local = SPACINGS * spacing_of(map);
   return CLAMP(local, radius / DENSEST, radius);
@@ -27,7 +27,8 @@ static double median_size(const Scenes *scenes, const Views *views, size_t count
 }
 
 double size_of_scenes(const Scenes *scenes) {
-  return median_size(scenes, NULL, scenes_count(scenes));
+  return scenes_find_sentinel(scenes, 0).feature ? 0
+                                                 : median_size(scenes, NULL, scenes_count(scenes));
 }
 
 double size_of_views(const Views *views) { return median_size(NULL, views, views_count(views)); }
@@ -35,11 +36,12 @@ double size_of_views(const Views *views) { return median_size(NULL, views, views
 void net_measure_tile(Net *net, const Scenes *scenes) {
   DendriteParams *dendrite = &net->dendrites.params;
   if (!isnan(dendrite->tile)) return;
-  double sum = 0, measured = 0, largest = OTHER_UNITS * (size_of_scenes(scenes) ?: INFINITY);
+  double sum = 0, measured = 0,
+         largest = OTHER_UNITS * (median_size(scenes, NULL, scenes_count(scenes)) ?: INFINITY);
   for (size_t i = 0; i < scenes_count(scenes); i++) {
     double size = size_of_map(scenes_map(scenes, i));
     if (!(size > 0 && size < largest)) continue;
-    sum += size;
+    sum += tiled_length(scenes_map(scenes, i), size);
     measured++;
   }
   if (!measured) return;

@@ -2,22 +2,23 @@
 
 #include "base/sort.h"
 
-enum { SAMPLES = 31, FEWEST_WITH_A_WILD_ONE = 5, WILD_RADII = 8 };
+enum { SAMPLES = 31, FEWEST_WITH_A_WILD_ONE = 5 };
 
 static inline double squared_distance(const Feature *a, const Feature *b) {
   return (a->x - b->x) * (a->x - b->x) + (a->y - b->y) * (a->y - b->y);
 }
 
-// Of the features within `reach` of one place. Measuring from there keeps one pass accurate,
-// however far out they lie. Gives the furthest one's squared distance too.
+// Of the features within `reach` of one place, but for those with the coordinate `skipped`.
+// Measuring from there keeps one pass accurate, however far out they lie. Gives the furthest one's
+// squared distance too.
 static ALWAYS_INLINE Spread spread_around(FeatureMap map, Feature place, double reach,
-                                          double *furthest) {
+                                          double skipped, double *furthest) {
   Spread sums = {0};
   int count = 0;
   for (int i = 0; i < map.count; i++) {
     double x = map.at[i].x - place.x, y = map.at[i].y - place.y;
     *furthest = MAX(*furthest, x * x + y * y);
-    if (x * x + y * y > reach * reach) continue;
+    if (x * x + y * y > reach * reach || map.at[i].x == skipped || map.at[i].y == skipped) continue;
     sums = (Spread){sums.x + x, sums.y + y, sums.xx + x * x, sums.xy + x * y, sums.yy + y * y};
     count++;
   }
@@ -51,16 +52,24 @@ static Spread spread_of_the_bulk(FeatureMap map) {
   for (int i = 0; i < count; i++)
     distances[i] = squared_distance(&map.at[i * map.count / count], &median);
   double radius = sqrt(quantile(distances, count, 0.75));
-  return spread_around(map, median, radius > 0 ? WILD_RADII * radius : INFINITY, &furthest);
+  return spread_around(map, median, radius > 0 ? WILD_RADII * radius : INFINITY, NAN, &furthest);
 }
 
 Spread spread_of(FeatureMap map) {
   if (!map.count) return (Spread){.reach = INFINITY};
   double furthest = 0;
-  Spread all = spread_around(map, map.at[0], INFINITY, &furthest);
+  Spread all = spread_around(map, map.at[0], INFINITY, NAN, &furthest);
   if (!may_hold_wild_features(map, furthest)) return all;
   Spread bulk = spread_of_the_bulk(map);
   return isinf(bulk.reach) ? all : bulk;
+}
+
+Spread spread_without(FeatureMap map, double coordinate) {
+  double furthest = 0;
+  for (const Feature *at = map.at; at < map.at + map.count; at++)
+    if (at->x != coordinate && at->y != coordinate)
+      return spread_around(map, *at, INFINITY, coordinate, &furthest);
+  return (Spread){0};
 }
 
 double spacing_of(FeatureMap map) {

@@ -41,7 +41,11 @@ typedef struct {
   double reach;  // from the mean; the features beyond it are wild
 } Spread;
 
+enum { WILD_RADII = 8 };
+
 Spread spread_of(FeatureMap map);
+// Leaves out, instead, the features whose x or y has this value.
+Spread spread_without(FeatureMap map, double coordinate);
 
 static inline bool is_wild(Spread spread, const Feature *feature) {
   double x = feature->x - spread.x, y = feature->y - spread.y;

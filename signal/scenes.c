@@ -121,21 +121,22 @@ bool scenes_note_type(Scenes *scenes, const char *name, Job *job) {
          names_intern(&scenes->types, name, &number) || fail_memory(job);
 }
 
-const Feature *scenes_find_wild(const Scenes *scenes, size_t *scene) {
-  for (; *scene < scenes_count(scenes); ++*scene) {
-    FeatureMap map = scenes_map(scenes, *scene);
-    Spread spread = spread_of(map);
-    for (int i = 0; isfinite(spread.reach) && i < map.count; i++)
-      if (is_wild(spread, &map.at[i])) return &map.at[i];
-  }
-  return NULL;
+void bare_angles_join(BareAngles *angles, const BareAngles *more) {
+  angles->larger += more->larger;
+  if (!more->count) return;
+  angles->least = angles->count ? MIN(angles->least, more->least) : more->least;
+  angles->most = angles->count ? MAX(angles->most, more->most) : more->most;
+  angles->count += more->count;
 }
 
-void bare_angles_add(BareAngles *angles, size_t count, double least, double most) {
-  if (!count) return;
-  angles->least = angles->count ? MIN(angles->least, least) : least;
-  angles->most = angles->count ? MAX(angles->most, most) : most;
-  angles->count += count;
+void bare_angles_add(BareAngles *angles, double angle) {
+  const double rounded_turn = 6.3;
+  if (fabs(angle) <= rounded_turn) {
+    angles->least = angles->count ? MIN(angles->least, angle) : angle;
+    angles->most = angles->count++ ? MAX(angles->most, angle) : angle;
+  } else if (fabs(angle) > rounded_turn && !is_wild_angle(angle)) {
+    angles->larger++;
+  }
 }
 
 static bool look_like_radians(const BareAngles *angles) {
@@ -144,12 +145,12 @@ static bool look_like_radians(const BareAngles *angles) {
 
 // Tables are pooled, since each may hold one object and too few angles to judge by.
 void scenes_note_angles(Scenes *scenes, const BareAngles *angles, const char *path) {
-  const double rounded_turn = 6.3;
+  enum { SMALL_FOR_EACH_LARGER = 19 };
   BareAngles *small = &scenes->small_angles;
-  if (!angles->count || MAX(angles->most, -angles->least) > rounded_turn ||
+  if (!angles->count || angles->count < SMALL_FOR_EACH_LARGER * angles->larger ||
       look_like_radians(small))
     return;
-  bare_angles_add(small, angles->count, angles->least, angles->most);
+  bare_angles_join(small, angles);
   snprintf(small->table, sizeof small->table, "%s",
            path + strlen(path) - MIN(strlen(path), sizeof small->table - 1));
 }
@@ -158,9 +159,9 @@ bool scenes_check_angles(const Scenes *scenes, Job *job) {
   const BareAngles *small = &scenes->small_angles;
   return !look_like_radians(small) ||
          fail(job,
-              "%s: the angles have no unit, which means degrees, but they run from %.3g to %.3g, "
+              "%s: the angles have no unit, which means degrees, but %s run from %.3g to %.3g, "
               "as radians would; name the column `angle (rad)` or `angle (deg)`",
-              small->table, small->least, small->most);
+              small->table, small->larger ? "nearly all" : "they", small->least, small->most);
 }
 
 void scenes_mention_angles(const Scenes *scenes, Job *job) {

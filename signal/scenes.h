@@ -25,12 +25,16 @@ typedef struct {
 
 // Angles that came with no unit, and so were read as degrees. All zeros is none.
 typedef struct {
-  size_t count;
-  double least, most;
+  size_t count, larger;          // those that could be radians, and the others that are not wild
+  double least, most;            // of the first kind
   char table[LONGEST_NAME + 1];  // the end of the path of a table that has them
 } BareAngles;
 
-void bare_angles_add(BareAngles *angles, size_t count, double least, double most);
+void bare_angles_add(BareAngles *angles, double angle);
+void bare_angles_join(BareAngles *angles, const BareAngles *more);
+
+static inline bool is_wild_angle(double angle) { return fabs(angle) > 720; }
+#define WILD_ANGLE "an angle is over two turns; if it stands for a missing value, write NaN"
 
 // Where a table has its first wild feature.
 typedef struct {
@@ -50,7 +54,7 @@ typedef struct DendexScenes {
   Names names, objects;
   Names types;              // the names that the features' types had, as far as they are known
   bool typed;               // types were given, even if all are 0
-  BareAngles small_angles;  // of the tables in which all are small enough to be radians
+  BareAngles small_angles;  // of the tables in which nearly all are small enough to be radians
   WildRow wild_row;
   // A table's other columns, and each scene's cells in them.
   Names columns, cells;
@@ -122,9 +126,6 @@ void scenes_rewind(Scenes *scenes, ScenesMark mark);
 bool scenes_note_type(Scenes *scenes, const char *name, Job *job);
 // A type's name in quotes, or else its number.
 void scenes_type_name(const Scenes *scenes, uint32_t type, char name[LONGEST_NAME + 1]);
-
-// The first wild feature from `*scene` on, and its scene. NULL if there is none.
-const Feature *scenes_find_wild(const Scenes *scenes, size_t *scene);
 
 // Remembers a table's angles, if they could be radians.
 void scenes_note_angles(Scenes *scenes, const BareAngles *angles, const char *path);

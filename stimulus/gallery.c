@@ -53,10 +53,9 @@ static void name_edges(Feature *ends, size_t count, uint64_t solid, bool princip
 static bool draw_views(const Solid *solid, const Symmetries *symmetries, const char *name,
                        const Viewing *viewing, uint64_t seed, Scenes *scenes, Job *job) {
   uint64_t key = XXH3_64bits(name, strlen(name));
+  bool slow = solid->edges.count * solid->corners.count > 100000;
   for (size_t view = 0, count = views_of_each(viewing); view < count; view++) {
-    // Only a large mesh's views take long enough to be worth a report.
-    bool slow = solid->edges.count * solid->corners.count > 100000;
-    if (slow && !job_progress(job, "reading", view, count)) return false;
+    if (!job_progress_every(job, "reading", view, count, slow ? 1 : 256)) return false;
     Random random = random_stream(seed, FOR_VIEWS, key, view);
     Viewpoint viewpoint = viewpoint_of(viewing, view, count, &random);
     Features *features = &scenes->features;

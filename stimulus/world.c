@@ -5,6 +5,7 @@
 #include "io/input.h"
 #include "signal/drawing.h"
 #include "signal/purposes.h"
+#include "signal/wild.h"
 #include "stimulus/render.h"
 #include "stimulus/shapes.h"
 
@@ -82,6 +83,7 @@ static bool adopt_scenes(World *world, const Scenes *scenes, const char *path, J
     if (!pattern.count) return fail(job, "%s: the image '%s' looks blank", path, name);
     if (!world_adopt(world, pattern, names_at(&scenes->objects, i), job)) return false;
   }
+  wild_mention(scenes, scenes_find_wild(scenes, 0), job);
   world->objects.typed = scenes->typed;
   world->objects.small_angles = scenes->small_angles;
   world->segments = features_are_segments(scenes->features.at, scenes->features.count);

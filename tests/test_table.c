@@ -55,6 +55,11 @@ TABLE(every_dialect_gives_the_same_scenes) {
            "| object | x | y |\n|---|---|---|\n| a | 1.5 | -2 |\n| a | 3 | 4 |\n| b | 5 | 6 |\n",
            " \tObject\tX\tY\n1\ta\t1.5\t-2\n2\ta\t3\t4\n3\tb\t5\t6\n",
            "object,\"x\n(mm)\",\"y\r\n(mm)\"\na,1.5,-2\na,3,4\nb,5,6\n",
+           "\tobject\tx\ty\tnote\n0\ta\t1.5\t-2\t\n1\ta\t3\t4\t\n2\tb\t5\t6\t\n",
+           "\tobject\tx\ty\tnote\n7\ta\t1.5\t-2\n3\ta\t3\t4\n9\tb\t5\t6\n",
+           "object\t\tx\ty\tnote\na\t7\t1.5\t-2\t\na\t3\t3\t4\t\nb\t9\t5\t6\t\n",
+           "object | x | y\n-------+---+---\na | 1.5 | -2\na | 3 | 4\nb | 5 | 6\n",
+           "object,x (px),y (pixels)\na,1.5,-2\na,3,4\nb,5,6\n",
            "object,x_px,Y..px.\na,1.5,-2\na,3,4\nb,5,6\n",
            "object,x,y,x_mm\n,px,px,mm\na,1.5,-2,9\na,3,4,9\nb,5,6,9\n",
            "# columns: object, x, y\nobject,x,y\n# in mm, x, y\na,1.5,-2\na,3,4\nb,5,6\n",
@@ -188,6 +193,28 @@ TABLE(small_angles_are_mentioned_when_there_are_enough) {
   text_free(&notices);
 }
 
+TABLE(a_few_outliers_do_not_hide_radians) {
+  for (int outliers = 1; outliers <= 8; outliers += 7)
+    for (const char *const *outlier = CHOICES("-999", "99"); *outlier; outlier++) {
+      Text csv = {0};
+      text_add(&csv, "x,y,angle\n");
+      for (int i = 0; i < 30; i++) text_format(&csv, "1,2,%d\n", i % 7);
+      for (int i = 0; i < outliers; i++) text_format(&csv, "1,2,%s\n", *outlier);
+      scenes_free(&scenes);
+      must(parse(text_string(&csv)));
+      cr_expect(scenes_check_angles(&scenes, JOB) == (outliers > 1 && **outlier == '9'));
+      text_free(&csv);
+    }
+}
+
+TABLE(a_shortened_message_is_still_utf8) {
+  Text csv = {0};
+  text_add(&csv, "x,y\n1,a");
+  for (int i = 0; i < 40; i++) text_add(&csv, "\u00e9");
+  cr_assert(!parse(text_string(&csv)) && is_utf8(test_job.error));
+  text_free(&csv);
+}
+
 TABLE(what_may_be_a_slip_is_mentioned) {
   const char *const cases[][3] = {
       {"x,y,type\n1,2,a\n", "x,y\n1,2\n", "only some of the inputs have types"},
@@ -198,6 +225,8 @@ TABLE(what_may_be_a_slip_is_mentioned) {
       {"object,x,y\nCAF\u00c9,1,2\n", "object,x,y\ncaf\u00e9,1,2\n", "letter case"},
       {"x,y\n1,2\n", "object,x,y\nCup,1,2\nCUP,1,2\n", "letter case"},
       {"x,y\n1,2\n", "object,x,y\n# a,1,2\na,3,4\n", "'# a' is read as a name"},
+      {"x,y,angle\n1,2,3\n", "x,y,angle\n1,2,3\n1,2,-999\n", "data.csv:3: an angle is over two"},
+      {"x,y,angle\n1,2,3\n", "x,y,angle_rad\n1,2,3\n1,2,270\n", "`angle (deg)`"},
       {"x,y,type,angle\n1,2,a,3\n", "object,x,y,type,angle\n#1,1,2,b,4\n", NULL},
   };
   for (size_t i = 0; i < LENGTH(cases); i++) {
@@ -251,6 +280,14 @@ TABLE(a_fault_is_placed_and_adds_nothing) {
       {"x,y,angle\n1,2,inf\n", "data.csv:2: column 'angle'"},
       {"object,x,y\na,1,2\nTotal,1,2\n", "data.csv:3: the row 'Total' looks like a summary"},
       {" ,Label,X,Y\n1,,1,2\n2,Mean,1,2\n3,Max,1,2\n", "data.csv:4: the row 'Max'"},
+      {"object,x,y\na,1,2\ntotal,1,2\n", "data.csv:3: the row 'total'"},
+      {"object,x,y\na,1,2\nMEAN,1,2\n", "data.csv:3: the row 'MEAN'"},
+      {"object,x,y\na,1,2\na,---,---\n", "data.csv:3: column 'x': '---'"},
+      {"x,y,length_px,length_mm\n1,2,3,4\n", "'length_px' and 'length_mm'"},
+      {"x (mm),y (cm)\n1,2\n", "data.csv:1: the columns 'x (mm)' and 'y (cm)' are in different"},
+      {"x,y\nmm,cm\n1,2\n", "'x' and 'y' are in different units"},
+      {"x_px,y_px,length_mm\n1,2,3\n", "'y_px' and 'length_mm' are in different units"},
+      {"x_mm,y_mm\n1,2\nx_cm,y_cm\n1,2\n", "data.csv:3: this header differs"},
       {"x,y\nNA,2\n", "data.csv:2: column 'x'"},
       {"object,x,y\n\"big\" one,1,2\n", "data.csv:2: a quotation mark"},
       {"x,y,strength\n1,2,-1\n", "data.csv:2: strength"},

@@ -115,7 +115,7 @@ def test_a_blank_image_has_no_answer_and_teaches_nothing(net, folder):
         ("a.pgm", b"P5 50000 50000 255\n", "the image is 50000 by 50000 pixels, over the limit"),
         ("a.tif", b"II*\0" + bytes(30), "this TIFF image is damaged"),
         ("a.pdf", b"%PDF-1.4" + bytes(30), "PDF images are not read"),
-        ("a.gz", b"\x1f\x8b" + bytes(30), "the file is compressed"),
+        ("a.gz", b"\x1f\x8b" + bytes(30), "this is compressed with gzip"),
     ],
     ids=range(9),
 )

@@ -68,6 +68,32 @@ def test_a_glob_over_class_folders_learns_the_classes(pattern, stems):
     assert recognize("whole.h5", *paths) == recognize("whole.h5", "set")
 
 
+def write_unique_names(stems):
+    write_classes(["0", "1"])
+    for path, stem in zip(sorted(Path("set").glob("*/*")), stems, strict=False):
+        path.rename(path.with_stem(stem))
+    return sorted(Path("set").iterdir())
+
+
+def test_numbered_names_that_all_differ_leave_the_classes_to_the_folders():
+    folders = write_unique_names(f"IMG_{number}" for number in range(4000, 4100))
+    dendex("train", "set", "--out", "whole.h5")
+    dendex("train", *folders, "--out", "glob.h5")
+    assert Path("glob.h5").read_bytes() == Path("whole.h5").read_bytes()
+
+
+def test_other_names_that_all_differ_get_a_notice():
+    folders = write_unique_names("abcdefghijklmnopqrstuvwxyz")
+    assert "an object of its own" in said_by("train", *folders, "--out", "net.h5")
+
+
+def test_a_folder_names_its_class_however_its_path_is_spelt():
+    write_classes(["1", "2"])
+    dendex("train", "set/L", "set/V", "--out", "plain.h5")
+    dendex("train", ".", "..//L/../V/", "--out", "../../dots.h5", cwd="set/L")
+    assert Path("dots.h5").read_bytes() == Path("plain.h5").read_bytes()
+
+
 def test_other_names_that_recur_across_folders_name_the_objects_with_a_notice():
     write_classes(["upright", "slanted"])
     said = said_by("train", *sorted(Path("set").iterdir()), "--out", "net.h5")
@@ -78,7 +104,8 @@ def test_other_names_that_recur_across_folders_name_the_objects_with_a_notice():
 def test_class_folders_of_one_name_in_two_inputs_get_that_notice_too():
     write_classes(["1"], "greek")
     write_classes(["1"], "latin")
-    assert "both count as the object 'L'" in said_by("train", "greek", "latin", "--out", "net.h5")
+    said = said_by("train", "greek", "latin", "--out", "net.h5")
+    assert f"object 'L'. Only if they are different objects, give the folder {Path.cwd()}/ " in said
 
 
 @pytest.mark.parametrize("wild", [-999 - 999j, 9999j, 1e15 + 1e15j])
@@ -96,6 +123,84 @@ def test_a_wild_row_in_a_scene_costs_nothing(wild, frame, patterns, rng):
     net = train_on(patterns, sets=[f"shifter.frame={frame}"])
     scenes = [[wild, *scene] for scene in posed(rng, patterns)]
     assert all(map(is_right, answers_to(net, scenes)))
+
+
+@pytest.mark.parametrize("count", [3, 6])
+@pytest.mark.parametrize("missing", [lambda p: 9999 + 9999j, lambda p: -999 + 1j * p.imag])
+def test_a_sentinel_in_many_rows_is_named_and_nothing_else_is_blamed(missing, count, patterns):
+    Path(train_on(patterns)).rename("clean.h5")
+    spoiled = patterns.copy()
+    spoiled[:, -count:] = missing(spoiled[:, -count:])
+    table = write_points("all.csv", "object", spoiled)
+    named = f"all.csv:{12 - count}: the feature of '0' at ({spoiled[0, -1].real:g}, "
+    assert named in train_says(table, status=1)
+    for said in (
+        train_says(table, "--from", "clean.h5"),
+        train_says(write_points(table, "object", [spoiled[0], *patterns[1:]])),
+    ):
+        assert named in said
+        assert "units" not in said
+    assert tile_of("net.h5") == pytest.approx(tile_of("clean.h5"), rel=0.02)
+
+
+def test_extremes_that_recur_on_a_lattice_or_along_bars_are_no_sentinels(rng):
+    lattice = rng.integers(0, 30, (300, 4, 2)) @ [1, 1j]
+    bars = [[0, width * 1j, 40, 40 + width * 1j] for width in range(1, 5)]
+    for patterns in (lattice, bars):
+        assert "far from" not in train_says(write_points("objects.csv", "object", patterns))
+
+
+def test_a_wild_row_of_a_world_is_named_once(patterns):
+    write_points("wild.csv", "object", [patterns[0], [*patterns[1], -999]])
+    config = write_config("world: {kind: table, file: wild.csv}\nprotocol: [expose]")
+    said = said_by("run", config, "--out", "out")
+    assert "wild.csv:22: the feature of '1' at (-999, 0)" in said
+    assert said.count("far from the rest") == 1
+
+
+def test_a_dense_object_is_not_taken_for_one_in_other_units(patterns):
+    Path(train_on(patterns)).rename("sparse.h5")
+    ring = 0.7 * np.exp(2j * np.pi * np.arange(600) / 600)
+    assert "units" not in train_says(
+        write_points("ring.csv", "object", {"ring": ring}), "--from", "sparse.h5"
+    )
+
+
+def test_one_scene_of_quite_another_size_is_told_so(patterns):
+    train_on(patterns)
+    for scale in (1000, 0.001):
+        table = write_points("scene.csv", "scene", scale * patterns[:1])
+        assert "times the size of what was learned" in said_by("recognize", "net.h5", table)
+
+
+def write_columns(path, patterns, heading, values):
+    rows = (
+        f"{number},{point.real},{point.imag},{value}\n"
+        for number, (points, own) in enumerate(zip(patterns, values, strict=True))
+        for point, value in zip(points, own, strict=True)
+    )
+    Path(path).write_text(f"object,x,y,{heading}\n" + "".join(rows))
+    return path
+
+
+def test_angles_or_y_alone_that_run_the_other_way_are_told_so(patterns, rng):
+    angles = rng.uniform(0, 360, patterns.shape)
+    train_says(write_columns("a.csv", patterns, "angle", angles))
+    for points, turns, told in (
+        (patterns, -angles, "angles turned the other way"),
+        (patterns.conj(), angles, "but not of the angles"),
+        (patterns.conj(), -angles, "and of any angles"),
+    ):
+        table = write_columns("b.csv", points, "angle", turns)
+        assert told in said_by("recognize", "net.h5", table)
+
+
+def test_a_scene_with_no_strength_is_named(patterns):
+    strengths = np.ones(patterns.shape)
+    strengths[2] = 0
+    table = write_columns("a.csv", patterns, "strength", strengths)
+    for said in (train_says(table), said_by("recognize", "net.h5", table)):
+        assert "every feature of '2' has strength 0" in said
 
 
 def test_one_object_in_other_units_is_named_and_leaves_the_tile_alone(patterns):
