@@ -79,26 +79,17 @@ bool image_read(Image *image, const char *path, Job *job) {
   return ok;
 }
 
-static bool check_floats(const void *row, RowFormat format, Job *job) {
-  const float *samples = row;
-  size_t count = (size_t)format.width * (size_t)format.channels;
-  for (size_t i = 0; format.sample == DENDEX_FLOAT && i < count; i++)
-    if (!(samples[i] >= 0 && samples[i] <= 255))
-      return fail(job, "samples must be from 0 to 255, but one is %g", (double)samples[i]);
-  return true;
-}
-
 bool image_convert(Image *image, const DendexImage *from, Job *job) {
   if (from->channels < 1 || from->channels > 4)
     return fail(job, "an image has from 1 to 4 channels, not %d", from->channels);
   if ((unsigned)from->sample > DENDEX_FLOAT) return fail(job, "the samples' type is unknown");
+  static const float whites[] = {
+      [DENDEX_UINT8] = UINT8_MAX, [DENDEX_UINT16] = UINT16_MAX, [DENDEX_FLOAT] = 0};
   RowFormat format = {from->width, from->height, from->channels, from->sample,
-                      from->sample == DENDEX_UINT16 ? UINT16_MAX : UINT8_MAX};
+                      whites[from->sample]};
   Raster raster = {image};
   bool ok = raster_begin(&raster, format, job);
-  for (size_t y = 0; ok && y < (size_t)from->height; y++) {
-    const char *row = (const char *)from->samples + y * row_bytes(format);
-    ok = check_floats(row, format, job) && raster_add_row(&raster, row, job);
-  }
+  for (size_t y = 0; ok && y < (size_t)from->height; y++)
+    ok = raster_add_row(&raster, (const char *)from->samples + y * row_bytes(format), job);
   return raster_end(&raster, ok, job);
 }

@@ -4,6 +4,7 @@
 
 #include "io/backdrop.h"
 #include "io/exif.h"
+#include "io/levels.h"
 
 size_t row_bytes(RowFormat format) {
   static const size_t sizes[] = {[DENDEX_UINT8] = 1, [DENDEX_UINT16] = 2, [DENDEX_FLOAT] = 4};
@@ -43,8 +44,10 @@ VECTORISED static void find_levels(const void *samples, RowFormat format, size_t
     for (size_t i = 0; i < count; i++) levels[i] = level_of(bytes[i], format.white);
   else if (format.sample == DENDEX_UINT16)
     for (size_t i = 0; i < count; i++) levels[i] = level_of(words[i], format.white);
-  else
+  else if (format.white)
     for (size_t i = 0; i < count; i++) levels[i] = level_of(reals[i], format.white);
+  else
+    memcpy(levels, reals, count * sizeof *levels);
 }
 
 // JPEG's luma, written so that a grey keeps its level exactly.
@@ -55,9 +58,9 @@ static float luma_of(const float *rgb) {
 static bool add_alpha(Raster *raster) {
   size_t width = (size_t)raster->format.width, channels = (size_t)raster->format.channels;
   if (!list_reserve(&raster->alpha, raster->alpha.count + width)) return false;
-  uint8_t *alpha = raster->alpha.at + raster->alpha.count;
+  float *alpha = raster->alpha.at + raster->alpha.count;
   const float *levels = raster->levels.at + channels - 1;
-  for (size_t x = 0; x < width; x++) alpha[x] = (uint8_t)lrintf(levels[x * channels]);
+  for (size_t x = 0; x < width; x++) alpha[x] = levels[x * channels];
   raster->alpha.count += width;
   return true;
 }
@@ -76,43 +79,25 @@ bool raster_add_row(Raster *raster, const void *samples, Job *job) {
          image_progress(image->grey.count / width - 1, width, (size_t)image->height, job);
 }
 
-// The white that the samples were meant for, if they use little of their type's range: a mask of 0
-// and 1, or a camera's 8, 10 or 12 bits in 16. Taken at their word, those would be black. Else 0.
-static bool find_meant_white(const Image *image, float white, float *meant, Job *job) {
-  static const float whites[] = {1, 255, 1023, 4095};
-  size_t count = white == UINT16_MAX ? LENGTH(whites) : white == UINT8_MAX;
-  size_t fits = 0, width = (size_t)image->width, height = (size_t)image->height;
-  bool lit = false;
-  for (size_t y = 0; y < height && fits < count; y++) {
-    for (size_t i = y * width; i < (y + 1) * width && fits < count; i++) {
-      float sample = image->grey.at[i] * (white / 255);
-      lit |= sample > 0.5f;
-      while (fits < count && sample > whites[fits] + 0.5f) fits++;
-    }
-    if (!image_progress(y, width, height, job)) return false;
-  }
-  *meant = lit && fits < count ? whites[fits] : 0;
-  return true;
-}
-
-static bool set_levels(const Raster *raster, Job *job) {
-  float white = raster->format.white, meant;
-  if (!find_meant_white(raster->image, white, &meant, job)) return false;
-  size_t width = (size_t)raster->format.width, height = (size_t)raster->format.height;
-  for (size_t y = 0; (meant || raster->negative) && y < height; y++) {
-    float *row = raster->image->grey.at + y * width;
-    for (size_t x = 0; meant && x < width; x++)
-      row[x] = level_of(rintf(row[x] * (white / 255)), meant);
-    for (size_t x = 0; raster->negative && x < width; x++) row[x] = 255 - row[x];
-    if (!image_progress(y, width, height, job)) return false;
-  }
-  return true;
+// Alpha of an unknown scale runs to 1, to 255, or else to its greatest. Its bytes take its place.
+static bool add_backdrop(Raster *raster, Job *job) {
+  float *alpha = raster->alpha.at, most = 1;
+  uint8_t *bytes = (uint8_t *)alpha;
+  for (size_t i = 0; !raster->format.white && i < raster->alpha.count; i++)
+    most = fmaxf(most, alpha[i]);
+  float gain = 255 / (raster->format.white ? 255 : most < 2 ? most : MAX(most, 255));
+  for (size_t i = 0; i < raster->alpha.count; i++)
+    bytes[i] = (uint8_t)lrintf(MAX(alpha[i] * gain, 0));
+  return backdrop_add(raster->image, bytes, job);
 }
 
 bool raster_end(Raster *raster, bool whole, Job *job) {
-  bool ok = whole && set_levels(raster, job) &&
-            (!raster->alpha.count || backdrop_add(raster->image, raster->alpha.at, job));
+  Image *image = raster->image;
+  bool ok = whole && levels_stretch(image, raster->format.white, job);
+  for (size_t i = 0; ok && raster->negative && i < image->grey.count; i++)
+    image->grey.at[i] = 255 - image->grey.at[i];
+  ok = ok && (!raster->alpha.count || add_backdrop(raster, job));
   free(raster->levels.at);
   free(raster->alpha.at);
-  return ok && exif_turn_upright(raster->image, raster->orientation, job);
+  return ok && exif_turn_upright(image, raster->orientation, job);
 }

@@ -12,7 +12,7 @@ typedef struct {
   int64_t width, height;
   int channels;  // grey; grey and alpha; RGB; or RGB and alpha
   DendexSample sample;
-  float white;  // the largest sample
+  float white;  // the largest sample, or 0 if it is to be judged from the image
 } RowFormat;
 
 // Start with `image` set, and the rest zeros.
@@ -22,7 +22,7 @@ typedef struct {
   int orientation;  // as EXIF numbers it; 0 if there is none
   bool negative;    // 0 is white
   LIST(float) levels;
-  LIST(uint8_t) alpha;
+  LIST(float) alpha;
 } Raster;
 
 // Refuses an image that is empty or over the limits.
@@ -30,7 +30,7 @@ bool raster_check_size(int64_t width, int64_t height, Job *job);
 // Checks the size too. Memory is taken only as rows come.
 bool raster_begin(Raster *raster, RowFormat format, Job *job);
 bool raster_add_row(Raster *raster, const void *samples, Job *job);
-// If `whole`, brightens a mask or a few bits saved in many, puts a backdrop behind what is
+// If `whole`, stretches the levels, puts a backdrop behind what is
 // transparent, and turns the image upright. Frees the raster either way.
 bool raster_end(Raster *raster, bool whole, Job *job);
 

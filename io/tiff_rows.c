@@ -13,8 +13,8 @@ typedef struct {
   LIST(uint8_t) band;    // a row of tiles, for each plane in turn
   LIST(double) samples;  // one row's, pixel by pixel
   LIST(float) pixels;    // the same as the raster takes them
-  // A sample s stands for (s - black) * gain, of which `white` is the most.
-  double black, gain, white;
+  double white;          // 0 if the samples' type does not say
+  double alpha_gain;
   int palette_shift;
 } Reader;
 
@@ -103,41 +103,11 @@ static bool read_row(Reader *reader, uint32_t y, Job *job) {
   return true;
 }
 
-// Whole numbers that fit in 16 bits are taken as if they were saved so. Other samples run from 0
-// to 1 or to 255 if they can, and otherwise from their least to their most.
-static bool choose_scale(Reader *reader, Job *job) {
-  const TiffPage *page = reader->page;
-  double least = INFINITY, most = -INFINITY;
-  for (uint32_t y = 0; y < page->height; y++) {
-    if (!read_row(reader, y, job) || !image_progress(y, page->width, page->height, job))
-      return false;
-    for (size_t i = 0; i < reader->samples.count; i++) {
-      double sample = reader->samples.at[i];
-      if (!isfinite(sample)) return fail(job, "the image holds NaN or infinity");
-      least = MIN(least, sample);
-      most = MAX(most, sample);
-    }
-  }
-  bool words = page->kind != SAMPLEFORMAT_IEEEFP && least >= 0 && most <= UINT16_MAX;
-  reader->white = words && most > UINT8_MAX ? UINT16_MAX : UINT8_MAX;
-  if (words) return true;
-  bool stretched = least < 0 || most > UINT8_MAX;
-  reader->black = stretched ? least : 0;
-  // Filters and noise take a scale of 0 to 1 a little past its end.
-  double range = stretched ? most - least : most < 2 ? MAX(most, 1) : UINT8_MAX;
-  reader->gain = isnormal(range) && isfinite(UINT8_MAX / range) ? UINT8_MAX / range : 0;
-  return true;
-}
-
 // A palette should have 16 bits a colour, but some programs write 8.
 static int palette_shift(const TiffPage *page) {
   for (size_t i = 0; i < (size_t)3 << page->bits; i++)
     if (page->palette[i % 3][i / 3] > UINT8_MAX) return 8;
   return 0;
-}
-
-static double level_of(const Reader *reader, double sample) {
-  return reader->gain ? (sample - reader->black) * reader->gain : 0;
 }
 
 // Red, green or blue, or else grey. YCbCr's first channel is its grey.
@@ -149,7 +119,7 @@ static double colour_of(const Reader *reader, const double *samples, int which) 
       return page->palette[which][(size_t)*samples] >> reader->palette_shift;
     case PHOTOMETRIC_SEPARATED:
       return rint((white - samples[which]) * (white - samples[3]) / white);
-    default: return level_of(reader, samples[which]);
+    default: return samples[which];
   }
 }
 
@@ -159,8 +129,8 @@ static void convert_row(Reader *reader, int colours) {
   float *pixels = reader->pixels.at;
   for (size_t x = 0; x < page->width; x++) {
     const double *samples = reader->samples.at + x * (size_t)page->channels;
-    double alpha = has_alpha ? level_of(reader, samples[page->colours]) : 0;
-    double factor = page->premultiplied && alpha >= 1 ? reader->white / alpha : 1;
+    double alpha = has_alpha ? reader->alpha_gain * samples[page->colours] : 0;
+    double factor = page->premultiplied && alpha > 0 ? MAX(reader->white, 1) / alpha : 1;
     for (int i = 0; i < colours; i++) *pixels++ = (float)(factor * colour_of(reader, samples, i));
     if (has_alpha) *pixels++ = (float)alpha;
   }
@@ -168,11 +138,11 @@ static void convert_row(Reader *reader, int colours) {
 
 static bool read_rows(Reader *reader, Raster *raster, Job *job) {
   const TiffPage *page = reader->page;
-  if (!prepare(reader, job) || (page->scaled && !choose_scale(reader, job))) return false;
+  if (!prepare(reader, job)) return false;
   if (!page->scaled) reader->white = (1 << page->bits) - 1;
   if (page->photometric == PHOTOMETRIC_PALETTE) {
     reader->palette_shift = palette_shift(page);
-    reader->gain = UINT8_MAX / reader->white;
+    reader->alpha_gain = UINT8_MAX / reader->white;
     reader->white = UINT8_MAX;
   }
   raster->negative = page->photometric == PHOTOMETRIC_MINISWHITE;
@@ -191,7 +161,7 @@ static bool read_rows(Reader *reader, Raster *raster, Job *job) {
 }
 
 bool tiff_read_rows(TiffPage *page, Raster *raster, Job *job) {
-  Reader reader = {page, page->width, 1, .gain = 1};
+  Reader reader = {page, page->width, 1, .alpha_gain = 1};
   page->decoding = true;
   *page->complaint = '\0';
   bool ok = read_rows(&reader, raster, job);

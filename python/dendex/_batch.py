@@ -1,7 +1,7 @@
 """Scenes as flat arrays: the form in which they cross into C, and into a pickle."""
 
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -23,12 +23,32 @@ def name_of(value: Any) -> str:
     if isinstance(value, bytes):
         value = value.decode()
     if not isinstance(value, str):
-        if pd.api.types.is_scalar(value) and pd.isna(value):
+        if value is np.ma.masked or (pd.api.types.is_scalar(value) and pd.isna(value)):
             raise ValueError(f"a label or a scene's name is missing: it is {value!r}")
         # Whole numbers turn to floats in an array or a column that has gaps.
         if isinstance(value, float | np.floating) and float(value).is_integer():
             value = int(value)
     return unicodedata.normalize("NFC", str(value))
+
+
+def in_order(items: Iterable[Any], what: str) -> Iterable[Any]:
+    """Something for each scene."""
+    if isinstance(items, set | frozenset | Mapping):
+        raise TypeError(
+            f"give the {what} as a list in the scenes' order, not a {type(items).__name__}"
+        )
+    return items
+
+
+def _labels_of_one(own: Any) -> list[str]:
+    if isinstance(own, Mapping):
+        raise TypeError("a scene's labels are a name or a list of names, not a mapping")
+    if not pd.api.types.is_list_like(own):
+        return [] if own is None else [name_of(own)]
+    # A set's order differs from one process to the next.
+    return (
+        sorted(map(name_of, own)) if isinstance(own, set | frozenset) else list(map(name_of, own))
+    )
 
 
 @dataclass(frozen=True)
@@ -56,14 +76,18 @@ class Batch:
         )
 
     def labelled(self, labels: Iterable[Any]) -> Self:
-        """Each scene has one label, a collection of them, or None."""
-        lists = [
-            [] if own is None else list(own) if pd.api.types.is_list_like(own) else [own]
-            for own in labels
-        ]
+        """Each scene has one label, a collection of them, or None, in order or by its name."""
+        if isinstance(labels, Mapping):
+            by_name = {name_of(name): own for name, own in labels.items()}
+            if missing := [name for name in self.names if name not in by_name]:
+                raise ValueError(
+                    f"labels in a mapping go by the scenes' names, and it lacks {missing[0]!r}"
+                )
+            labels = [by_name[name] for name in self.names]
+        lists = [_labels_of_one(own) for own in in_order(labels, "labels")]
         if len(lists) != len(self.names):
             raise ValueError(f"there are {len(self.names)} scenes, but labels for {len(lists)}")
-        flat = [name_of(label) for own in lists for label in own]
+        flat = [label for own in lists for label in own]
         return replace(self, labels=flat, label_starts=_starts([len(own) for own in lists]))
 
     def add_to(self, scenes: Pointer) -> None:
@@ -111,7 +135,7 @@ def batch_of_scenes(scenes: Pointer) -> Batch:
     )
 
 
-def _in_order(frame: pd.DataFrame) -> pd.DataFrame:
+def _by_columns(frame: pd.DataFrame) -> pd.DataFrame:
     """One scene among others. If its columns are named x and y, the names count, not the places."""
     frame = frame.rename(columns=lambda name: str(name).strip().lower())
     if not {"x", "y"} <= set(frame):
@@ -125,8 +149,19 @@ def _in_order(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def _real(array: ArrayLike) -> NDArray[Any]:
-    values = np.asarray(_in_order(array) if isinstance(array, pd.DataFrame) else array)
-    return np.stack([values.real, values.imag], axis=-1) if np.iscomplexobj(values) else values
+    xp: Any = np.ma if np.ma.is_masked(array) else np
+    values: NDArray[Any] = xp.asarray(
+        _by_columns(array) if isinstance(array, pd.DataFrame) else array
+    )
+    return xp.stack([values.real, values.imag], axis=-1) if np.iscomplexobj(values) else values
+
+
+def _unmasked(scene: NDArray[Any]) -> NDArray[Any]:
+    """A feature with a masked x or y is left out, and one with a masked angle has none."""
+    if scene.ndim != 2 or not np.ma.is_masked(scene):
+        return scene
+    kept = scene[~np.ma.getmaskarray(scene)[:, :2].any(axis=1)]
+    return np.asarray(np.ma.filled(kept.astype(float), np.nan))
 
 
 def _list_scenes(arrays: Any) -> Sequence[NDArray[Any]] | NDArray[Any]:
@@ -134,6 +169,7 @@ def _list_scenes(arrays: Any) -> Sequence[NDArray[Any]] | NDArray[Any]:
         arrays = [_real(array) for array in arrays]
         if not arrays or any(array.ndim != 1 or not array.size for array in arrays):
             return list(arrays)
+        arrays = np.ma.stack(arrays) if any(map(np.ma.is_masked, arrays)) else arrays
     whole = _real(arrays)
     if whole.ndim == 1 and whole.dtype == object:
         return [_real(array) for array in whole]
@@ -152,6 +188,8 @@ def _list_scenes(arrays: Any) -> Sequence[NDArray[Any]] | NDArray[Any]:
 def batch_of_arrays(arrays: Any, names: list[str] | None = None) -> Batch:
     """One scene's rows of x, y and perhaps angle, or many such scenes."""
     scenes = _list_scenes(arrays)
+    if isinstance(scenes, list) or np.ma.is_masked(scenes):
+        scenes = [_unmasked(scene) for scene in scenes]
     if isinstance(scenes, np.ndarray):
         shapes, counts = {scenes.shape[1:]}, np.full(len(scenes), scenes.shape[1])
     else:

@@ -60,9 +60,11 @@ def _as_shown(image: Any) -> Any:
         plain = image.mode in ("1", "L", "LA", "RGB", "RGBA") and clear is None
         return upright if plain else upright.convert("RGBA")
     # At 16 bits, Pillow applies neither a transparent level nor a TIFF's "0 is white".
-    samples = np.asarray(upright)
+    samples = np.asarray(
+        upright, np.uint16 if image.format in ("PNG", "PPM") and image.mode != "F" else None
+    )
     if clear is not None:
-        return np.dstack([samples, np.where(samples == clear, 0, _MOST_IN_16_BITS)])
+        return np.dstack([samples, (samples != clear) * np.uint16(_MOST_IN_16_BITS)])
     negative = image.mode.startswith("I;16") and getattr(image, "tag_v2", {}).get(_PHOTOMETRIC) == 0
     return _MOST_IN_16_BITS - samples if negative else samples
 
@@ -75,19 +77,9 @@ def list_images(images: Any) -> list[ArrayLike]:
         images = list(images)
         if not images or np.ndim(images[0]) != 1:
             return list(images)
-    whole = np.asarray(images)
+    whole = images if np.ma.isMaskedArray(images) else np.asarray(images)
     stacked = whole.dtype == object or (whole.ndim > 2 and not _is_one_image(whole))
     return list(np.atleast_1d(whole)) if stacked else [whole]
-
-
-def _black_and_white(samples: NDArray[Any]) -> tuple[float, float]:
-    least, most = float(samples.min()), float(samples.max())
-    if not np.isfinite([least, most]).all():
-        raise ValueError("an image holds NaN or infinity")
-    if least < 0 or most > 255:
-        return least, most if most > least else least + abs(least)
-    # Filters and noise take a scale of 0 to 1 a little past its end.
-    return 0, max(most, 1) if most < 2 else 255
 
 
 def as_samples(image: ArrayLike) -> NDArray[Any]:
@@ -99,17 +91,14 @@ def as_samples(image: ArrayLike) -> NDArray[Any]:
             "an image is real numbers of shape (height, width), or (height, width, 3 or 4) in "
             f"colour; this is {samples.dtype} of shape {samples.shape}"
         )
+    if np.ma.is_masked(image):
+        samples = np.ma.filled(image, np.ma.median(image) if np.ma.count(image) else 0)
     if samples.dtype.name in ("uint8", "uint16") and samples.max() > 1:
         return np.ascontiguousarray(samples, samples.dtype.name)
-    if (
-        samples.dtype.kind in "iu"
-        and samples.min() >= 0
-        and 255 < samples.max() <= _MOST_IN_16_BITS
-    ):
-        return np.ascontiguousarray(samples, np.uint16)
-    black, white = _black_and_white(samples)
-    levels = (samples.astype(float) - black) * (255 / (white - black))
-    return np.ascontiguousarray(levels.clip(0, 255), np.float32)
+    if not np.isfinite(samples).all():
+        raise ValueError("an image holds NaN or infinity")
+    # The library judges what is black and what is white.
+    return np.ascontiguousarray(samples, np.float32)
 
 
 def looks_like_colour(array: NDArray[Any]) -> bool:

@@ -1,5 +1,7 @@
 """A network: train it, question it, damage it and look inside it."""
 
+import csv
+import io
 import os
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
@@ -90,7 +92,9 @@ class Network:
             blank = _opened(lib.dendex_net_new_shard, net, shown._handle)
         cuts = np.linspace(0, len(shown), min(shards, len(shown)) + 1).astype(int).tolist()
         parts = [(blank.__getstate__(), shown[first:end]) for first, end in pairwise(cuts)]
-        return self.merge(*farm_out(executor, _learn_shard, parts))
+        learned = farm_out(executor, _learn_shard, parts)
+        # Pooled first, the shards' sizes are compared with what is known as one median.
+        return self.merge(blank.merge(*learned)) if self.objects else self.merge(*learned)
 
     def merge(self, *others: "Network") -> Self:
         """Adds the counts and views of networks that have the same parameters."""
@@ -161,7 +165,7 @@ class Network:
         `trials` describes the scenes, a row for each, and joins the recording's own table.
         """
         shown = seen_by(camera, scenes)
-        table = pd.DataFrame({"scene": shown.names, "object": map("|".join, shown.labels)})
+        table = pd.DataFrame({"scene": shown.names, "object": map(_one_cell, shown.labels)})
         for name, column in ({} if trials is None else trials).items():
             table[name] = np.asarray(column)
         probes = [probes] if isinstance(probes, str) else list(probes)
@@ -285,6 +289,14 @@ class Network:
     def __repr__(self) -> str:
         with self._held() as net:
             return f"<dendex.Network: {lib.dendex_net_object_count(net):,} objects>"
+
+
+def _one_cell(names: list[str]) -> str:
+    """As in trials.csv: several names have bars between them, and CSV's quotes where needed."""
+    if len(names) < 2:
+        return "".join(names)
+    csv.writer(cell := io.StringIO(), delimiter="|").writerow(names)
+    return cell.getvalue().removesuffix("\r\n")
 
 
 def _opened(function: Any, *arguments: object) -> Network:

@@ -14,6 +14,7 @@ from dendex._library import PathLike
 from dendex.network import Network, load
 from dendex.recording import Recording, read_recording, recorded_tests
 
+_FILES = ("results.json", "trials.csv", "network.h5", "recording.h5")
 # The apostrophe that keeps a spreadsheet from running a name as a formula.
 _GUARD = re.compile(r"^'(?='*[=+\-@\t\r].)", re.DOTALL)
 
@@ -42,12 +43,23 @@ def _row(test: Mapping[str, Any], condition: Mapping[str, Any]) -> dict[str, Any
     return place | {"test": test["name"], **levels} | _cells(test) | _cells(condition)
 
 
+def _stamp(path: Path) -> tuple[int, int, int] | None:
+    if not path.is_file():
+        return None
+    status = path.stat()
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
 class Run:
-    """The results in a folder that `dendex run` or `dendex.run` has finished."""
+    """The results in a folder that `dendex run` or `dendex.run` has finished.
+
+    Its larger files are read when they are first asked for, and refused if they have changed since.
+    """
 
     def __init__(self, folder: PathLike) -> None:
-        self.folder = Path(folder)
-        if not (self.folder / "results.json").is_file():
+        self.folder = Path(folder).absolute()
+        self._stamps = {name: _stamp(self.folder / name) for name in _FILES}
+        if not self._stamps["results.json"]:
             raise DendexError(f"{folder} holds no finished run; run it again to resume it")
         self.results: dict[str, Any] = json.loads((self.folder / "results.json").read_bytes())
 
@@ -75,12 +87,20 @@ class Run:
 
     def cell(self, number: int) -> "Run":
         """One cell of a sweep, which is a run of its own."""
-        cell = Run(self.folder / "cells" / str(number))
+        cell = Run(self._file("results.json").parent / "cells" / str(number))
         vars(cell)["_sweep"] = self  # keeps a temporary folder alive
         return cell
 
+    def _has(self, name: str) -> bool:
+        if _stamp(self.folder / name) != self._stamps[name]:
+            raise DendexError(
+                f"{self.folder / name} has changed since this run was opened; give each run a "
+                "folder of its own, or open it again"
+            )
+        return self._stamps[name] is not None
+
     def _file(self, name: str) -> Path:
-        if (self.folder / name).is_file():
+        if self._has(name):
             return self.folder / name
         hint = "; a sweep's files are in its cells" if "cells" in self.results else ""
         raise DendexError(f"the run has no {name}{hint}")
@@ -108,8 +128,7 @@ class Run:
     @property
     def recorded(self) -> list[str]:
         """The tests that were recorded. The second of one name is `name.2`."""
-        path = self.folder / "recording.h5"
-        return recorded_tests(path) if path.is_file() else []
+        return recorded_tests(self.folder / "recording.h5") if self._has("recording.h5") else []
 
     def recording(self, test: str | None = None) -> Recording:
         """One test's recording, which need not be named if it is the only one."""

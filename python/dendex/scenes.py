@@ -20,6 +20,7 @@ from dendex._batch import (
     batch_of_frame,
     batch_of_images,
     batch_of_scenes,
+    in_order,
     name_of,
 )
 from dendex._images import grey_levels, list_images
@@ -36,7 +37,11 @@ Camera: TypeAlias = "Iterable[float] | None"
 
 _NUMBERS = ("x", "y", "angle", "strength", "length")
 _COLUMNS = (*_NUMBERS, "scene", "object", "type")
-_LIKE_A_COLUMN = re.compile(rf"\W*({'|'.join(_COLUMNS)})(?![a-z0-9])", re.IGNORECASE)
+# A heading that the library may read: a column's name, and then perhaps a bracket or a bare unit.
+_HEADING = re.compile(
+    rf"\W*(?P<column>[xy][12]|{'|'.join(_COLUMNS)})(?:\W*$|\W*[(\[]|(?P<bare>[^a-z0-9]))",
+    re.IGNORECASE,
+)
 
 
 def _new() -> Pointer:
@@ -62,7 +67,8 @@ def _as_cells(column: "pd.Series[Any]") -> "pd.Series[Any]":
 
 
 def _read_frame(frame: pd.DataFrame) -> Pointer:
-    cells = pd.DataFrame({i: _as_cells(column) for i, (_, column) in enumerate(frame.items())})
+    columns = (_as_cells(c) if _HEADING.match(str(name)) else "" for name, c in frame.items())
+    cells = pd.DataFrame(dict(enumerate(columns)), frame.index)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "frame.csv")
         cells.to_csv(path, index=False, header=[str(name) for name in frame], quoting=csv.QUOTE_ALL)
@@ -73,11 +79,19 @@ def _is_path(source: object) -> bool:
     return isinstance(source, str | os.PathLike)
 
 
+def _is_another_spelling(name: str, frame: pd.DataFrame) -> bool:
+    """Beside x and y, only an angle or a length that has no plain column can have a bare unit."""
+    if not (heading := _HEADING.match(name)):
+        return False
+    column = heading["column"].lower()
+    return column in ({"angle", "length"} - set(frame) if heading["bare"] else _COLUMNS)
+
+
 def _is_plain(frame: pd.DataFrame) -> bool:
     """Whether it leaves the library nothing to judge, and so can skip the slow way, through CSV."""
     if not ({"x", "y"} <= set(frame) and frame.columns.is_unique):
         return False
-    if any(_LIKE_A_COLUMN.match(str(name)) for name in frame if name not in _COLUMNS):
+    if any(_is_another_spelling(str(name), frame) for name in frame if name not in _COLUMNS):
         return False
     return all(pd.api.types.is_numeric_dtype(frame[name]) for name in _NUMBERS if name in frame)
 
@@ -119,7 +133,8 @@ class Scenes:
     The source is a path or several; a data frame with a feature table's columns; an array of
     shape (features, 2) or (scenes, features, 2), with the angle as an optional third column; a
     list of such scenes; or a mapping from objects' names to their features. `labels` gives each
-    scene's object, or a list of them. Arrays of pixels go through `Scenes.from_images`.
+    scene's object, or a list of them, in order or by the scene's name. Arrays of pixels go through
+    `Scenes.from_images`.
     """
 
     def __init__(self, source: "Source | Batch", labels: Iterable[Any] | None = None) -> None:
@@ -144,14 +159,17 @@ class Scenes:
 
         An image has the shape (height, width), or (height, width, 3 or 4) in colour. White is the
         largest `uint8` or `uint16`, or 1 in a mask. Other numbers run from 0 to 1 or from 0 to 255,
-        or else are stretched from their least to their greatest.
+        or else are stretched from their least to their greatest, lone pixels aside.
         """
         if isinstance(images, Mapping):
             keys = [name_of(key) for key in images]
             labels, names = keys if labels is None else labels, keys if names is None else names
         listed = images.values() if isinstance(images, Mapping) else list_images(images)
         return cls(
-            batch_of_images(listed, None if names is None else list(map(name_of, names))), labels
+            batch_of_images(
+                listed, None if names is None else list(map(name_of, in_order(names, "names")))
+            ),
+            labels,
         )
 
     @cached_property

@@ -25,6 +25,19 @@ def table():
         yield text.encode()
         yield f"\ufeffTitle{ending}# comment{ending}{text}{ending}".encode()
     yield b"object,x1,y1,x2,y2\na,0,0,4,0\na,4,0,5,3\na,5,3,0,0\na,5,3,2,7\n"
+    body = "a,0,0,1\na,4,1,2\na,2,5,NA\na,7,6,-999\na,1,8,3\nb,9999,9999,0\nb,9999,2,1\n"
+    for header, separator in [
+        ("object x (in mm) y (mm) angle_rad", "  "),
+        ("% columns: object, x, y, angle", " "),
+        ("object,x,y,angle\n,px,px,rad", ","),
+        ('object,"x\n(mm)",Y..mm.,length_mm', ","),
+        ("object\t\tx\ty\tstrength", "\t\t\t"),
+        ("object | x | y | angle\n---+---+---+---", "|"),
+    ]:
+        text = f"{header}\n{body.replace(',', separator)}"
+        yield from (text.encode(), (2 * text).encode(), text.encode("utf-16"))
+    yield b'"object" "x" "y"\n"1" "a" 0 0\n"2" NA 4 1\n"3" "\'-b" 2 5\n'
+    yield b'\tobject\tx\ty\tnote\n0\ta\t0\t0\t\n1\ta\t4\t1\t5" nail\n2\tTotal\t4\t1\t\n'
     yield (CONFIGS / "paper" / "figure2.csv").read_bytes()
 
 

@@ -104,6 +104,43 @@ def test_zero_may_be_white_and_alpha_may_be_multiplied_in(read, tmp_path):
     np.testing.assert_allclose(read(page(multiplied, {338: [1]})), read(page(straight, {338: [2]})))
 
 
+RAMP = np.add.outer(np.arange(20), np.arange(30)) // 4 / 12
+
+
+@pytest.mark.parametrize(
+    ("clean", "odd"),
+    [
+        (RAMP.astype(np.float32), 1e6),
+        (RAMP * 200, -9999),
+        (RAMP * 9 - 3, np.finfo(np.float32).min),
+        ((RAMP * 1000).astype(np.uint16), 65535),
+        ((RAMP * 3000).astype(np.int16), -32768),
+        ((RAMP > 0.5).astype(np.uint8), 255),
+    ],
+)
+def test_a_hot_or_missing_pixel_changes_no_level(read, clean, odd):
+    spoiled = clean.copy()
+    spoiled[4, 6] = spoiled[12, 0] = odd
+    wanted = Scenes.from_images(clean).image()
+    assert wanted.max() >= 180
+    np.testing.assert_array_equal(Scenes.from_images(spoiled).image(), wanted)
+    np.testing.assert_array_equal(read(page(spoiled)), wanted)
+
+
+def test_a_missing_or_masked_border_changes_no_other_level():
+    bordered = np.pad(RAMP, 2, constant_values=-9999)
+    masked = np.ma.masked_equal(-bordered, 9999) * -1
+    masked.data[masked.mask] = 9999
+    for image in (bordered, masked, masked[None]):
+        np.testing.assert_allclose(Scenes.from_images(image).image()[2:-2, 2:-2], 255 * RAMP, 1e-6)
+
+
+def test_lone_pixels_count_when_they_are_all_that_there_is():
+    dots = np.zeros((9, 9))
+    dots[2, 2], dots[6, 5] = 5000, 1000
+    np.testing.assert_allclose(Scenes.from_images(dots).image(), dots * 255 / 5000)
+
+
 def test_packed_samples_are_unpacked(read):
     tags = {256: [3], 257: [1], 258: [12], 262: [1]}
     assert read((tags, [bytes.fromhex("fff0005550")])).tolist() == [[255, 0, 85]]

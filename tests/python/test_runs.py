@@ -60,3 +60,12 @@ def test_trials_give_names_as_they_were(shapes, tmp_path):
     assert run.network.objects == names
     assert [run.trials[key].tolist() for key in ("scene", "object", "answer")] == [names] * 3
     assert (run.trials["test"][0], run.trials["@side"][0]) == ("=t", "+a")
+
+
+def test_a_later_run_in_the_folder_is_not_taken_for_this_one(sweep, tmp_path):
+    config = {key: sweep[key] for key in ("world", "protocol")}
+    first = dendex.run(config, tmp_path)
+    dendex.run(config, tmp_path, force=True, seed=2)
+    for member in ("trials", "network"):
+        with pytest.raises(dendex.DendexError, match="has changed since this run was opened"):
+            getattr(first, member)

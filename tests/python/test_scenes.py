@@ -132,3 +132,32 @@ def test_a_frame_s_angles_are_doubted_as_a_file_s_are(table):
     read = dendex.Scenes(frame.rename(columns={"angle": "angle_rad"})).to_frame()
     np.testing.assert_allclose(read["angle"], np.degrees(frame["angle"]), atol=1e-4)
     np.testing.assert_array_equal(read["x"], frame["x"])
+
+
+def test_other_columns_play_no_part_whatever_their_names():
+    frame = pd.DataFrame({"x": [1, 2], "y": [3, 4]})
+    others = frame.assign(x_err=0.1, y_pred="\0", object_id=b"\xff")
+    assert dendex.Scenes(others).names == dendex.Scenes(frame).names
+    assert dendex.Scenes(frame.assign(Scene="s", note=b"\xff")).names == ["s"]
+
+
+def test_masked_features_are_left_out():
+    rows = np.ma.masked_equal([[1, 2, 30], [-9, 4, 50], [5, 6, -9]], -9)
+    for source in (rows, rows[None], [rows], list(rows), {"a": rows}):
+        read = dendex.Scenes(source).to_frame()[["x", "y", "angle"]]
+        np.testing.assert_array_equal(read, [[1, 2, 30], [5, 6, np.nan]])
+    points = np.ma.masked_equal([1 + 2j, -9, 5 + 6j], -9)
+    assert dendex.Scenes(points).to_frame()["x"].tolist() == [1, 5]
+    with pytest.raises(ValueError, match="missing"):
+        dendex.Scenes(np.zeros((2, 5, 2)), np.ma.masked_equal([1, -9], -9))
+
+
+def test_labels_in_a_mapping_go_by_name_and_a_set_has_no_order(shapes):
+    scenes = dendex.Scenes(shapes[:2], {1: set("dcbe"), 0: "a"})
+    assert scenes.labels == [["a"], ["b", "c", "d", "e"]]
+    with pytest.raises(ValueError, match="lacks '0'"):
+        dendex.Scenes(shapes[:2], {"a": 0, "b": 1})
+    with pytest.raises(TypeError, match="not a set"):
+        dendex.Scenes(shapes[:2], {"a", "b"})
+    with pytest.raises(TypeError, match="not a set"):
+        dendex.Scenes.from_images(np.zeros((2, 8, 8)), names={"a", "b"})

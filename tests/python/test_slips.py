@@ -50,6 +50,34 @@ def test_wild_scaled_and_other_units_are_spoken_of(net, shapes, names):
                 net.expose(100 * shapes, names, executor=executor)
 
 
+@pytest.mark.filterwarnings("ignore::dendex.DendexWarning")
+def test_shards_are_judged_by_their_pooled_size(net, shapes):
+    more, labels = np.concatenate([shapes[:6], 20 * shapes[6:8]]), list("abcdefgh")
+    at_once = pickle.loads(pickle.dumps(net)).expose(more, labels)
+    with ThreadPoolExecutor(2) as pool:
+        net.expose(more, labels, executor=pool, shards=4)
+    assert pickle.dumps(net) == pickle.dumps(at_once)
+
+
+def test_a_wild_angle_is_questioned_and_does_not_hide_radians(table):
+    angles = np.linspace(-3, 3, len(table))
+    angles[5] = -999
+    with (
+        pytest.warns(dendex.DendexWarning, match="over two turns"),
+        pytest.raises(dendex.DendexError, match=r"angle \(rad\)"),
+    ):
+        dendex.train(table.assign(angle=angles))
+
+
+def test_recorded_labels_that_share_a_cell_can_be_told_apart(net, shapes):
+    scenes = dendex.Scenes(shapes[:3], [["a|b", "c"], ["a", "b|c"], "a|b"])
+    assert net.record(scenes, population=1).trials["object"].tolist() == [
+        '"a|b"|c',
+        'a|"b|c"',
+        "a|b",
+    ]
+
+
 def test_a_list_of_numbered_images_takes_its_classes_from_the_folders(tmp_path):
     image = Image.new("L", (40, 40), 255)
     ImageDraw.Draw(image).line([(5, 5), (5, 35), (30, 35)], fill=0, width=2)
