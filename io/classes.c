@@ -109,7 +109,7 @@ static bool rename_scenes(const Files *files, size_t root, Scenes *scenes, Job *
   if (ok) {
     SWAP(scenes->names, renamed.names);
     SWAP(scenes->objects, renamed.objects);
-    memcpy(scenes->labels.at, renamed.labels.at, scenes->labels.count * sizeof *scenes->labels.at);
+    SWAP(scenes->labels, renamed.labels);
     job_notice(job, "the images are numbered, so their folders name the objects");
   }
   scenes_free(&renamed);

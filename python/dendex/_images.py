@@ -91,8 +91,8 @@ def as_samples(image: ArrayLike) -> NDArray[Any]:
             "an image is real numbers of shape (height, width), or (height, width, 3 or 4) in "
             f"colour; this is {samples.dtype} of shape {samples.shape}"
         )
-    if np.ma.is_masked(image):
-        samples = np.ma.filled(image, np.ma.median(image) if np.ma.count(image) else 0)
+    if isinstance(image, np.ma.MaskedArray) and np.any(image.mask):
+        samples = image.filled(np.median(samples[~image.mask]))
     if samples.dtype.name in ("uint8", "uint16") and samples.max() > 1:
         return np.ascontiguousarray(samples, samples.dtype.name)
     if not np.isfinite(samples).all():

@@ -25,7 +25,7 @@ def table():
         yield text.encode()
         yield f"\ufeffTitle{ending}# comment{ending}{text}{ending}".encode()
     yield b"object,x1,y1,x2,y2\na,0,0,4,0\na,4,0,5,3\na,5,3,0,0\na,5,3,2,7\n"
-    body = "a,0,0,1\na,4,1,2\na,2,5,NA\na,7,6,-999\na,1,8,3\nb,9999,9999,0\nb,9999,2,1\n"
+    body = "a,0,0,1\na,4,1,2\na,2,5,NA\na,7,6,999\na,1,8,3\nb,9999,9999,0\nb,9999,2,1\n"
     for header, separator in [
         ("object x (in mm) y (mm) angle_rad", "  "),
         ("% columns: object, x, y, angle", " "),

@@ -102,3 +102,12 @@ def test_a_stop_is_heard_inside_one_scene_that_would_take_minutes():
     for call in (net.recognize, net.explain):
         with pytest.raises(KeyboardInterrupt), dendex.options(progress=interrupt):
             call(scene, search=True)
+
+
+def test_a_stop_is_heard_among_the_views_of_a_tiny_mesh(root):
+    def interrupt(task, done, total):
+        if (task, total) == ("reading", 1000):
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt), dendex.options(progress=interrupt):
+        dendex.train(root / "configs/solids/meshes/roof.off", views={"count": 1000})
