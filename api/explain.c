@@ -55,14 +55,14 @@ json_t *inspect_answer(const Net *net, const Scenes *scenes, size_t scene, Query
   query.watch = &(Watch){{&fixation_probe}, 1};
   query.learned_only = true;
   Activity *activity = recall_activity(net, &query, job);
-
   json_t *described = NULL;
   if ((!activity ||
        net_recall(activity, scenes_at(scenes, scene), &query, trial_of(net, scene), job)) &&
       activity_check(activity, job)) {
     const Trace *scan = activity->recorder->traces.at;
     json_t *answers = json_array();
-    // A firing's features are counted among those that attention had at the time.
+    // A firing numbers its features among those that were left at the time, so attention starts
+    // again, and sets each object aside in turn.
     activity->failed |= !attention_begin(&activity->attention, &net->shifter, &activity->percept,
                                          net->dendrites.smallest, false);
     for (size_t i = 0; !activity->failed && i < activity->findings.count; i++) {

@@ -2,8 +2,6 @@
 // branches, so they are found by showing the stored views again.
 #include "api/inspect.h"
 
-#include <string.h>
-
 #include "api/describe.h"
 #include "base/sort.h"
 #include "net/lesion.h"
@@ -33,8 +31,8 @@ static Census take_census(const Net *net, int pool) {
   return census;
 }
 
-// Under an even hash, a unit has a Poisson number of learned branches, whose mean follows from the
-// share of units that have any. This is the share of those that have more than one.
+// The fraction of learned units that have more than one branch. Under an even hash, a unit's number
+// of branches is Poisson, with a mean that follows from the pool's occupancy.
 static double collision_share(double occupancy) {
   if (occupancy < 1e-6 || occupancy >= 1) return occupancy < 1 ? occupancy / 2 : 1;
   return 1 + log1p(-occupancy) * (1 - occupancy) / occupancy;
@@ -114,9 +112,9 @@ static json_t *describe_sighting(Survey *survey, const Sighting *sighting) {
   if (exposure.view != activity->exposure.view || exposure.copy != activity->exposure.copy)
     activity_begin_exposure(activity, views_map(&activity->net->verifier.views, exposure.view),
                             exposure);
-  if (survey->activity->failed) return NULL;
+  if (activity->failed) return NULL;
   return json_join(json_pack("{sI}", "view", (json_int_t)exposure.view),
-                   describe_firing(survey->activity, &sighting->firing));
+                   describe_firing(activity, &sighting->firing));
 }
 
 static bool survey_open(Survey *survey, const Net *net, Job *job) {
@@ -131,22 +129,19 @@ static json_t *survey_close(Survey *survey, const Net *net, json_t *described, J
   return ok ? description_checked(net, described, job) : (json_decref(described), NULL);
 }
 
-// A ranking, by sort keys whose low halves say what they stand for.
-typedef Keys Ranking;
-
-static bool rank(Ranking *ranking, size_t most) {
+// Sorts keys, each with an entry's number in its low half, and keeps the first `most`.
+static bool rank(Keys *ranking, size_t most) {
   if (!keys_sort(ranking)) return false;
   ranking->count = MIN(ranking->count, most);
   return true;
 }
 
-// The most telling have the highest posterior; among those, the largest, and then the most often
-// seen.
+// Configurations are ranked by their posterior, then by size, and then by their count.
 static json_t *describe_configurations(Survey *survey, uint32_t object, size_t most,
                                        json_int_t *synapses) {
   const Net *net = survey->activity->net;
   const Matrix *matrix = &net->memory.matrix;
-  Ranking ranking = {0};
+  Keys ranking = {0};
   bool ok = true;
   for (uint32_t i = 0; ok && i < survey->sightings.count; i++) {
     const Firing *firing = &survey->sightings.at[i].firing;
@@ -180,7 +175,7 @@ static json_t *describe_sharers(const Survey *survey, uint32_t object, size_t mo
                         : (Span){0, 0};
     for (size_t at = synapses.first; at < synapses.end; at++) shared[matrix_object(matrix, at)]++;
   }
-  Ranking ranking = {0};
+  Keys ranking = {0};
   bool ok = shared;
   for (uint32_t other = 0; ok && other < net_object_count(net); other++)
     if (shared[other] && other != object)
@@ -259,7 +254,7 @@ json_t *inspect_unit(const Net *net, uint64_t unit, size_t most, Job *job) {
   size_t row = index_find(&matrix->units, unit);
   Span synapses = row == NOT_FOUND ? (Span){0, 0} : matrix_synapses(matrix, row);
   Survey survey = {.unit = &unit};
-  Ranking ranking = {0};
+  Keys ranking = {0};
   bool ok = survey_open(&survey, net, job);
   for (size_t at = synapses.first; ok && at < synapses.end; at++)
     ok = list_push(&ranking, ~array_get(&matrix->data, at) << 32 | matrix_object(matrix, at));

@@ -1,6 +1,4 @@
 // Recording to memory, for the public interface.
-#include <string.h>
-
 #include "api/step.h"
 #include "net/checks.h"
 #include "net/watch.h"

@@ -34,7 +34,7 @@ static bool lesion_or_restore(Net *net, const Step *step, Job *job) {
   return ok;
 }
 
-// Keys the rounding, so that forgetting twice does not spare the same synapses twice.
+// This seeds the random rounding, so that forgetting twice does not spare the same synapses twice.
 static uint64_t total_count(const Matrix *matrix) {
   uint64_t total = 0;
   for (size_t row = 0; row < matrix_rows(matrix); row++) total += array_get(&matrix->counts, row);

@@ -7,10 +7,10 @@
 
 #include "base/job.h"
 
-// Looking at the budget costs less than touching this many bytes.
+// Checking the budget takes less time than touching this many bytes.
 enum { BUDGET_STEP = 4 << 20 };
 
-// Requests under a step are allowed without a look.
+// Requests under a step are allowed without a check.
 bool budget_allows(double bytes);
 // The same, or fails with the task's needs and the advice.
 bool budget_admit(double bytes, const char *task, const char *advice, Job *job);

@@ -27,7 +27,7 @@ void index_free(Index *index);
 // have room for LANES more than `count`.
 size_t index_filter(const Index *index, uint64_t *ids, size_t count, uint16_t *passed);
 
-// Starts the first of the reads that finding an id will need.
+// Prefetches the directory's entry for an id that is about to be looked up.
 static inline void index_expect(const Index *index, uint64_t id) {
   __builtin_prefetch((const char *)index->directory.data +
                      (id >> index->directory_shift) * index->directory.width);
@@ -35,8 +35,8 @@ static inline void index_expect(const Index *index, uint64_t id) {
 
 // The position of an id, or NOT_FOUND.
 size_t index_find(const Index *index, uint64_t id);
-// The same for many ids, whose waits for memory overlap. It also fetches the likely entries of
-// `alongside`, an array that goes by position.
+// The same for many ids at once, so that their cache misses overlap. It also prefetches the likely
+// entries of `alongside`, an array in the same order as the ids.
 void index_find_all(const Index *index, const uint64_t *ids, size_t count, const Array *alongside,
                     size_t *positions);
 // The first position whose id is not below `id`.

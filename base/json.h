@@ -1,4 +1,4 @@
-// Building JSON without a check at every step: NULL means that memory ran out, and it spreads.
+// Building JSON without a check at every step: NULL means that memory ran out, and is passed on.
 #pragma once
 
 #include <jansson.h>

@@ -38,7 +38,7 @@ typedef struct {
   int32_t codes[4 * LONGEST_NAME + 1];
 } Spelling;
 
-// The name in Unicode's composed form, NFC. One that is not UTF-8, or is far too long, is returned.
+// The name in Unicode's composed form, NFC. One that is not UTF-8, or is too long, is unchanged.
 const char *name_composed(const char *name, Spelling *room);
 bool names_are_equivalent(const char *name, const char *other);
 // Copies a name, composed and in lower case, and returns whether that changed it.

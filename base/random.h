@@ -9,7 +9,7 @@ typedef struct {
   int left;
 } Random;
 
-// The stream of one purpose for the thing that `major` and `minor` name.
+// `major` and `minor` say which of a purpose's streams it is, such as a trial's or a unit's.
 Random random_stream(uint64_t seed, uint64_t purpose, uint64_t major, uint64_t minor);
 
 uint64_t random_bits(Random *random);

@@ -1,4 +1,4 @@
-// Sorting 64-bit keys. Callers pack what they sort by into the high bits.
+// Sorting and selecting. Callers put what they sort by in the high bits of 64-bit keys.
 #pragma once
 
 #include <stddef.h>
@@ -29,14 +29,13 @@ static inline uint64_t sort_key(float value, uint32_t payload) {
   return (uint64_t)bits << 32 | payload;
 }
 
-// The least of one or more values that `share` of them do not exceed. It takes quadratic time, and
+// The quantile of one or more values: `share` is 0.5 for the median. It takes quadratic time, and
 // so suits a small sample.
 double quantile(const double *values, int count, double share);
 
-// Puts an item in its place among `count` items that are in order, and gives their new number,
-// which stays at `most` once it is there. The array has room for one more. `precedes` is an
-// expression that says whether the item goes before `other`; ties keep the order in which they
-// came.
+// Keeps the top K: inserts an item among `count` sorted ones, and gives their new number, which is
+// at most `most`. The array has room for one more. `precedes` is an expression that says whether
+// the item goes before `other`. Ties keep the order in which they came.
 #define keep_best(items, count, most, item, precedes) \
   ({                                                  \
     size_t kept = (count), place_of_item = kept;      \

@@ -10,7 +10,7 @@ typedef struct {
   char text[WIDEST_CELL];
 } Cell;
 
-// A name must not drive the terminal.
+// Control characters in a name must not reach the terminal.
 static Cell printable(const char *text) {
   Cell cell;
   snprintf(cell.text, sizeof cell.text, "%s", text);
@@ -29,7 +29,7 @@ static Cell cell_of(const json_t *value) {
   for (size_t i = 0, used = 0; i < json_array_size(value) && used < sizeof cell.text; i++)
     used += (size_t)snprintf(cell.text + used, sizeof cell.text - used, "%s%s", i ? " " : "",
                              cell_of(json_array_get(value, i)).text);
-  // A tile is told by its coordinates.
+  // A tile is shown as its coordinates.
   if (json_object_get(value, "u"))
     snprintf(cell.text, sizeof cell.text, "(%lld,%lld)",
              json_integer_value(json_object_get(value, "u")),
@@ -72,25 +72,25 @@ static void add_rows(json_t *rows, json_t *record, const json_t *inherited, cons
 }
 
 static void print_table(const char *title, json_t *records, const char *wanted) {
-  json_t *rows = json_array(), *columns = json_object(), *row, *unused;
+  json_t *rows = json_array(), *columns = json_object(), *row, *value;
   size_t i;
   const char *name;
   json_array_foreach (records, i, row) add_rows(rows, row, NULL, wanted);
-  // What names a row goes to the left of what was measured.
+  // The columns that identify a row go to the left of the measures.
   for (int measures = 0; measures < 2; measures++)
     json_array_foreach (rows, i, row)
-      json_object_foreach (row, name, unused) {
+      json_object_foreach (row, name, value) {
         int width = (int)json_integer_value(json_object_get(columns, name)),
-            own = (int)strlen(cell_of(unused).text);
+            own = (int)strlen(cell_of(value).text);
         if (!width) width = (int)strlen(name);
         if (measures == is_wanted(wanted, name))
           json_object_set_new(columns, name, json_integer(own > width ? own : width));
       }
   printf("%s:\n", title);
   for (size_t line = 0; line <= json_array_size(rows); line++) {
-    json_object_foreach (columns, name, unused)
+    json_object_foreach (columns, name, value)
       printf(
-          "  %*s", (int)json_integer_value(unused),
+          "  %*s", (int)json_integer_value(value),
           (line ? cell_of(json_object_get(json_array_get(rows, line - 1), name)) : printable(name))
               .text);
     putchar('\n');
@@ -99,7 +99,7 @@ static void print_table(const char *title, json_t *records, const char *wanted) 
   json_decref(columns);
 }
 
-// Laying out takes a great many small allocations, and a table must not lose a cell to one.
+// A failed allocation would silently drop a cell from a table, so it ends the program instead.
 static void *allocate_or_exit(size_t size) {
   void *block = malloc(size);
   if (block) return block;

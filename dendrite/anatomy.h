@@ -1,4 +1,4 @@
-// What the walk does not keep, worked out again for inspection: a branch's tiles, and their shapes.
+// A branch's tiles and their shapes. Recall does not keep them, so inspection works them out again.
 // Each call is NULL if memory runs out.
 #pragma once
 

@@ -31,8 +31,8 @@ static bool start_next_tiling(Branches *branches) {
   return true;
 }
 
-// Where the responses end that a child may add. The last features are of no use to one that will
-// still need more after them.
+// The end of the responses that a child may add. Features are added in order, so a child must leave
+// enough after its own to grow to the useful size.
 static ALWAYS_INLINE int end_of_useful(const Branches *branches) {
   int wanted = MAX(branches->state.useful_size - branches->size, 0);
   return branches->responses.starts[MAX(branches->state.shifted->count - wanted, 0)];
@@ -55,7 +55,7 @@ static ALWAYS_INLINE void keep_all_children(Branches *branches) {
   branches->child_count = count;
 }
 
-// Hashes every child of the kept branches, a vector at a time, and lets the filter pick.
+// Hashes every child of the kept branches, a vector at a time. The wiring settles each batch.
 VECTORISED static void run_round(Branches *restrict branches, const Connection *connection) {
   branches->size++;
   branches->child_count = 0;

@@ -16,9 +16,8 @@ typedef struct {
   int32_t next;  // the first response to a later feature
 } Branch;
 
-// A branch's identity is the product of its two sums, which is the same for either end of a pair.
-// Sums that merely changed sign would cancel in a parallelogram.
-
+// A half turn swaps a branch's two sums, so their product is the same from either end of a pair.
+// Keys that a half turn merely negated would cancel in a parallelogram.
 static ALWAYS_INLINE uint64_t branch_key(uint64_t sum, uint64_t turned_sum) {
   return sum * turned_sum;
 }
@@ -54,7 +53,7 @@ typedef struct {
 
 // How a wiring connects branches to units.
 typedef struct {
-  // Gives a branch's key its id.
+  // The hash that takes a branch's key to an id.
   Hash (*hash)(const Dendrites *dendrites, int pool);
   // Fires the units of the branch with this id.
   void (*fire)(Branches *branches, const Branch *branch, uint64_t id);

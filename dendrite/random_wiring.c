@@ -21,7 +21,7 @@ typedef struct {
   Wire *wires;
 } WiringTask;
 
-// All pools share one run of ids.
+// All pools hash into one range of ids.
 static Hash whole_hash(const Dendrites *dendrites, int pool) {
   (void)dendrites, (void)pool;
   return (Hash){0, 1};

@@ -13,7 +13,7 @@ enum { GROUP = LANES / 2 };
 // A group of features along one axis.
 typedef struct {
   float at[GROUP];
-  float share[GROUP];  // of the axis's say in the response; 0 pins a feature to its nearest tile
+  float share[GROUP];  // the axis's weight in the response; 0 pins a feature to its nearest tile
 } Places;
 
 // The tiles of one axis that a group could stir.
@@ -79,12 +79,12 @@ Tiling tiling_of(const Dendrites *dendrites, int number, bool learning) {
   return tiling;
 }
 
-// For a tile that is less than a period out. A line's period of 0 changes nothing.
+// Wraps a tile that is less than a period out of range. A period of 0 changes nothing.
 static ALWAYS_INLINE int wrapped(int at, int period) {
   return at + (at < 0 ? period : 0) - (at >= period ? period : 0);
 }
 
-// Always fills `count` taps, so that no branch depends on where a feature lies.
+// Always fills `count` taps, so that the code takes no jump that depends on where a feature lies.
 static ALWAYS_INLINE void axis_respond(Axis axis, int count, const Places *places, Taps *taps) {
   for (int tap = 0; tap < count; tap++)
 #pragma omp simd simdlen(GROUP)
@@ -113,7 +113,7 @@ static ALWAYS_INLINE void locate(const Tiling *tiling, float x, float y, float *
   *v = direction_of(x, y) * (float)tiling->v.period;
 }
 
-// Square tiles that fold are offset outwards, so that a half turn still takes each to another.
+// Around a pair, square tiles are offset outwards, so that a half turn still takes each to another.
 static ALWAYS_INLINE float offset_place(const Tiling *tiling, const Axis *axis, float at) {
   return at +
          (tiling->folded && tiling->kind == TILING_SQUARE && at < 0 ? -axis->offset : axis->offset);
@@ -124,7 +124,8 @@ static ALWAYS_INLINE uint64_t code_of(int u, int v, int w, bool anchor) {
          (uint64_t)(uint32_t)(w | anchor << (ANCHOR_SHIFT - W_SHIFT)) << W_SHIFT;
 }
 
-// An anchor changes ends, a square tile crosses the origin, and a sector goes half way round.
+// The code of a tile after a half turn: an anchor changes ends, a square tile crosses the origin,
+// and a sector goes half way round.
 static ALWAYS_INLINE uint64_t turned_code_of(const Tiling *tiling, int u, int v, int w,
                                              bool anchor) {
   bool square = tiling->kind == TILING_SQUARE;

@@ -33,12 +33,12 @@ typedef struct {
 
 typedef struct {
   TilingKind kind;
-  bool folded;  // by the half turn
+  bool folded;  // a branch is the same after a half turn, as it is around a pair
   bool measures_pairs, directed;
   bool adjusted;  // it is offset, undirected or tuned to place
   float per_tile;
   float per_place;  // 0 unless it is tuned to the fixation's place
-  int half_turn;    // how many tiles it adds to w
+  int half_turn;    // how many tiles a half turn adds to w
   uint32_t types;   // 0: as many as there are
   uint64_t salt;
   Axis u, v, w;

@@ -69,7 +69,7 @@ Net *net_new(Job *job) {
                                      {&learn_stage, &net->memory},
                                      {&verify_stage, &net->verifier}};
   for (size_t i = 0; i < FIXED_STAGES; i++) add_part(net, stages[i].stage, stages[i].own);
-  // The last seam has the same variants as the one before.
+  // A search chooses among the same variants as a full pass, so they are added once.
   bool ok = true;
   for (Seam seam = 0; ok && seam < SEAM_SEARCH; seam++)
     ok = add_variants(net, seam) || fail_memory(job);

@@ -10,6 +10,6 @@ bool net_build(Net *net, Job *job);
 Net *net_copy_keys(const Net *model, Job *job);
 // An untrained network with the same keys.
 Net *net_new_like(const Net *model, Job *job);
-// The last step in making a new or a loaded network.
+// Builds the chosen wiring, which is the last step in making or loading a network.
 bool net_build_wiring(Net *net, Job *job);
 void net_free(Net *net);

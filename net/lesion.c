@@ -3,15 +3,13 @@
 #include <string.h>
 #include <strings.h>
 
-#include "base/sort.h"
 #include "net/variants.h"
 #include "signal/purposes.h"
 
-enum { TARGET_WIDTH = 16 };
-
 const Param lesion_params[] = {
     {PARAM(LesionScope, fraction), PARAM_REAL, "1",
-     "A factor on every target's fraction, or the share taken of those listed.", 0, 1},
+     "A factor on every target's fraction, or the fraction of the listed parts that is taken.", 0,
+     1},
     {PARAM(LesionScope, region), PARAM_REALS, "",
      "Narrows a map lesion to the rectangle [x0, y0, x1, y1].", -INFINITY, INFINITY},
     {PARAM(LesionScope, gradient), PARAM_REALS, "",
@@ -34,7 +32,8 @@ const Saved lesion_arrays[] = {
      "Seven numbers for each: its fraction, its extent (all, listed, region or gradient), four "
      "corners, and how many ids it lists.",
      LESION_VALUES},
-    {"lesions/seed", offsetof(LesionArrays, seeds), KIND_UNSIGNED, "What picks its share."},
+    {"lesions/seed", offsetof(LesionArrays, seeds), KIND_UNSIGNED,
+     "The seed that picks which parts each lesion takes."},
     {"lesions/ids", offsetof(LesionArrays, ids), KIND_UNSIGNED,
      "The listed ids, lesion by lesion."},
     {0},
@@ -125,13 +124,6 @@ static bool place(const Target *target, const LesionScope *scope, Lesion *lesion
   return true;
 }
 
-static bool sort_ids(Lesion *lesion) {
-  uint64_t *spare = calloc(lesion->ids.count + 1, sizeof *spare);
-  if (spare) sort_keys(lesion->ids.at, lesion->ids.count, spare);
-  free(spare);
-  return spare;
-}
-
 bool net_lesion(Net *net, const char *name, Words parts, bool listed, const LesionScope *scope,
                 Job *job) {
   const Part *part;
@@ -152,7 +144,7 @@ bool net_lesion(Net *net, const char *name, Words parts, bool listed, const Lesi
     ok = list_selective(net, target, scope, &lesion, job);
   if (ok && (scope->region.count || scope->gradient.count)) ok = place(target, scope, &lesion, job);
   ok = ok && store_check(net->store, job) &&
-       ((sort_ids(&lesion) && list_push(damage, lesion)) || fail_memory(job));
+       ((keys_sort(&lesion.ids) && list_push(damage, lesion)) || fail_memory(job));
   if (!ok) free(lesion.ids.at);
   return ok;
 }

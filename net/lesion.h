@@ -30,7 +30,7 @@ typedef struct {
   Array targets, values, seeds, ids;
 } LesionArrays;
 
-enum { LESION_VALUES = 7 };
+enum { TARGET_WIDTH = 16, LESION_VALUES = 7 };
 extern const Saved lesion_arrays[];
 
 bool lesions_pack(const Net *net, LesionArrays *arrays, Job *job);

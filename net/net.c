@@ -2,7 +2,7 @@
 
 void net_configure(Net *net) {
   DendriteParams *dendrite = &net->dendrites.params;
-  // A pair that has been made 1 long has a radius of a half.
+  // Under `pair-scale` a pair is 1 long, so its radius is a half.
   if (isnan(dendrite->tile) && net->shifter.params.frame == FRAME_PAIR_SCALE)
     dendrite->tile = dendrite->tile_share / 2;
   if (isnan(dendrite->tile) && net->shifter.params.standardize)

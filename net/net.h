@@ -1,9 +1,8 @@
 // The network: the stages, joined.
 //
-//   early vision -> shifter -> dendritic branches -> units -> Hebbian matrix -> object units ->
-//   MATCH
-//                      ^                                                            |
-//                      +--------------- attention <---------------------------------+
+//   early vision -> shifter -> branches -> units -> Hebbian matrix -> object units -> MATCH
+//                      ^                                                   |
+//                      +--------------------- attention <------------------+
 #pragma once
 
 #include "dendrite/wiring.h"
@@ -41,7 +40,7 @@ typedef struct {
   const Part *part;
 } Key;
 
-// What a key has asked for at a seam, and the variant that it got.
+// The variant chosen at a seam, and the key that chooses it. `asked` is a place in `names`.
 typedef struct {
   int asked;
   const Part *part;
@@ -49,7 +48,7 @@ typedef struct {
   const char *names[MOST_VARIANTS + 1];
 } Choice;
 
-// It has every variant's keys, though only those of the chosen ones act.
+// A network has every variant's keys, though only those of the chosen ones act.
 typedef struct DendexNet {
   int64_t seed, fixations;
   Viewing viewing;

@@ -12,7 +12,6 @@ void recorder_free(Recorder *recorder) {
   free(recorder->path.at);
   free(recorder->responses.at);
   max_map_free(&recorder->units);
-
   free(recorder);
 }
 

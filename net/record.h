@@ -38,7 +38,7 @@ void recorder_hear(Recorder *recorder, Volley volley);
 void recorder_see_objects(Recorder *recorder, const Objects *objects);
 void recorder_end_trial(Recorder *recorder, const Dendrites *dendrites);
 
-// Stands for the set of units that have fired: the paper's combined feature vector. Below 2^53.
+// A hash, below 2^53, of the set of units that have fired: the paper's combined feature vector.
 uint64_t recorder_code(const Recorder *recorder);
 
 // Treves and Rolls's measure over the units that have synapses, 1 - (sum a)^2 / (n sum a^2). It is

@@ -31,7 +31,7 @@ static bool draw_population(Watch *watch, const Net *net, size_t count, Job *job
   uint64_t among = learned ? matrix_rows(matrix) : dendrites_unit_count(&net->dendrites);
   if (count > among)
     return fail(job, "a population of %zu is more than the %zu units", count, (size_t)among);
-  // One unit from each of `count` equal runs gives distinct units, in order.
+  // Drawing one from each of `count` equal ranges gives distinct units, in order.
   Random random = random_stream((uint64_t)net->seed, FOR_POPULATION, 0, 0);
   for (size_t i = 0; i < count; i++) {
     uint64_t first = (uint64_t)((__uint128_t)among * i / count),

@@ -7,7 +7,7 @@
 const Probe *probe_find(const Net *net, const char *name, Job *job);
 
 // Fills an empty watch with probes by name, units by id, and `drawn` more units by the network's
-// seed. Pools too large for a random unit ever to fire are drawn from the units that have.
+// seed. If pools are so large that a random unit would never fire, it draws from the learned units.
 bool watch_choose(Watch *watch, const Net *net, Words probes, Words units, size_t drawn, Job *job);
 // Records the population's synapses, or every synapse if there is no population.
 void watch_probe_synapses(const Watch *watch, const Net *net, Trace *trace);

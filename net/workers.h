@@ -18,7 +18,7 @@ typedef bool ActivityWork(void *context, size_t item, Activity *activity, Job *j
 // As job_spread_part. It checks the activity after each item.
 bool workers_run(Workers *workers, Progress progress, size_t count, ActivityWork *work,
                  void *context, Job *job);
-// The same for all of a task, with activities that last only as long.
+// The same for a whole task, after which it frees the activities.
 bool workers_run_once(Workers workers, const char *task, size_t count, ActivityWork *work,
                       void *context, Job *job);
 void workers_free(Workers *workers);

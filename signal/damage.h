@@ -2,9 +2,7 @@
 // each part, and nothing learned is lost.
 #pragma once
 
-#include <stdint.h>
-
-#include "base/memory.h"
+#include "base/sort.h"
 
 typedef enum { EXTENT_ALL, EXTENT_LISTED, EXTENT_REGION, EXTENT_GRADIENT } Extent;
 
@@ -12,8 +10,8 @@ typedef struct {
   double fraction;  // of the parts within the extent; for a gradient, of the signal
   uint64_t seed;
   Extent extent;
-  double corners[4];   // a region's x0, y0, x1, y1; a gradient fades from the first to the second
-  LIST(uint64_t) ids;  // sorted
+  double corners[4];  // a region's x0, y0, x1, y1; a gradient fades from the first to the second
+  Keys ids;           // sorted
 } Lesion;
 
 // The lesions of one target. All zeros is intact.

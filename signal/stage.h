@@ -14,7 +14,7 @@ typedef struct {
   const char *meaning;
   size_t columns;  // more than 0 makes it a table
   bool optional;   // left out when it is empty
-  size_t width;    // of an element, if a variant that is not in use must still save it empty
+  size_t width;    // of an element; if set, the array is saved even when its variant is not in use
 } Saved;
 
 typedef enum {

@@ -9,7 +9,7 @@
 enum {
   LARGEST_CONFIG = 4 << 20,
   DEEPEST = 24,
-  MOST_KEYS = 1000,
+  MOST_ENTRIES = 1000,
   MOST_ANCHORS = 1000,
   MOST_EXPANDED = 1 << 20,
   BYTES_PER_VALUE = 16  // a long text counts as several
@@ -36,7 +36,7 @@ typedef struct {
   Job *job;
 } Parser;
 
-// Takes a copy that has just been made, and is NULL if memory ran out.
+// Makes the config own a newly allocated string. NULL if memory runs out, or did for the string.
 static const char *keep(Config *config, char *copy) {
   if (copy && list_push(&config->strings, copy)) return copy;
   free(copy);
@@ -75,7 +75,7 @@ static bool advance(Parser *parser) {
   return blame_line(parser, yaml->problem_mark.line);
 }
 
-// Blind to case. The name need not end in a zero byte.
+// Finds a key in any letter case. The name need not end in a zero byte.
 static const Node *value_of(const Node *map, const char *name, size_t length) {
   for (size_t i = 0; i < map->keys.count; i++)
     if (strncasecmp(map->keys.at[i]->text, name, length) == 0 && !map->keys.at[i]->text[length])
@@ -118,8 +118,8 @@ static bool merge(Parser *parser, Node *map, const Node *sources) {
     for (size_t i = 0; i < source->keys.count; i++) {
       const Node *key = source->keys.at[i];
       if (has_key(map, key->text) || value_in_section(map, key->text)) continue;
-      if (map->keys.count >= MOST_KEYS)
-        return refuse(parser, "a section is over the limit of %d keys", MOST_KEYS);
+      if (map->keys.count >= MOST_ENTRIES)
+        return refuse(parser, "a section is over the limit of %d keys", MOST_ENTRIES);
       if (!add_item(map, key, source->items.at[i])) return fail_memory(parser->job);
       move_entry(map, map->keys.count - 1, merged++);
     }
@@ -147,8 +147,8 @@ static bool parse_map(Parser *parser, int depth, Node *map) {
     bool merges = strcmp(key->text, "<<") == 0;
     if (merges ? defaults != NULL : has_key(map, key->text))
       return refuse(parser, "'%s' is given twice", key->text);
-    if (map->keys.count >= MOST_KEYS)
-      return refuse(parser, "a section is over the limit of %d keys", MOST_KEYS);
+    if (map->keys.count >= MOST_ENTRIES)
+      return refuse(parser, "a section is over the limit of %d keys", MOST_ENTRIES);
     if (!advance(parser) || !parse_node(parser, depth + 1, &value)) return false;
     if (merges)
       defaults = value;

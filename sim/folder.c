@@ -12,8 +12,8 @@
 
 #include "base/file.h"
 
-// The marks of a finished run come first, so that a clearing cut short leaves none. A move
-// is over when the last has arrived.
+// The files that mark a run as finished come first, so a folder that was only partly cleared never
+// looks finished. A move is complete once the last file has arrived.
 static const char *const OUTPUTS[] = {"results.json", "sweep.csv",  "journal",
                                       "network.h5",   "trials.csv", "recording.h5",
                                       "input-stamps", "config.yaml"};

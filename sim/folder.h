@@ -26,7 +26,8 @@ typedef struct {
   Claim turn, work;
 } FolderClaim;
 
-// `cell` is -1 for the whole folder. One cell's claim comes with the turn, which it must release.
+// `cell` is -1 for the whole folder. A job that claims one cell also gets the turn, and must
+// release that once it has prepared the folder.
 bool folder_claim(FolderClaim *claim, const char *folder, int64_t cell, Job *job);
 void folder_release(FolderClaim *claim, const char *folder);
 // Says that another run is at work in the folder, and is false.
@@ -46,14 +47,14 @@ Path cell_folder(const char *folder, size_t cell);
 bool folder_move(const char *from, const char *to, Job *job);
 // Completes such a move, if a kill cut one short.
 bool folder_finish_move(const char *from, const char *to, Job *job);
-// Gives the outputs, and those of the cells, the permissions of their like in another folder.
+// Gives each output, the cells' too, the permissions of the file of that name in `model`.
 void folder_copy_access(const char *folder, const char *model);
 // Fails if the plan reads one of the folder's outputs.
 bool folder_spares_inputs(const char *folder, const Plan *plan, Job *job);
 
 // The network as it was after a step, from which a run can resume.
 Path snapshot_path(const char *folder, uint64_t serial);
-// `kept` may be NULL.
+// Removes every snapshot but `kept`, which may be NULL.
 void folder_drop_snapshots(const char *folder, const char *kept);
 // Removes what a finished run no longer needs.
 void folder_drop_progress(const char *folder);

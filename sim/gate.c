@@ -18,7 +18,7 @@ typedef struct {
   uint32_t *fold_of;  // by view
   Numbers gates;
   double right[MOST_NUMBERS], trials;
-  int tried;  // how many of the gates have been
+  int tried;  // how many of the gates have been tried
   // For the present fold:
   uint64_t fold;
   Net *net;

@@ -39,7 +39,7 @@ bool journal_read(const Journal *journal, const Cursor *cursor, Text *bytes, Job
          fail(job, "the run's journal is damaged");
 }
 
-// Finds the last commit that both files bear out.
+// Cuts the journal and trials.csv back to the last commit that both hold whole.
 static bool recover(Journal *journal, const char *identity, Job *job) {
   size_t trials_size = (size_t)lseek(journal->trials_file, 0, SEEK_END);
   journal->size = (size_t)lseek(journal->file, 0, SEEK_END);

@@ -54,7 +54,7 @@ static bool shows_the_world(const Plan *plan) {
   return false;
 }
 
-// Views are held twice while the last ones join them. A `load` starts afresh, and ends the count.
+// Adding views copies the stored ones, so they count twice. Steps after a `load` are left out.
 bool memory_estimate_check(const Run *run, Job *job) {
   const Plan *plan = run->plan;
   double objects = shows_the_world(plan) ? world_objects(&plan->world) : 0;

@@ -96,7 +96,7 @@ static Path stamps_path(const char *folder, size_t cell) {
   return path_of("%s/input-stamps", cell_folder(folder, cell).text);
 }
 
-// A finished cell has no journal, so one that reads files keeps their stamps apart.
+// A finished cell has no journal, so the stamps of its inputs get a file of their own.
 static bool save_stamps(const Plan *plan, const char *path, Job *job) {
   Text stamps = {0};
   stamp_inputs(plan, &stamps);
@@ -160,7 +160,7 @@ static bool is_idle(const char *folder, size_t cells, size_t levels, size_t stri
   return levels > 1;
 }
 
-// A key may be unused, or be overridden, in too many ways to foresee. The outputs tell.
+// An axis can fail to act in too many ways to foresee, so the cells' outputs are compared.
 static void mention_idle_axes(const Plan *plan, const char *folder, size_t cells, Job *job) {
   for (size_t axis = 0, stride = cells; axis < plan->sweep.count; axis++) {
     size_t levels = plan->sweep.at[axis].value->items.count;

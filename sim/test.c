@@ -112,7 +112,7 @@ static bool run_trials(Test *test, size_t first, size_t count, Job *job) {
                      run_one, test, job);
 }
 
-// After a stop, the trials that had finished in an unbroken run are still kept.
+// After a stop, the trials before the first unfinished one are still kept.
 static bool run_batch(Test *test, size_t count, Job *job) {
   for (size_t i = 0; i < count; i++) test->outputs[i].finished = false;
   bool ok = run_trials(test, test->done, count, job);
@@ -121,7 +121,7 @@ static bool run_batch(Test *test, size_t count, Job *job) {
   return (ok || job->stopped) && (!finished || keep_batch(test, finished, job)) && ok;
 }
 
-// The scenes of a sequence prime one another, so a resumed one is first shown as far as it had got.
+// Each scene of a sequence primes the next, so a resumed test first shows the earlier scenes again.
 static bool catch_up(Test *test, Job *job) {
   const Scenes *file = test->design.file;
   test->workers.in_order = file && recall_is_sequence(test->run->net, test->design.step->search);
@@ -138,7 +138,7 @@ static bool run_batches(Test *test, Job *job) {
     size_t count = MIN(batch, trials - test->done), before = journal->size;
     double started = omp_get_wtime();
     if (!run_batch(test, count, job)) return false;
-    // An output that kept the room of its largest trial would grow with the length of the test.
+    // Recorded outputs are freed, or each would keep the memory of its largest trial so far.
     for (size_t i = 0; watch_is_on(&test->run->watch) && i < count; i++) {
       trial_output_free(&test->outputs[i]);
       test->outputs[i] = (TrialOutput){0};

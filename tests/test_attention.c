@@ -60,8 +60,8 @@ Test(attention, every_pair_routes_exactly_its_lens) {
     Percept percept = {.attended = pattern_map(&scene)};
     must(attention_begin(&attention, &net->shifter, &percept, FEWEST, false));
     int fixations = 0, wrong = 0;
-    for (const PlannedFixation *glance; (glance = attention_next(&attention)); fixations++)
-      wrong += !gathers_its_lens(net, &attention, &scene, glance->fixation);
+    for (const PlannedFixation *planned; (planned = attention_next(&attention)); fixations++)
+      wrong += !gathers_its_lens(net, &attention, &scene, planned->fixation);
     cr_assert(fixations > 0 && wrong == 0, "%d of %d among %d", wrong, fixations, count);
   }
   attention_free(&attention);
@@ -77,8 +77,8 @@ Test(attention, learning_takes_the_pairs_whose_lens_fits_once_each) {
   Percept percept = {.attended = pattern_map(&scene)};
   must(attention_begin(&attention, &net->shifter, &percept, FEWEST, true));
   static int taken[COUNT][COUNT];
-  for (const PlannedFixation *glance; (glance = attention_next(&attention));) {
-    const uint16_t *ends = glance->fixation.anchors;
+  for (const PlannedFixation *planned; (planned = attention_next(&attention));) {
+    const uint16_t *ends = planned->fixation.anchors;
     taken[MAX(ends[0], ends[1])][MIN(ends[0], ends[1])]++;
   }
   int fitting = 0, missed = 0, wrong = 0;
@@ -102,9 +102,9 @@ Test(attention, a_single_anchor_routes_its_nearest_neighbours) {
   Percept percept = {.attended = pattern_map(&scene)};
   must(attention_begin(&attention, &net->shifter, &percept, FEWEST, true));
   int fixations = 0, wrong = 0;
-  for (const PlannedFixation *glance; (glance = attention_next(&attention)); fixations++) {
+  for (const PlannedFixation *planned; (planned = attention_next(&attention)); fixations++) {
     uint16_t source[MOST_ROUTED + 1];
-    int count = attention_gather(&attention, glance->fixation, source), within = 0;
+    int count = attention_gather(&attention, planned->fixation, source), within = 0;
     double furthest = 0;
     for (int i = 0; i < count; i++)
       furthest = fmax(furthest, distance(&scene, source[0], source[i]));
@@ -124,8 +124,8 @@ Test(attention, the_strongest_feature_comes_first_and_an_unseen_one_never) {
   Percept percept = {.attended = pattern_map(&scene)};
   must(attention_begin(&attention, &net->shifter, &percept, FEWEST, false));
   cr_assert(attention_next(&attention)->fixation.anchors[0] == 5);
-  for (const PlannedFixation *glance; (glance = attention_next(&attention));)
-    cr_assert(glance->fixation.anchors[0] != 8);
+  for (const PlannedFixation *planned; (planned = attention_next(&attention));)
+    cr_assert(planned->fixation.anchors[0] != 8);
   attention_free(&attention);
   dendex_net_free(net);
 }

@@ -202,8 +202,10 @@ CHECKPOINT(loading_checking_and_saving_can_be_stopped) {
   cr_assert(!net_load_up_to(path.text, SIZE_MAX, &loading) && loading.stopped);
   Net *net = net_load(path.text, JOB);
   must(net);
-  cr_assert(!dendex_net_expose(net, library, &loading));
-  cr_assert(!dendex_net_save(net, old.text, &loading));
+  loading.stopped = false;
+  cr_assert(!dendex_net_expose(net, library, &loading) && loading.stopped);
+  loading.stopped = false;
+  cr_assert(!dendex_net_save(net, old.text, &loading) && loading.stopped);
   cr_assert(!dendex_net_save(net, old.text, &saving) && saving.stopped);
   Text bytes = bytes_of(old.text);
   cr_assert_str_eq(text_string(&bytes), "old");

@@ -1,4 +1,5 @@
 // A slip in a config is an error that gives the line and the nearest valid name.
+#include "net/settings.h"
 #include "sim/plan.h"
 #include "tests/support.h"
 
@@ -222,4 +223,24 @@ Test(config, every_default_is_within_its_own_range) {
   must_accept_defaults(world_params);
   must_accept_defaults(display_params);
   must_accept_defaults(lesion_params);
+}
+
+// Nothing checks these limits as a network is made, and a new variant may pass one.
+Test(config, the_declarations_fit_their_arrays_and_have_distinct_names) {
+  Net *net = net_new(JOB);
+  size_t probes = 0, targets = 0;
+  EACH_PROBE (net, part, probe) probes++;
+  EACH_TARGET (net, part, target) {
+    const Part *owner;
+    const Target *found;
+    must(lesion_find_target(net, target->name, &owner, &found, JOB) && found == target);
+    cr_expect(strlen(target->name) < TARGET_WIDTH, "%s", target->name);
+    targets++;
+  }
+  EACH_KEY (net, key)
+    cr_expect(settings_find(net, key->param->name, JOB) == key, "%s", key->param->name);
+  cr_expect(net->part_count <= MOST_PARTS && net->key_count <= MOST_KEYS);
+  cr_expect(probes <= MOST_PROBES && targets <= MOST_PARTS);
+  for (Seam seam = 0; seam < SEAMS; seam++) cr_expect(!net->choices[seam].names[MOST_VARIANTS]);
+  net_free(net);
 }

@@ -21,6 +21,16 @@ static json_t *first_in(const json_t *object, const char *name) {
   return json_array_get(json_object_get(object, name), 0);
 }
 
+// Random wiring lists a branch as it was drawn, which may be from the pair's other end.
+static bool are_the_same_tiles(const json_t *a, const json_t *b) {
+  bool turned = json_array_size(a) == 3 && json_array_size(b) == 3;
+  const json_t *first = json_array_get(a, 2), *second = json_array_get(b, 2);
+  turned &= number_in(json_array_get(a, 0), "u") == number_in(json_array_get(b, 0), "u") &&
+            number_in(first, "u") == -number_in(second, "u") &&
+            number_in(first, "v") == -number_in(second, "v");
+  return turned || json_equal(a, b);
+}
+
 static const char *const *const NETWORKS =
     CHOICES("", "shifter: {frame: translate}",
             "{shifter: {frame: pair-scale}, dendrite: {tiling: log-polar}}",
@@ -40,10 +50,10 @@ Test(inspect, an_objects_configurations_lead_to_units_that_vote_for_it) {
                        name);
       bool has_branch = false;
       for (size_t at = 0; at < json_array_size(json_object_get(unit, "branches")); at++)
-        has_branch |= json_equal(
+        has_branch |= are_the_same_tiles(
             json_object_get(json_array_get(json_object_get(unit, "branches"), at), "tiles"),
             json_object_get(best, "tiles"));
-      cr_assert(has_branch || !net_gives(net, EVERY_BRANCH), "%s", *yaml);
+      cr_assert(has_branch, "%s", *yaml);
       synapses += number_in(object, "synapses");
       json_decref(object), json_decref(unit);
     }
@@ -74,13 +84,20 @@ static void must_explain(const Net *net, const Scenes *scenes, const DendexAnswe
 
 Test(inspect, an_explanation_is_of_the_answer_that_was_given) {
   Scenes *library = library_of(10, 8, 1), *scenes = sightings_of(library, 10, 7, 5, 2);
+  // The sightings are turned, so a frame that keeps rotation needs a scene that is not.
+  Pattern upright = pattern_of(scenes_map(library, 3));
+  scenes_add(scenes, &upright, "o3");
   for (const char *const *yaml = NETWORKS; *yaml; yaml++) {
     Net *net = net_trained(*yaml, library);
     for (int search = 0; search < 2; search++) {
       DendexAnswers *answers = answers_of(net, scenes, 2, search);
-      for (size_t i = 0; i < answers->count; i++)
-        if (answers->answers[i].object >= 0)
-          must_explain(net, scenes, &answers->answers[i], search);
+      size_t explained = 0;
+      for (size_t i = 0; i < answers->count; i++) {
+        if (answers->answers[i].object < 0) continue;
+        must_explain(net, scenes, &answers->answers[i], search);
+        explained++;
+      }
+      cr_assert(explained > 0, "%s", *yaml);
       dendex_answers_free(answers);
     }
     dendex_net_free(net);

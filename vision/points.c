@@ -1,7 +1,7 @@
 // The front end that leaves features as they are.
 #include "vision/front_end.h"
 
-// A type or an angle that training never saw would only keep the scene's tiles from matching.
+// A type or an angle that training never saw is dropped, since it would keep tiles from matching.
 static bool perceive(const void *own, void *scratch, Perceiving how, Percept *percept) {
   (void)own;
   FeatureMap given = percept->features = percept->given;

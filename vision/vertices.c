@@ -12,7 +12,7 @@ static const Param params[] = {
     {0},
 };
 
-// A drawing in which no segments meet shows nothing.
+// A drawing in which no segments meet gives no features.
 static bool perceive(const void *own, void *scratch, Perceiving how, Percept *percept) {
   (void)how;
   const VertexKeys *keys = own;

@@ -28,6 +28,8 @@ def test_the_network_survives_losing_four_fifths_of_its_units():
         ("lesioned", 2000),
     ]
     assert tests["lesioned"]["accuracy"] >= 0.99
+    intact, lesioned = (1 - test["sparseness"] for test in tests.values())
+    assert lesioned / intact == pytest.approx(0.2, abs=0.05)
 
 
 def test_the_measures_are_those_of_the_trials():

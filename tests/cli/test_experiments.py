@@ -19,7 +19,8 @@ def headline_of(name):
 
 
 def is_rising(values):
-    return all(before < after for before, after in itertools.pairwise(values))
+    steps = list(itertools.pairwise(values))
+    return bool(steps) and all(before < after for before, after in steps)
 
 
 def test_table_1_pooled_over_ten_seeds():
@@ -112,6 +113,7 @@ def test_the_validated_gate_is_within_half_a_point_of_the_best(cell, sets):
     fixed["protocol"] = fixed["protocol"][:1]
     run(write_config(yaml.safe_dump(fixed)), out="trained")
     rivals = [t["gate"] for t in chosen["tried"] if t["accuracy"] > chosen["accuracy"] - 0.02]
+    assert len(rivals) > 1
     # Each cell of a sweep shows the same scenes, so the gates are compared in pairs.
     comparison = f"""
     protocol:
@@ -128,6 +130,7 @@ def test_the_validated_gate_is_within_half_a_point_of_the_best(cell, sets):
 
 def test_new_objects_cost_the_old_ones_little():
     tests = results_of("later")
+    assert tests["old-before"]["accuracy"] > 0.99
     assert tests["old-before"]["accuracy"] - tests["old-after"]["accuracy"] < 0.002
 
 

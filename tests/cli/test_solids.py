@@ -173,7 +173,7 @@ def test_paperclips_are_named_from_fifty_views():
 def test_finer_tiles_tell_more_views_apart():
     cells = run(CONFIGS / "solids" / "distinct-views.yaml", sets=["test.trials=500"])["tests"]
     counts = [cell["distinct"] for cell in cells]
-    assert counts == sorted(set(counts))
+    assert len(counts) > 1 and counts == sorted(set(counts))
 
 
 def test_links_help_only_within_their_reach():

@@ -56,9 +56,11 @@ def test_loading_while_others_save_gives_the_old_or_the_new(net, path, shapes, n
     networks = [pickle.dumps(net), pickle.dumps(dendex.train(shapes[:3], names[:3]))]
     with multiprocessing.get_context("fork").Pool(2) as pool:
         saving = pool.starmap_async(save_often, [(each, path) for each in networks])
+        seen = set()
         while not saving.ready():
-            assert dendex.load(path).objects in (names, names[:3])
+            seen.add(tuple(dendex.load(path).objects))
         saving.get()
+    assert seen and seen <= {tuple(names), tuple(names[:3])}
     assert os.listdir(path.parent) == ["net.h5"]
 
 
