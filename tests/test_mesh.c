@@ -237,8 +237,8 @@ Test(mesh, seams_and_points_along_an_edge_are_not_drawn) {
   solid_free(&solid);
 }
 
-// A square plate of side 2, tiled with `count` squared quadrilaterals whose corners lie at random
-// heights of about `roughness` tiles.
+// A square plate of triangles, `count` cells a side, with corners at heights of up to `roughness`
+// cells.
 static Solid rough_plate(uint32_t count, double roughness) {
   Random random = random_stream(1, FOR_TRIAL, 0, 0);
   Solid solid = {0};
@@ -248,16 +248,16 @@ static Solid rough_plate(uint32_t count, double roughness) {
       bool inner = row % count && column % count;
       Vector point = {column, row, inner ? roughness * random_between(&random, -1, 1) : 0};
       cr_assert(list_push(&solid.points, vector_times(point, 2.0 / count)));
-      const uint32_t corners[] = {above - 1, above, at, at - 1};
-      cr_assert(!row || !column ||
-                (list_append(&solid.corners, corners, 4) && solid_close_face(&solid)));
+      const uint32_t triangles[2][3] = {{above - 1, above, at}, {above - 1, at, at - 1}};
+      for (int i = 0; row && column && i < 2; i++)
+        cr_assert(list_append(&solid.corners, triangles[i], 3) && solid_close_face(&solid));
     }
   must(solid_finish(&solid, JOB));
   return solid;
 }
 
 Test(mesh, of_too_many_edges_the_sharpest_are_kept_whole) {
-  Solid rough = rough_plate(60, 0.05), jagged = rough_plate(60, 0.4);
+  Solid rough = rough_plate(60, 0.03), jagged = rough_plate(60, 0.4);
   cr_assert_eq(rough.edges.count, 4);
   cr_assert_eq(jagged.edges.count, MOST_EDGES);
   for (size_t i = 0; i < jagged.edges.count; i++) cr_assert(!edge_is_slight(&jagged.edges.at[i]));
@@ -277,7 +277,7 @@ Test(mesh, the_tree_of_faces_hides_what_a_scan_of_every_face_does) {
     for (size_t i = 0; i < solid.tree.count; i++)
       solid.tree.at[i].box = (Box){{-9, -9, -9}, {9, 9, 9}};
   }
-  cr_assert(quick.count == plain.count && quick.count != all.count);
+  cr_assert(quick.count == plain.count && quick.count < all.count);
   for (size_t i = 0; i < quick.count; i++)
     cr_assert(quick.at[i].x == plain.at[i].x && quick.at[i].y == plain.at[i].y);
   free(quick.at), free(plain.at), free(all.at);
