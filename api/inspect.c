@@ -216,13 +216,14 @@ json_t *inspect_object(const Net *net, const char *name, size_t most, Job *job) 
   if (!survey_open(&survey, net, job)) return description_checked(net, NULL, job);
   replay_object(&survey, object);
   Span own = ragged_row(&net->verifier.views.by_object, object);
+  size_t exposures = (own.end - own.first) * exposures_per_view(net);
   json_int_t synapses = 0;
   json_t *configurations = describe_configurations(&survey, object, most, &synapses),
          *views = describe_views(net, object, configurations);
-  json_t *described = json_pack("{ss sI sI so so so}", "object", name, "exposures",
-                                (json_int_t)((own.end - own.first) * exposures_per_view(net)),
-                                "synapses", synapses, "configurations", configurations, "shares",
-                                describe_sharers(&survey, object, most), "views", views);
+  json_t *described =
+      json_pack("{ss sI sI so so so}", "object", name, "exposures", (json_int_t)exposures,
+                "synapses", synapses, "configurations", configurations, "shares",
+                describe_sharers(&survey, object, most), "views", views);
   return survey_close(&survey, net, described, job);
 }
 
