@@ -43,14 +43,16 @@ DendexNet *dendex_net_new(const DendexConfig *config, DendexJob *job) {
 
 DendexNet *dendex_net_load(const char *path, DendexJob *job) { return net_load(path, job); }
 bool dendex_net_save(const DendexNet *net, const char *path, DendexJob *job) {
-  return net_save(net, path, job);
+  return store_check_replaceable(path, config_array->name, job) && net_save(net, path, job);
 }
 
 DendexClaim *dendex_claim_new(const char *path, DendexJob *job) {
   Claim *claim = malloc(sizeof *claim);
   if (!claim) return no_memory(job);
-  if (claim_take(claim, path, CLAIM_WHOLE, job)) return claim;
-  free(claim);
+  if (claim_take(claim, path, CLAIM_WHOLE, job) &&
+      store_check_replaceable(path, config_array->name, job))
+    return claim;
+  dendex_claim_free(claim);
   return NULL;
 }
 

@@ -15,9 +15,9 @@ bool draft_open(Draft *draft, const Claim *claim, Job *job) {
   struct timespec now;
   clock_gettime(CLOCK_REALTIME, &now);
   if (claim->locked)
-    snprintf(draft->temporary, sizeof draft->temporary, "%s.draft", claim->target);
+    snprintf(draft->temporary, sizeof draft->temporary, "%s" DRAFT_ENDING, claim->target);
   else
-    snprintf(draft->temporary, sizeof draft->temporary, "%s.%x-%x.draft", claim->target,
+    snprintf(draft->temporary, sizeof draft->temporary, "%s.%x-%x" DRAFT_ENDING, claim->target,
              (unsigned)gettid(), (unsigned)now.tv_nsec);
   unlink(draft->temporary);
   // The file that it replaces may be private.

@@ -4,6 +4,9 @@
 #include "base/claim.h"
 #include "base/file.h"
 
+// A file with this ending may be removed unasked, so it is one that no user would choose.
+#define DRAFT_ENDING ".dendex.draft"
+
 // A file being written under a temporary name, beside the claimed one that it will replace.
 typedef struct {
   const Claim *claim;

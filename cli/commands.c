@@ -103,7 +103,7 @@ bool command_train(const Options *options, DendexJob *job) {
   if (options->from && options->config)
     usage_error("train",
                 "--from takes the old network's whole config, so --config cannot go with it");
-  DendexClaim *claim = output_claim("train", options, options->operand_count, job);
+  DendexClaim *claim = output_claim("train", options, job);
   if (!claim) return false;
   DendexScenes *scenes = read_inputs(options, 0, job);
   DendexNet *net = !scenes         ? NULL
@@ -162,7 +162,7 @@ bool command_inspect(const Options *options, DendexJob *job) {
 }
 
 bool command_merge(const Options *options, DendexJob *job) {
-  DendexClaim *claim = output_claim("merge", options, 0, job);
+  DendexClaim *claim = output_claim("merge", options, job);
   if (!claim) return false;
   size_t count = (size_t)options->operand_count;
   DendexNet **nets = calloc(count, sizeof(DendexNet *));

@@ -5,6 +5,6 @@
 
 #include "cli/options.h"
 
-// Checks and claims --out, before the work. The first `tables` operands are tables or folders.
-DendexClaim *output_claim(const char *command, const Options *options, int tables, DendexJob *job);
+// Checks and claims --out, before the work.
+DendexClaim *output_claim(const char *command, const Options *options, DendexJob *job);
 bool output_save(const DendexNet *net, DendexClaim *claim, const Options *options, DendexJob *job);

@@ -66,9 +66,9 @@ uint32_t dendex_type(const char *name);
 
 typedef enum DendexSample { DENDEX_UINT8, DENDEX_UINT16, DENDEX_FLOAT } DendexSample;
 
-// Pixels row by row from the top left, with no gaps. Black is 0, and white is 65535 in 16 bits and
-// otherwise 255. Masks of 0 and 1, and 16-bit samples that all fit in 8, 10 or 12 bits, are
-// scaled up.
+// Pixels row by row from the top left, with no gaps. Black is 0, and white is 255 or 65535. Masks
+// of 0 and 1, and 16-bit samples that all fit in 8, 10 or 12 bits, are scaled up. Floats run from 0
+// to 1 or to 255 if they fit, and are otherwise stretched.
 typedef struct DendexImage {
   int32_t width, height;
   int32_t channels;  // 1: grey; 2: grey and alpha; 3: RGB; 4: RGB and alpha
@@ -113,8 +113,8 @@ bool dendex_scenes_add_images(DendexScenes *scenes, const DendexBatch *batch,
 // Adds a feature table, an image, a mesh, or a folder of images or meshes. The path "-" is standard
 // input.
 bool dendex_scenes_read(DendexScenes *scenes, const char *path, DendexJob *job);
-// The same for several, up to the first that fails. Where images in several folders have numbers
-// for names, their folders name the objects.
+// The same for several, up to the first that fails. Where images in several folders are numbered,
+// their folders name the objects.
 bool dendex_scenes_read_all(DendexScenes *scenes, const char *const *paths, size_t count,
                             DendexJob *job);
 // Says which camera took the photographs, or saw the segments.

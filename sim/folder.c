@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/draft.h"
 
 // The files that mark a run as finished come first, so a folder that was only partly cleared never
 // looks finished. A move is complete once the last file has arrived.
@@ -78,7 +78,8 @@ Path snapshot_path(const char *folder, uint64_t serial) {
 // NULL.
 static bool next_snapshot(DIR *listing, const char *folder, Path *path) {
   for (const struct dirent *entry; listing && (entry = readdir(listing));)
-    if (fnmatch("snapshot-+([0-9]).h5?(.draft|.claim)", entry->d_name, FNM_EXTMATCH) == 0) {
+    if (fnmatch("snapshot-+([0-9]).h5?(" DRAFT_ENDING "|.claim)", entry->d_name, FNM_EXTMATCH) ==
+        0) {
       *path = path_of("%s/%s", folder, entry->d_name);
       return true;
     }
@@ -149,7 +150,7 @@ bool folder_clear(const char *folder, const Plan *plan, Job *job) {
   for (size_t i = 0; i < LENGTH(OUTPUTS); i++) {
     if (unlink(path_of("%s/%s", folder, OUTPUTS[i]).text) != 0 && errno != ENOENT)
       return fail(job, "cannot remove %s/%s: %s", folder, OUTPUTS[i], strerror(errno));
-    unlink(path_of("%s/%s.draft", folder, OUTPUTS[i]).text);
+    unlink(path_of("%s/%s" DRAFT_ENDING, folder, OUTPUTS[i]).text);
   }
   drop_stale_claims(folder);
   folder_drop_snapshots(folder, NULL);

@@ -155,3 +155,19 @@ void store_close(Store *store) {
   free(store->absolute);
   free(store);
 }
+
+// An empty file holds nothing to lose, and is how a temporary name is usually reserved.
+bool store_check_replaceable(const char *path, const char *array, Job *job) {
+  struct stat status;
+  int64_t version;
+  if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || !status.st_size) return true;
+  Job probe = {0};
+  Store *old = store_open(path, &version, &probe);
+  bool checkpoint = old && !store_lacks(old, array);
+  if (old) store_finish_attaching(old);
+  store_close(old);
+  if (job_lacked_memory(&probe)) return fail_memory(job);
+  return checkpoint ||
+         fail(job, "%s is not a checkpoint that dendex can open; choose another name, or remove it",
+              path);
+}

@@ -42,6 +42,9 @@ typedef struct {
 bool store_write(const char *path, const Contents *contents, Job *job);
 bool store_write_claimed(const Claim *claim, const Contents *contents, Job *job);
 
+// Fails if a file is there that is neither empty nor a store with this array.
+bool store_check_replaceable(const char *path, const char *array, Job *job);
+
 // Other threads cannot use HDF5 from this call until store_finish_attaching.
 Store *store_open(const char *path, int64_t *format_version, Job *job);
 // Whether the file surely has no such array, in a group that it has.

@@ -167,7 +167,7 @@ def test_a_full_disk_leaves_the_last_good_files(writer):
 def test_every_result_is_synced_before_the_journal_goes(faults):
     settings = os.environ | {"LD_PRELOAD": str(faults), "FAULT": "trace"}
     calls = dendex("run", write_config(RUN), "--out", "out", env=settings).stderr.splitlines()
-    before = {call.removesuffix(".draft") for call in calls[: calls.index("unlink journal")]}
+    before = {call.removesuffix(".dendex.draft") for call in calls[: calls.index("unlink journal")]}
     assert before >= {f"fsync {name}" for name in [*files_in("out"), "out", Path.cwd().name]}
 
 
@@ -200,8 +200,8 @@ def test_a_file_named_like_a_snapshot_is_not_lost_unasked(table1):
 
 
 def test_training_can_go_on_from_a_draft(table1):
-    shutil.copy(table1.net, "net.h5.draft")
-    dendex("merge", "net.h5.draft", "--out", "net.h5")
+    shutil.copy(table1.net, "net.h5.dendex.draft")
+    dendex("merge", "net.h5.dendex.draft", "--out", "net.h5")
     assert files_in(".") == {"net.h5": table1.net.read_bytes()}
 
 

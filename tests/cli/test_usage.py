@@ -8,7 +8,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import ROOT, command, dendex, read_rows, rows_of, write_config
+from harness import ROOT, command, dendex, read_rows, rows_of, train_on, write_config
 
 COMMANDS = ["run", "train", "recognize", "inspect", "merge", "reference"]
 SMALL_RUN = "world: {objects: 5}\nprotocol: [expose, test: {trials: 10}]"
@@ -91,9 +91,9 @@ def test_train_names_an_object_that_is_too_small_and_what_to_set(table1):
 @pytest.mark.parametrize("name", ["train", "merge"])
 def test_a_checkpoint_is_replaced_only_with_force(table1, name):
     words = (name, table1.train if name == "train" else table1.net, "--out", "net.h5")
-    Path("net.h5").write_text("precious")
+    old = Path(train_on([[0, 4 + 1j, 2 + 5j, 7 + 6j, 1 + 8j]])).read_bytes()
     assert "--force" in dendex(*words, status=1).stderr
-    assert Path("net.h5").read_text() == "precious"
+    assert Path("net.h5").read_bytes() == old
     dendex(*words, "--force")
     assert Path("net.h5").read_bytes() == table1.net.read_bytes()
 
@@ -108,10 +108,10 @@ def test_nor_one_in_a_folder_or_on_standard_input():
     Path("in").mkdir()
     mesh = Path("in/hook.obj")
     mesh.write_bytes((ROOT / "configs/solids/meshes/hook.obj").read_bytes())
-    assert "is an input" in dendex("train", "in", "--out", mesh, "--force", status=1).stderr
+    assert "is not a checkpoint" in dendex("train", "in", "--out", mesh, "--force", status=1).stderr
     with mesh.open() as held:
         done = dendex("train", "-", "--out", mesh, "--force", status=1, stdin=held)
-    assert "is an input" in done.stderr
+    assert "is not a checkpoint" in done.stderr
     for _ in range(2):
         dendex("train", "in", "--out", "in/net.h5", "--force", sets=["views.count=3"])
 
@@ -139,10 +139,10 @@ def test_a_failed_write_leaves_the_old_checkpoint_and_no_draft(table1):
     def limit_file_size():
         resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
 
-    Path("net.h5").write_text("precious")
+    Path("net.h5").write_bytes(old := table1.net.read_bytes())
     words = ("train", table1.train, "--out", "net.h5", "--force")
     assert "cannot write" in dendex(*words, status=1, preexec_fn=limit_file_size).stderr
-    assert [path.read_text() for path in Path().iterdir()] == ["precious"]
+    assert [path.read_bytes() for path in Path().iterdir()] == [old]
 
 
 def test_results_that_cannot_be_written_are_a_failure(table1):

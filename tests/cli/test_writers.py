@@ -6,6 +6,7 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+import h5py
 import pytest
 from harness import command, dendex, files_in, write_config
 
@@ -158,3 +159,22 @@ def test_a_sweep_does_not_mix_cells_from_before_and_after_an_input_changed():
     assert not Path("out/sweep.csv").exists()
     dendex(*words, "--job", 0, "--force")
     assert Path("out/sweep.csv").exists()
+
+
+def test_force_replaces_only_a_checkpoint():
+    Path("b.csv").write_text(TABLE)
+    with h5py.File("data.h5", "w") as file:
+        file["results"] = [1, 2]
+    dendex("train", "a.csv", "--out", "net.h5")
+    before = files_in(".")
+    for out in ("b.csv", "data.h5"):
+        for words in (["train", "a.csv"], ["merge", "net.h5"]):
+            said = dendex(*words, "--out", out, "--force", status=1).stderr
+            assert f"{out} is not a checkpoint" in said
+    assert files_in(".") == before
+
+
+def test_a_users_own_draft_is_left_alone():
+    Path("net.h5.draft").write_text("precious")
+    dendex("train", "a.csv", "--out", "net.h5")
+    assert Path("net.h5.draft").read_text() == "precious"

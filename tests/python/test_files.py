@@ -125,3 +125,13 @@ def test_a_child_can_load_though_a_thread_was_loading_at_the_fork(path):
         finally:
             finished.set()
         loading.result()
+
+
+def test_saving_replaces_only_a_checkpoint_or_an_empty_file(net, tmp_path):
+    (path := tmp_path / "notes").write_text("precious")
+    with pytest.raises(dendex.DendexError, match="is not a checkpoint"):
+        net.save(path)
+    assert path.read_text() == "precious"
+    path.write_text("")
+    net.save(path)
+    assert dendex.load(path).objects == net.objects
