@@ -1,28 +1,29 @@
 // Recognition of many scenes at once, for the public interface.
 #include <string.h>
 
+#include "net/calibrate.h"
 #include "net/checks.h"
 #include "net/misfit.h"
 #include "net/workers.h"
 
-// Scenes are answered in shares, each with lists of its own, which are then joined in order.
+// Scenes are answered in chunks, each with lists of its own, which are then joined in order.
 typedef struct {
   LIST(DendexAnswer) answers;
   LIST(DendexPair) pairs;
   LIST(DendexStance) stances;
   size_t detected;             // scenes
   size_t blanks, first_blank;  // scenes of which the front end made nothing
-} Share;
+} Chunk;
 
 typedef struct {
   const Net *net;
   const Scenes *scenes;
   Query query;
-  Share *shares;
-  size_t share_size;
+  Chunk *chunks;
+  size_t chunk_size;
 } Batch;
 
-static bool add_answers(Share *share, const Activity *activity, size_t scene) {
+static bool add_answers(Chunk *chunk, const Activity *activity, size_t scene) {
   DendexAnswer none = {(int64_t)scene,
                        1,
                        -1,
@@ -42,55 +43,55 @@ static bool add_answers(Share *share, const Activity *activity, size_t scene) {
                            none.fixations,
                            none.match_calls,
                            (int32_t)match->pair_count,
-                           (int64_t)share->pairs.count,
+                           (int64_t)chunk->pairs.count,
                            match->view,
                            match->pose,
                            match->pair_count ? exp(finding->log_false_alarms) : NAN,
                            match->pair_count ? match->residual : NAN};
-    if (!list_push(&share->answers, answer) ||
+    if (!list_push(&chunk->answers, answer) ||
         (match->pair_count &&
-         !list_append(&share->pairs, activity->matcher->pairs.at + match->first_pair,
+         !list_append(&chunk->pairs, activity->matcher->pairs.at + match->first_pair,
                       match->pair_count)))
       return false;
   }
-  return activity->findings.count || list_push(&share->answers, none);
+  return activity->findings.count || list_push(&chunk->answers, none);
 }
 
-static bool add_stances(Share *share, const Activity *activity) {
+static bool add_stances(Chunk *chunk, const Activity *activity) {
   bool ok = true;
   for (size_t i = 0; ok && i < activity->findings.count; i++)
-    ok = list_push(&share->stances, activity->findings.at[i].match.pair_count
+    ok = list_push(&chunk->stances, activity->findings.at[i].match.pair_count
                                         ? pose3d_report(&activity->findings.at[i].match.pose3d)
                                         : NO_POSE3D);
-  return ok && (activity->findings.count || list_push(&share->stances, NO_POSE3D));
+  return ok && (activity->findings.count || list_push(&chunk->stances, NO_POSE3D));
 }
 
-static bool answer_share(void *context, size_t item, Activity *activity, Job *job) {
+static bool answer_chunk(void *context, size_t item, Activity *activity, Job *job) {
   const Batch *batch = context;
-  Share share = {0};
+  Chunk chunk = {0};
   bool ok = true;
-  size_t first = item * batch->share_size,
-         end = MIN(first + batch->share_size, scenes_count(batch->scenes));
+  size_t first = item * batch->chunk_size,
+         end = MIN(first + batch->chunk_size, scenes_count(batch->scenes));
   for (size_t scene = first; ok && scene < end; scene++) {
     ok = net_recall(activity, scenes_at(batch->scenes, scene), &batch->query,
                     trial_of(batch->net, scene), job) &&
-         ((add_answers(&share, activity, scene) &&
-           (!net_gives(batch->net, POSES_IN_SPACE) || add_stances(&share, activity))) ||
+         ((add_answers(&chunk, activity, scene) &&
+           (!net_gives(batch->net, POSES_IN_SPACE) || add_stances(&chunk, activity))) ||
           fail_memory(job));
-    share.detected += activity->findings.count && activity->findings.at[0].detected;
+    chunk.detected += activity->findings.count && activity->findings.at[0].detected;
     bool blank = activity->percept.given.count && !activity->percept.features.count;
-    if (blank && !share.blanks++) share.first_blank = scene;
+    if (blank && !chunk.blanks++) chunk.first_blank = scene;
   }
-  batch->shares[item] = share;
+  batch->chunks[item] = chunk;
   return ok;
 }
 
-static DendexAnswers *join_shares(const Share *shares, size_t count) {
+static DendexAnswers *join_chunks(const Chunk *chunks, size_t count) {
   size_t answers = 0, pairs = 0, stances = 0, placed = 0;
   for (size_t i = 0; i < count; i++) {
-    answers += shares[i].answers.count;
-    pairs += shares[i].pairs.count;
-    stances += shares[i].stances.count;
+    answers += chunks[i].answers.count;
+    pairs += chunks[i].pairs.count;
+    stances += chunks[i].stances.count;
   }
   DendexAnswers *all = malloc(sizeof *all + answers * sizeof(DendexAnswer) +
                               pairs * sizeof(DendexPair) + stances * sizeof(DendexStance));
@@ -98,24 +99,24 @@ static DendexAnswers *join_shares(const Share *shares, size_t count) {
   *all = (DendexAnswers){.answers = (DendexAnswer *)(all + 1)};
   all->pairs = (DendexPair *)(all->answers + answers);
   all->stances = stances ? (DendexStance *)(all->pairs + pairs) : NULL;
-  for (const Share *share = shares; share < shares + count; share++) {
-    for (size_t i = 0; i < share->answers.count; i++) {
-      all->answers[all->count] = share->answers.at[i];
+  for (const Chunk *chunk = chunks; chunk < chunks + count; chunk++) {
+    for (size_t i = 0; i < chunk->answers.count; i++) {
+      all->answers[all->count] = chunk->answers.at[i];
       all->answers[all->count++].first_pair += (int64_t)all->pair_count;
     }
-    list_copy(all->stances, &placed, share->stances.at, share->stances.count, sizeof(DendexStance));
-    list_copy(all->pairs, &all->pair_count, share->pairs.at, share->pairs.count,
+    list_copy(all->stances, &placed, chunk->stances.at, chunk->stances.count, sizeof(DendexStance));
+    list_copy(all->pairs, &all->pair_count, chunk->pairs.at, chunk->pairs.count,
               sizeof(DendexPair));
   }
   return all;
 }
 
-static void report_blanks(const Batch *batch, size_t shares, Job *job) {
+static void report_blanks(const Batch *batch, size_t chunks, Job *job) {
   size_t blanks = 0, first = 0;
-  for (size_t i = shares; i-- > 0;)
-    if (batch->shares[i].blanks) {
-      blanks += batch->shares[i].blanks;
-      first = batch->shares[i].first_blank;
+  for (size_t i = chunks; i-- > 0;)
+    if (batch->chunks[i].blanks) {
+      blanks += batch->chunks[i].blanks;
+      first = batch->chunks[i].first_blank;
     }
   const FrontEnd *front_end = net_variant(batch->net, SEAM_FRONT_END);
   if (blanks)
@@ -123,42 +124,43 @@ static void report_blanks(const Batch *batch, size_t shares, Job *job) {
                names_at(&batch->scenes->names, first), front_end->advice);
 }
 
-static size_t share_size(const Net *net, const Scenes *scenes, DendexQuery query) {
-  enum { FEATURES_IN_A_SHARE = 512 };
+static size_t chunk_size(const Net *net, const Scenes *scenes, DendexQuery query) {
+  enum { FEATURES_IN_A_CHUNK = 512 };
   size_t count = scenes_count(scenes);
   // In a sequence, each scene waits for the one before.
   if (recall_is_sequence(net, query.search)) return MAX(count, 1);
-  // An image has no features yet, but is work enough for a share.
+  // An image has no features yet, but is work enough for a chunk.
   if (scenes->pictures.count) return 1;
-  return CLAMP(FEATURES_IN_A_SHARE * count / (scenes->features.count + 1), 1, count / 64 + 1);
+  return CLAMP(FEATURES_IN_A_CHUNK * count / (scenes->features.count + 1), 1, count / 64 + 1);
 }
 
 DendexAnswers *dendex_recognize(const DendexNet *net, const DendexScenes *scenes, DendexQuery query,
                                 DendexJob *job) {
   if (query.top < 1) return fail_null(job, "top must be 1 or more");
   net_mention_silence(net, job);
-  size_t count = scenes_count(scenes), size = share_size(net, scenes, query);
-  size_t shares = (count + size - 1) / size, top = (size_t)query.top;
+  size_t count = scenes_count(scenes), size = chunk_size(net, scenes, query);
+  size_t chunks = (count + size - 1) / size, top = (size_t)query.top;
   Batch batch = {net,
                  scenes,
                  {top, top, query.search},
-                 .shares = calloc(shares + 1, sizeof(Share)),
-                 .share_size = size};
-  bool ok = (batch.shares || fail_memory(job)) && net_check_questions(net, scenes, job) &&
-            workers_run_once((Workers){net, &batch.query}, "recognising", shares, answer_share,
+                 .chunks = calloc(chunks + 1, sizeof(Chunk)),
+                 .chunk_size = size};
+  bool ok = (batch.chunks || fail_memory(job)) && net_check_questions(net, scenes, job) &&
+            net_calibrate(net, false, job) &&
+            workers_run_once((Workers){net, &batch.query}, "recognising", chunks, answer_chunk,
                              &batch, job);
   size_t detected = 0;
-  for (size_t i = 0; ok && i < shares; i++) detected += batch.shares[i].detected;
+  for (size_t i = 0; ok && i < chunks; i++) detected += batch.chunks[i].detected;
   ok = ok && net_mention_misfit(net, scenes, detected, job);
-  DendexAnswers *answers = ok ? join_shares(batch.shares, shares) : NULL;
-  if (ok) report_blanks(&batch, shares, job);
+  DendexAnswers *answers = ok ? join_chunks(batch.chunks, chunks) : NULL;
+  if (ok) report_blanks(&batch, chunks, job);
   if (ok && !answers) (void)fail_memory(job);
-  for (size_t i = 0; batch.shares && i < shares; i++) {
-    free(batch.shares[i].answers.at);
-    free(batch.shares[i].pairs.at);
-    free(batch.shares[i].stances.at);
+  for (size_t i = 0; batch.chunks && i < chunks; i++) {
+    free(batch.chunks[i].answers.at);
+    free(batch.chunks[i].pairs.at);
+    free(batch.chunks[i].stances.at);
   }
-  free(batch.shares);
+  free(batch.chunks);
   return answers;
 }
 

@@ -83,8 +83,8 @@ static bool print_page(void *context, size_t item, int thread, Job *job) {
     add_integer_cell(&csv, answer->match_calls);
     if (printer->net->verifier.views.viewpoints.count)
       add_viewpoint_cells(&printer->net->verifier.views, answer, &csv);
-    add_number_cell(&csv, answer->false_alarms, 3);
-    add_number_cell(&csv, answer->residual, 3);
+    add_number_cell(&csv, answer->false_alarms, 6);
+    add_number_cell(&csv, answer->residual, 6);
     text_add_char(&csv, '\n');
   }
   printer->pages[item] = csv;

@@ -106,7 +106,8 @@ DendexNet *dendex_net_new_shard(const DendexNet *net, const DendexScenes *scenes
   const char *obstacle = order_dependence(net);
   if (obstacle)
     return fail_null(job, "with %s, training in shards would not equal training at once", obstacle);
-  // No one share may show what is wrong with the whole. Images and meshes are checked once drawn.
+  // A shard may not show what is wrong with all the scenes, so they are checked here. Images and
+  // meshes are checked once they are drawn.
   bool drawn = !scenes->pictures.count && !scenes_have_meshes(scenes);
   if (drawn &&
       !(net_check_units(net, size_of_scenes(scenes), job) && net_check_lesson(net, scenes, job)))

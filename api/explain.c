@@ -1,6 +1,7 @@
 // Why the network gave an answer: the fixation, branch and synapse that won, and their features.
 #include "api/describe.h"
 #include "api/inspect.h"
+#include "net/calibrate.h"
 
 enum { PREFIX = 2, FIXATION_COLUMNS = PREFIX + 6 };
 
@@ -52,6 +53,7 @@ static json_t *describe_finding(Activity *activity, const Finding *finding) {
 }
 
 json_t *inspect_answer(const Net *net, const Scenes *scenes, size_t scene, Query query, Job *job) {
+  if (!net_calibrate(net, false, job)) return NULL;
   query.watch = &(Watch){{&fixation_probe}, 1};
   query.learned_only = true;
   Activity *activity = recall_activity(net, &query, job);

@@ -1,5 +1,6 @@
 // Recording to memory, for the public interface.
 #include "api/step.h"
+#include "net/calibrate.h"
 #include "net/checks.h"
 #include "net/watch.h"
 #include "net/workers.h"
@@ -83,7 +84,7 @@ DendexRecording *dendex_record(const DendexNet *net, const DendexScenes *scenes,
   task.query = (Query){(size_t)query.top, (size_t)query.top, query.search, .watch = &task.watch};
   net_mention_silence(net, job);
   bool ok = net_check_questions(net, scenes, job) && choose_watch(&task.watch, net, step, job) &&
-            record_all(&task, job);
+            net_calibrate(net, false, job) && record_all(&task, job);
   recording->units = task.watch.population.at;
   recording->unit_count = task.watch.population.count;
   if (ok) return recording;

@@ -2,6 +2,7 @@
 
 #include <signal.h>
 #include <stdio.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -37,6 +38,10 @@ static bool show_progress(void *user, const char *task, int64_t done, int64_t to
 
 static void show_notice(void *user, const char *text) {
   (void)user;
+  // The cells of a sweep and the rounds of a protocol would otherwise repeat one another.
+  static char last[sizeof(DendexJob){0}.error];
+  if (strcmp(text, last) == 0) return;
+  snprintf(last, sizeof last, "%s", text);
   terminal_clear_bar();
   fprintf(stderr, "dendex: %s\n", text);
 }

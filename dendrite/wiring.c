@@ -8,6 +8,7 @@ bool dendrites_fire(DendriteState *state, int pool, uint64_t branch, Firing firi
   if (state->branch_trace)
     trace_row(state->branch_trace, pool, (double)branch, (double)firing.unit,
               expf(firing.log_activation));
-  state->failed |= !list_push(&state->fired, firing);
-  return !state->failed;
+  bool added = list_push(&state->fired, firing);
+  state->failed |= !added;
+  return added;
 }

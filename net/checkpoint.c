@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "net/build.h"
+#include "net/calibrate.h"
 #include "net/lesion.h"
 #include "net/settings.h"
 
@@ -10,12 +11,17 @@ enum { MOST_DATASETS = 64, READ_AT_ONCE = 100 << 20 };
 
 const Saved config_array[] = {
     {"config", 0, KIND_TEXT, "Every parameter, as YAML."},
+    {"chance", sizeof(Array), KIND_REAL,
+     "What decoys have shown of chance: the rate, start and scale of a tail, for each kind of "
+     "decoy "
+     "and each resolution.",
+     3, true},
     {0},
 };
 
 // What a checkpoint holds besides the stages' own arrays.
 typedef struct {
-  Array config;
+  Array config, chance;  // as `config_array` lists them
   LesionArrays lesions;
 } Extras;
 
@@ -38,6 +44,7 @@ static size_t list_slots(const Net *net, Extras *extras, Slot *slots) {
 
 static void extras_free(Extras *extras) {
   array_free(&extras->config);
+  array_free(&extras->chance);
   lesion_arrays_free(&extras->lesions);
 }
 
@@ -51,8 +58,23 @@ static bool pack_config(const Net *net, Array *config, Job *job) {
   return ok;
 }
 
+static bool pack_chance(const Net *net, Array *array, Job *job) {
+  if (!net_calibrate(net, true, job)) return false;
+  ChanceCache cache = net_chance(net);
+  return array_copy(array, KIND_REAL, sizeof(float), &cache.calibration,
+                    sizeof cache.calibration / sizeof(float)) ||
+         fail_memory(job);
+}
+
+// Without it, the network learns chance again.
+static void unpack_chance(const Net *net, const Array *array) {
+  if (array->width == sizeof(float) && array->count == sizeof(Calibration) / sizeof(float))
+    net_keep_chance(net, array_span(array, 0, array->count));
+}
+
 static bool save(const Net *net, const char *path, const Claim *claim, Job *job) {
   Extras extras = {0};
+  if (!pack_chance(net, &extras.chance, job)) return false;
   Slot slots[MOST_DATASETS];
   Dataset datasets[MOST_DATASETS];
   size_t count = 0;
@@ -119,6 +141,7 @@ static bool restore(Net *net, const Extras *extras, Job *job) {
       !matrix_restore(&net->memory.matrix, net_shape(net, objects)) ||
       !views_are_whole(&net->verifier.views, objects, net->viewing.placed))
     return fail(job, "its arrays do not fit together");
+  unpack_chance(net, &extras->chance);
   return lesions_unpack(net, &extras->lesions, job) && net_build_wiring(net, job);
 }
 

@@ -3,7 +3,7 @@
 
 #include "net/net.h"
 
-// Adds the counts and views of other networks, which must have the same parameters and lesions.
+// Adds the counts and views of other networks, which must have the same parameters, and no lesions.
 bool net_merge(Net *net, const Net *const *others, size_t count, Job *job);
 
 // Forgets a share of every count. `occasion` keys the rounding.

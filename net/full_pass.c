@@ -4,9 +4,10 @@
 
 // A recorder is to see everything, so it turns the shortcuts off.
 void full_pass_start(Activity *activity, size_t top, size_t verified) {
-  *(FullPass *)search_state(activity) = (FullPass){top, verified};
+  size_t depth = activity->matcher->regular ? top + DEEPER : 0;
+  *(FullPass *)search_state(activity) = (FullPass){top, verified, .depth = depth};
   if (!activity->recorder && activity->net->memory.params.rule == RULE_MAX_POSTERIOR)
-    activity->objects.top = top;
+    activity->objects.top = MAX(top, depth);
 }
 
 static void begin(Activity *activity) {
@@ -37,13 +38,20 @@ static bool are_tied(const Net *net, const Finding *a, const Finding *b) {
          (net->memory.params.rule == RULE_STRICT || a->witness.unit == b->witness.unit);
 }
 
+static double merit_with_prior(const Activity *activity, const Finding *finding) {
+  const float *priors = activity->objects.priors;
+  return finding->match.merit + (priors ? logf(priors[finding->object]) : 0);
+}
+
 void full_pass_hear(Activity *activity, const Hypothesis *hypothesis, Finding finding) {
   (void)hypothesis;
+  const FullPass *pass = search_state(activity);
   if ((activity->failed |= !list_reserve(&activity->findings, activity->findings.count + 1)))
     return;
-  activity->findings.count = keep_best(
-      activity->findings.at, activity->findings.count, SIZE_MAX, finding,
-      are_tied(activity->net, &finding, &other) && finding.match.merit > other.match.merit);
+  activity->findings.count =
+      keep_best(activity->findings.at, activity->findings.count, SIZE_MAX, finding,
+                (pass->depth || are_tied(activity->net, &finding, &other)) &&
+                    merit_with_prior(activity, &finding) > merit_with_prior(activity, &other));
 }
 
 // The strict rule sends every candidate to MATCH (section 3). Any other sends as many as the query
@@ -51,12 +59,12 @@ void full_pass_hear(Activity *activity, const Hypothesis *hypothesis, Finding fi
 static void propose_leaders(Activity *activity, const FullPass *pass) {
   Objects *objects = &activity->objects;
   bool strict = activity->net->memory.params.rule == RULE_STRICT;
-  objects_rank(objects, strict ? objects->active.count : pass->top + MOST_RIVALS);
+  objects_rank(objects, strict ? objects->active.count : MAX(pass->top + MOST_RIVALS, pass->depth));
   Finding last = {0};
   for (size_t rank = 0; rank < objects->ranking.count; rank++) {
     Hypothesis hypothesis = hypothesis_of(&objects->active.at[objects->ranking.at[rank]]);
     Finding next = finding_of(&hypothesis);
-    if (!strict && rank >= pass->verified &&
+    if (!strict && rank >= MAX(pass->verified, pass->depth) &&
         !(rank < pass->verified + MOST_RIVALS && are_tied(activity->net, &last, &next)))
       return;
     search_propose(activity, hypothesis);

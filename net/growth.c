@@ -80,6 +80,7 @@ bool growth_commit(Growth *growth, const ViewSource *views, size_t count, Job *j
   ok = ok && views_join(&joined, sources.at, sources.count, names.count, job) &&
        net_derive(net, &joined, job);
   if (ok) {
+    net->chance.outdated = true;
     SWAP(net->names, names);
     SWAP(net->traits, traits);
     SWAP(net->verifier.views, joined);

@@ -35,12 +35,11 @@ static const Flip FLIPS[] = {
     {-1, 1, "y ran the other way. Change the sign of y, but not of the angles"},
 };
 
-// Whether the next scene is detected once that scale and flip are undone.
+// Whether the present scene is detected once that scale and flip are undone.
 static bool is_detected(Trials *trials, double scale, const Flip *flip) {
   const size_t prime = 2654435761;
   Activity *activity = trials->activity;
-  FeatureMap map =
-      scenes_map(trials->scenes, trials->next++ * prime % scenes_count(trials->scenes));
+  FeatureMap map = scenes_map(trials->scenes, trials->next * prime % scenes_count(trials->scenes));
   activity->failed |= !features_copy(&trials->copy, &map);
   for (size_t i = 0; i < trials->copy.count; i++) {
     Feature *feature = &trials->copy.at[i];
@@ -56,8 +55,10 @@ static bool is_detected(Trials *trials, double scale, const Flip *flip) {
 
 static bool fits(Trials *trials, double scale, const Flip *flip) {
   int detected = 0, tried = 0;
-  for (; tried < (detected ? CHECKED : GLIMPSED) && trials->fixations_left > 0; tried++)
-    detected += is_detected(trials, scale, flip);
+  for (; tried < (detected ? CHECKED : GLIMPSED) && trials->fixations_left > 0;
+       tried++, trials->next++)
+    // A symmetric object is detected either way, which shows nothing.
+    detected += is_detected(trials, scale, flip) && !is_detected(trials, 1, FLIPS);
   return 2 * detected > CHECKED;
 }
 

@@ -39,3 +39,25 @@ json_t *net_totals(const Net *net) {
                    (json_int_t)exposures, "units", (json_int_t)matrix_rows(matrix), "synapses",
                    (json_int_t)matrix->data.count);
 }
+
+static ChanceCache *hold_chance(const Net *net) {
+  ChanceCache *cache = (ChanceCache *)&net->chance;
+  while (atomic_exchange(&cache->busy, true)) {
+  }
+  return cache;
+}
+
+ChanceCache net_chance(const Net *net) {
+  ChanceCache *cache = hold_chance(net);
+  ChanceCache copy = {false, cache->calibration, cache->views, cache->outdated};
+  cache->busy = false;
+  return copy;
+}
+
+void net_keep_chance(const Net *net, const Calibration *calibration) {
+  ChanceCache *cache = hold_chance(net);
+  cache->calibration = *calibration;
+  cache->views = views_count(&net->verifier.views);
+  cache->outdated = false;
+  cache->busy = false;
+}

@@ -48,6 +48,15 @@ typedef struct {
   const char *names[MOST_VARIANTS + 1];
 } Choice;
 
+// What the network has learned of chance. It follows from the rest, and is made when it is first
+// needed, so even calls that change nothing else may replace it. They hold `busy` as they do.
+typedef struct {
+  atomic_bool busy;
+  Calibration calibration;
+  size_t views;  // that the network had at the time; 0 if it is of no use
+  bool outdated;
+} ChanceCache;
+
 // A network has every variant's keys, though only those of the chosen ones act.
 typedef struct DendexNet {
   int64_t seed, fixations;
@@ -59,6 +68,7 @@ typedef struct DendexNet {
   Verifier verifier;
   Array names;   // the objects'
   Array traits;  // for each Trait, whether the features learned so far have it
+  ChanceCache chance;
   Store *store;  // the checkpoint that arrays are read from, or NULL
 
   Choice choices[SEAMS];
@@ -122,6 +132,10 @@ static inline Shape net_shape(const Net *net, size_t objects) {
   return (Shape){(uint64_t)net->dendrites.pool_count, (uint64_t)net->dendrites.params.units,
                  objects};
 }
+
+// A copy of the cache, and its replacement. Any thread may call them.
+ChanceCache net_chance(const Net *net);
+void net_keep_chance(const Net *net, const Calibration *calibration);
 
 // The numbers of objects, exposures, units and synapses. NULL if memory runs out.
 json_t *net_totals(const Net *net);

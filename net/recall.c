@@ -33,7 +33,9 @@ Activity *recall_activity(const Net *net, const Query *query, Job *job) {
                                     &activity->beat,
                                     traces,
                                     &activity->percept,
-                                    .log_limit = log(net->verifier.params.false_alarms)};
+                                    .log_limit = log(net->verifier.params.false_alarms),
+                                    .calibration = net_chance(net).calibration};
+  activity->matcher->regular = calibration_is_active(&activity->matcher->calibration);
   return activity;
 }
 
@@ -50,7 +52,9 @@ static Finding judge(Activity *activity, Hypothesis *hypothesis) {
   activity->match_calls++;
   Finding finding = finding_of(hypothesis);
   finding.match = matcher->match(activity->matcher, hypothesis);
-  finding.log_false_alarms = finding.match.log_false_alarms + hypothesis->log_caution;
+  finding.log_false_alarms =
+      verdict_log_false_alarms(&activity->matcher->calibration, &activity->net->verifier.views,
+                               &finding.match, hypothesis->log_caution);
   finding.detected = finding.log_false_alarms < activity->matcher->log_limit;
   return finding;
 }
@@ -84,7 +88,7 @@ bool net_recall(Activity *activity, Scene scene, const Query *query, Trial trial
   activity->query = query;
   activity_begin(activity, trial);
   activity->matcher->sight = retina_sight(&activity->attention.retina);
-  activity->matcher->pairs.count = 0;
+  activity->matcher->pairs.count = activity->matcher->work = 0;
   activity->failed = activity->failed || !matcher->begin(activity->matcher);
   if (!activity->failed) recall(activity, activity->listener);
   if (activity->recorder) recorder_end_trial(activity->recorder, &net->dendrites);

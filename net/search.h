@@ -36,6 +36,10 @@ static inline void *search_state(const Activity *activity) {
 // Objects that share a winning unit may all be tried, but no more than this many.
 enum { MOST_RIVALS = 8 };
 
+// Where decoys have shown that objects share far more than chance, a few features often fit several
+// of them, and the outputs cannot tell which is there. MATCH then goes this much further down.
+enum { DEEPER = 32 };
+
 // Silences the object units, and tunes them to the features that attention has left.
 void search_reset(Activity *activity);
 // False if there is no fixation left.

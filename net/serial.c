@@ -12,8 +12,9 @@
 
 enum { MOST_TRIES = 16, PRIMED_TRIES = 4 };
 
-// A match of this many features is long, and is held back for this many fixations and MATCH calls.
-enum { LONG_MATCH = 10, PATIENCE = 300 };
+// Once MATCH has done this much work on a scene, roughly in nanoseconds, the search ends as a full
+// pass does. In a regular library nearly every fixation suggests something, so that comes sooner.
+static const size_t MOST_WORK = 1 << 27, MOST_REGULAR_WORK = 1 << 20;
 
 // An object that shares the winning unit is a rival if it is well supported too, and has this share
 // of the winner's output.
@@ -35,8 +36,7 @@ typedef struct {
   Agenda source;
   Finding accepted;      // or the best of its rivals so far
   LIST(Finding) misses;  // the best that were turned down or held back, one for each object
-  int patience;          // that is left with a match that is held back
-  int calls;             // of MATCH, before the present fixation; negative before the first
+  bool fixated;
   // What the last scene of a sequence left behind.
   uint32_t primed;
   Viewpoint viewpoint;
@@ -46,8 +46,7 @@ typedef struct {
 static void start_afresh(Serial *serial) {
   serial->source = FROM_RISEN;
   serial->misses.count = 0;
-  serial->patience = PATIENCE;
-  serial->calls = -1;
+  serial->fixated = false;
 }
 
 static void begin(Activity *activity) {
@@ -63,9 +62,8 @@ static void propose(Activity *activity, Hypothesis hypothesis) {
 
 static void steer(Activity *activity, const ObjectUnit *leader) {
   const Matcher *matcher = net_variant(activity->net, SEAM_MATCHER);
-  if (!matcher->expect ||
-      damage_kills(&((const SerialKeys *)search_own(activity))->top_down, leader->object))
-    return;
+  const SerialKeys *keys = search_own(activity);
+  if (!matcher->expect || damage_kills(&keys->top_down, leader->object)) return;
   Hypothesis hypothesis = hypothesis_of(leader);
   hypothesis.seen = attention_configuration(&activity->attention, &leader->witness);
   const DendexPair *expected;
@@ -75,9 +73,19 @@ static void steer(Activity *activity, const ObjectUnit *leader) {
     activity->failed |= !attention_steer(&activity->attention, expected, count);
 }
 
+static bool is_holding_back(const Serial *serial) {
+  return serial->misses.count && serial->misses.at[0].detected;
+}
+
+static bool is_spent(const Activity *activity) {
+  return activity->matcher->work > (activity->matcher->regular ? MOST_REGULAR_WORK : MOST_WORK) ||
+         is_holding_back(search_state(activity));
+}
+
 static void watch(Activity *activity) {
   const SerialKeys *keys = search_own(activity);
   const Objects *objects = &activity->objects;
+  if (is_spent(activity)) return;
   const ObjectUnit *leaders[MOST_TRIES + 1];
   size_t count = 0;
   for (size_t i = 0; i < objects->risen.count; i++) {
@@ -94,10 +102,6 @@ static void watch(Activity *activity) {
 
 static bool matches_better(const Finding *a, const Finding *b) {
   return a->match.merit > b->match.merit;
-}
-
-static bool is_holding_back(const Serial *serial) {
-  return serial->misses.count && serial->misses.at[0].detected;
 }
 
 // Nothing more is read or tried for this object, except its rivals.
@@ -140,26 +144,25 @@ static void note_miss(Activity *activity, Serial *serial, Finding miss) {
   keep_best(serial->misses.at, at, SIZE_MAX, miss, matches_better(&miss, &other));
 }
 
-// Smooth outlines share long arcs, which MATCH takes for far more than chance. So a long match that
-// leaves much of its view unexplained is held back for a while, in case a fuller one turns up.
-static bool is_partial(const Activity *activity, const Match *match) {
-  const Net *net = activity->net;
-  return match->pair_count >= LONG_MATCH && net_gives(net, POINTS) &&
-         4 * match->pair_count <
-             3 * (size_t)views_map(&net->verifier.views, (size_t)match->view).count;
+// In a regular library, a rival may share no unit with a match and yet explain the scene better. So
+// a match that leaves some of both its view and the scene unexplained waits until all are heard.
+static bool must_wait(const Activity *activity, const Match *match) {
+  return activity->matcher->regular && !match->is_copy &&
+         match->pair_count < (size_t)activity->matcher->sight.count;
 }
 
 static void hear(Activity *activity, const Hypothesis *hypothesis, Finding finding) {
   const SerialKeys *keys = search_own(activity);
   Serial *serial = search_state(activity);
   bool trusted = serial->source == FROM_RISEN && keys->stop == STOP_THRESHOLD,
-       holds = finding.detected || finding.match.log_false_alarms < log(keys->enough);
+       holds = finding.detected ||
+               finding.log_false_alarms - hypothesis->log_caution < log(keys->enough);
   if (serial->source == FROM_RIVALS) {
     if (matches_better(&finding, &serial->accepted)) serial->accepted = finding;
   } else if (serial->source == FROM_PRIMED) {
     serial->primed_tries = finding.detected ? 0 : serial->primed_tries - 1;
     if (finding.detected) accept(activity, serial, finding);
-  } else if (trusted || (holds && !is_partial(activity, &finding.match))) {
+  } else if (trusted || (holds && !must_wait(activity, &finding.match))) {
     accept_unless_rivalled(activity, serial, finding);
   } else {
     note_miss(activity, serial, finding);
@@ -184,15 +187,12 @@ static bool propose_primed(Activity *activity, Serial *serial) {
 
 // With no fixation left, the leaders go to MATCH however little supports them.
 static void look_further(Activity *activity, Serial *serial) {
-  bool fixated = serial->calls >= 0;
-  if (fixated && serial->source == FROM_RISEN && propose_primed(activity, serial)) return;
-  if (fixated && is_holding_back(serial))
-    serial->patience -= activity->match_calls - serial->calls + 1;
-  serial->calls = activity->match_calls;
-  serial->source = serial->patience > 0 && search_fixate(activity) ? FROM_RISEN : FROM_LAST_RESORT;
-  if (serial->source == FROM_RISEN || is_holding_back(serial)) return;
+  if (serial->fixated && serial->source == FROM_RISEN && propose_primed(activity, serial)) return;
+  serial->fixated = true;
+  serial->source = search_fixate(activity) ? FROM_RISEN : FROM_LAST_RESORT;
+  if (serial->source == FROM_RISEN) return;
   Objects *objects = &activity->objects;
-  objects_rank(objects, activity->query->top + MOST_RIVALS);
+  objects_rank(objects, activity->query->top + (activity->matcher->regular ? DEEPER : MOST_RIVALS));
   for (size_t rank = 0; rank < objects->ranking.count; rank++)
     propose(activity, hypothesis_of(&objects->active.at[objects->ranking.at[rank]]));
 }
@@ -268,8 +268,8 @@ static const Param params[] = {
     {KEY(search, SerialKeys, tries), PARAM_INTEGER, "8",
      "The most hypotheses considered for each pool at a fixation.", 1, MOST_TRIES},
     {KEY(search, SerialKeys, caution), PARAM_REAL, "20",
-     "A search gives chance many more tries than a full pass, so verify.false_alarms is divided by "
-     "this.",
+     "A search gives chance many more tries than a full pass, so its false alarms are multiplied "
+     "by this, unless decoys have measured them.",
      1, 1e300},
     {KEY(search, SerialKeys, enough), PARAM_REAL, "0",
      "A search also ends, though nothing is detected, at a match with fewer false alarms than "

@@ -128,6 +128,13 @@ static bool could_act(Net *net, const Key *key) {
   return acts;
 }
 
+// Whether the key changes what MATCH finds, so that chance must be learned again.
+static bool changes_evidence(const Net *net, const Key *key) {
+  const Choice *matcher = &net->choices[SEAM_MATCHER];
+  return key->values == matcher || key->part == matcher->part ||
+         (key->values == &net->verifier && value_of(key) != &net->verifier.params.false_alarms);
+}
+
 bool settings_change(Net *net, const char *name, Words words, Job *job) {
   const Key *key = settings_find(net, name, job);
   if (!key) return false;
@@ -136,7 +143,10 @@ bool settings_change(Net *net, const char *name, Words words, Job *job) {
   if (!param_parse(key->param, key->values, words, job)) return false;
   if (key_has(key, &before)) return true;
   if (idle) settings_mention_idle(net, key, job);
-  if (!fixed && settings_check(net, job)) return true;
+  if (!fixed && settings_check(net, job)) {
+    if (changes_evidence(net, key)) net->chance.views = 0;
+    return true;
+  }
   key_set(key, before);
   variants_choose(net, &(Job){0});
   return fixed &&

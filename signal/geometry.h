@@ -54,6 +54,10 @@ static inline bool is_wild(Spread spread, const Feature *feature) {
 // The root of the mean squared distance from the mean.
 static inline double spread_radius(Spread spread) { return sqrt(spread.xx + spread.yy); }
 
+static inline double spread_determinant(Spread spread) {
+  return fmax(spread.xx * spread.yy - spread.xy * spread.xy, 0);
+}
+
 // The median distance from a feature to its nearest neighbour, over a sample of the features.
 double spacing_of(FeatureMap map);
 

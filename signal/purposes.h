@@ -19,4 +19,5 @@ enum {
   FOR_VIEWS,
   FOR_WARPS,
   FOR_CLUTTER,
+  FOR_DECOYS,
 };

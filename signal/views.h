@@ -47,6 +47,13 @@ static inline uint32_t views_object(const Views *views, size_t view) {
   return object + 1 < views->by_object.starts.count ? (uint32_t)object : 0;
 }
 
+static inline bool views_has_label(const Views *views, size_t view, uint32_t object) {
+  Span labels = view < views_count(views) ? ragged_row(&views->labels, view) : (Span){0, 0};
+  for (size_t i = labels.first; i < labels.end; i++)
+    if (array_get(&views->labels.items, i) == object) return true;
+  return false;
+}
+
 // Finding an object's first view takes four reads, each waiting for the last. In most libraries
 // the objects come in order and alike, so all four can be guessed and asked for at once.
 static inline Span views_of(const Views *views, uint32_t object) {

@@ -24,7 +24,7 @@ typedef struct {
   Scene scene;
   LIST(uint32_t) truth;
   double factors[FACTORS];
-  Features drawn, earlier;  // the second is the scene before, if the object spins
+  Features drawn, earlier;  // `earlier` is the previous scene, if the object spins
 } Stimulus;
 
 // Free the design even if this fails.

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/json.h"
+#include "net/calibrate.h"
 #include "net/misfit.h"
 #include "net/workers.h"
 #include "sim/trial.h"
@@ -180,7 +181,7 @@ json_t *run_test(Run *run, const Step *step, Job *job) {
       design_open(&test.design, run, step, job) &&
       ((test.outputs && (test.by_condition = calloc(test.design.conditions, sizeof(Measures)))) ||
        fail_memory(job)) &&
-      take_earlier_outcomes(&test, job) &&
+      net_calibrate(run->net, true, job) && take_earlier_outcomes(&test, job) &&
       (test.done || !watch_is_on(&run->watch) || start_recording(&test, job)) &&
       catch_up(&test, job) && run_batches(&test, job) &&
       (!step->file ||

@@ -20,6 +20,7 @@ enum { BANDS = 4 };
 // All zeros will do to start.
 typedef struct {
   Heartbeat *beat;
+  size_t work, most_work;  // in the units of the heartbeat
   Frame frame;
   double unit;
   PackedFeatures scene, model;  // the scene's is sorted by x
@@ -36,3 +37,8 @@ typedef struct {
   uint64_t *keys, *spare_keys;
   int32_t *claims;  // by the scene's feature: the pair that holds it, or -1
 } Aligner;
+
+// False once the work is over its bound, or the user has asked to stop.
+static inline bool aligner_spend(Aligner *aligner, size_t work) {
+  return heartbeat(aligner->beat, work) && (aligner->work += work) < aligner->most_work;
+}

@@ -1,16 +1,11 @@
 #include "verify/chance.h"
 
-// Exact copies would otherwise be infinitely unlikely. In tolerances, for each feature.
-static const double LEAST_ERROR = 0.02;
-
-// The area that the scene's features would fill at their density around the match. One far feature
-// must not make a crowd look sparse, nor a line of features look like a disc.
-static double area_around(const Aligner *aligner) {
+double area_around(const Aligner *aligner, double least_error) {
   Spread scene = aligner->scene.spread;
   double per_area = 1 / (aligner->unit * aligner->unit);
-  double covariance = fmax(scene.xx * scene.yy - scene.xy * scene.xy, 0) * per_area * per_area;
+  double covariance = spread_determinant(scene) * per_area * per_area;
   double whole =
-      4 * M_PI * sqrt(covariance + (scene.xx + scene.yy) * per_area * LEAST_ERROR * LEAST_ERROR);
+      4 * M_PI * sqrt(covariance + (scene.xx + scene.yy) * per_area * least_error * least_error);
   Moments matched = {0};
   for (size_t i = 0; i < aligner->pair_count; i++)
     moments_add(&matched, aligner, aligner->pairs[i]);
@@ -35,14 +30,24 @@ static int rivals_of(const Aligner *aligner, size_t pair) {
   return rivals;
 }
 
-static double log_pose_volume(int removed, double count, double area, double extent) {
-  if (removed == 0) return 0;
-  return log(count * area * (removed == 2 ? 1 : 2 * M_PI * (removed == 3 ? sqrt(extent) : extent)));
+// The range of turns under which a view can lie within the scene. For a row, it is about the ratio
+// of its width to its length. It is the whole circle once that is a quarter.
+static double turns_within(const Aligner *aligner, double least_error) {
+  Spread scene = aligner->scene.spread;
+  double size = scene.xx + scene.yy, least = least_error * aligner->unit;
+  double ratio = sqrt(spread_determinant(scene) + size * least * least) / size;
+  return 2 * M_PI * fmin(ratio + 12 * ratio * ratio, 1);
 }
 
-double chance_of_match(const Aligner *aligner, size_t *best_count) {
+static double log_pose_volume(int removed, double count, double area, double turns, double extent) {
+  if (removed == 0) return 0;
+  return log(count * area * (removed == 2 ? 1 : turns * (removed == 3 ? sqrt(extent) : extent)));
+}
+
+double chance_of_match(const Aligner *aligner, double least_error, size_t *best_count) {
   int removed = frame_dimensions(aligner->frame);
-  double area = area_around(aligner), best = INFINITY;
+  double area = area_around(aligner, least_error), turns = turns_within(aligner, least_error),
+         best = INFINITY;
 
   // The factors that grow one feature at a time, folded into a logarithm before they overflow.
   double product = removed == 3 ? M_2_SQRTPI / 2 : 1, log_product = 0;
@@ -60,9 +65,9 @@ double chance_of_match(const Aligner *aligner, size_t *best_count) {
     // Stray pairs are few and come last, so the first half need not be scored.
     if (half_dimensions <= 0 || 2 * (pair + 1) <= aligner->pair_count) continue;
     Fit fit = moments_fit(&moments, aligner);
-    double residual = fmax(fit.residual, k * LEAST_ERROR * LEAST_ERROR);
+    double residual = fmax(fit.residual, k * least_error * least_error);
     double score = log_product + log(product) +
-                   log_pose_volume(removed, k, area, fmax(fit.extent, 1)) +
+                   log_pose_volume(removed, k, area, turns, fmax(fit.extent, 1)) +
                    half_dimensions * log(M_PI * residual);
     if (score < best) {
       best = score;

@@ -12,5 +12,13 @@
 
 #include "verify/align.h"
 
-// The logarithm of that number for the best k, taking the aligner's pairs in order. Gives k too.
-double chance_of_match(const Aligner *aligner, size_t *best_count);
+// Exact copies would otherwise be infinitely unlikely. In tolerances, for each feature.
+static const double LEAST_ERROR = 0.02;
+
+// The logarithm of that number for the best k, taking the aligner's pairs in order, and their RMS
+// error to be at least `least_error`. Gives k too.
+double chance_of_match(const Aligner *aligner, double least_error, size_t *best_count);
+
+// A, in square tolerances. It follows the scene's density around the match, since one far feature
+// must not make a crowd look sparse, nor a line of features look like a disc.
+double area_around(const Aligner *aligner, double least_error);

@@ -86,7 +86,8 @@ static Match match(MatchState *state, const Hypothesis *hypothesis) {
                    first,
                    state->pairs.count - first,
                    bending_pose(&elastic->bending),
-                   residual_of(&elastic->bending)};
+                   residual_of(&elastic->bending),
+                   .evidence = {(float)-score}};
   }
   return best;
 }
@@ -103,4 +104,5 @@ const Matcher elastic_matcher = {
      .scratch_size = sizeof(Elastic)},
     begin,
     match,
-    describe_plane_pose};
+    describe_plane_pose,
+    .decoys = 1 << DECOY_MIRRORED};

@@ -4,7 +4,7 @@
 
 #include "base/json.h"
 #include "signal/trace.h"
-#include "verify/pose3d.h"
+#include "verify/verdict.h"
 
 // The keys that several matchers share.
 typedef struct {
@@ -20,18 +20,6 @@ typedef struct {
 } Verifier;
 
 extern const Stage verify_stage;
-
-typedef struct {
-  double log_false_alarms;  // matches this good that chance would give; infinite if none was found
-  double merit;             // what rival matches are compared by
-  int64_t view;
-  size_t first_pair, pair_count;  // in the state's `pairs`
-  DendexPose pose;
-  double residual;  // the RMS error of the fit, in the scene's units
-  Pose3d pose3d;    // in place of the pose, if the matcher gives POSES_IN_SPACE
-} Match;
-
-static const Match NO_MATCH = {INFINITY, -INFINITY, -1};
 
 // A match that is good enough to be detected beats any that is not.
 static inline bool match_beats(const Match *a, const Match *b, double log_limit) {
@@ -69,6 +57,9 @@ typedef struct {
   double log_limit;  // of false alarms; a matcher that does not give FALSE_ALARMS sets its own
   LIST(DendexPair) pairs;  // of every match in this scene
   bool failed;             // memory ran out
+  Calibration calibration;
+  bool regular;  // the library is: MATCH must try harder, and give its evidence
+  size_t work;   // roughly the nanoseconds spent on this scene, if the matcher counts them
 } MatchState;
 
 typedef struct {
@@ -82,6 +73,8 @@ typedef struct {
   // If it gives EXPECTATIONS: the features that lie where the object's first fitting view expects
   // them, without fit or verdict. They last until the next call.
   size_t (*expect)(MatchState *state, const Hypothesis *hypothesis, const DendexPair **pairs);
+  // A bit for each kind of decoy that could pass for one of its scenes.
+  unsigned decoys;
 } Matcher;
 
 // For matchers whose pose is in the plane.

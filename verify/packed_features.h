@@ -39,7 +39,7 @@ static ALWAYS_INLINE uint32_t packed_nearest(const PackedFeatures *packed, int f
   return best;
 }
 
-// The first block of LANES, in a packed sorted by x, that reaches as far right as `left`.
+// The first block of LANES, among features sorted by x, that reaches as far right as `left`.
 static ALWAYS_INLINE int packed_block_at(const PackedFeatures *packed, float left) {
   int first = 0;
   for (int blocks = (packed->count + LANES - 1) / LANES; blocks > 1; blocks -= blocks / 2)

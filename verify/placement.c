@@ -66,7 +66,7 @@ static ALWAYS_INLINE bool has_the_spans(const Aligner *aligner, int feature) {
 static ALWAYS_INLINE bool next_first(Aligner *aligner) {
   uint32_t type = aligner->scene.type[aligner->configuration.features[0]];
   while (++aligner->first < aligner->model.count &&
-         heartbeat(aligner->beat, 16 + (size_t)aligner->model.count))
+         aligner_spend(aligner, 16 + (size_t)aligner->model.count))
     if (aligner->model.type[aligner->first] == type && has_the_spans(aligner, aligner->first))
       return true;
   return false;
@@ -143,7 +143,7 @@ static ALWAYS_INLINE bool next_fixation(Aligner *aligner) {
 
 VECTORISED static bool next_covering(Aligner *aligner) {
   do
-    if (!heartbeat(aligner->beat, 16 + (size_t)aligner->model.count) || !next_fixation(aligner))
+    if (!aligner_spend(aligner, 16 + (size_t)aligner->model.count) || !next_fixation(aligner))
       return false;
   while (isnan(aligner->placement.cos) || !covers_configuration(aligner));
   return true;

@@ -1,13 +1,21 @@
 #include "verify/rigid.h"
 
 #include "verify/chance.h"
+#include "verify/regularity.h"
 
-// A regular pattern fits a configuration in many ways; only so many are followed up in one view.
-enum { MOST_ALIGNMENTS = 16 };
+// A regular pattern fits a configuration in many ways. Only so many are followed up in one view,
+// and more if the library has proved to be regular.
+enum { MOST_ALIGNMENTS = 16, MOST_REGULAR_ALIGNMENTS = 128 };
+// What one hypothesis may cost, in the units of the heartbeat.
+static const size_t MOST_WORK = 1 << 27;
+
+// RMS errors, in tolerances: that of ordinary noise, and those that the coarser evidence overlooks.
+static const double ORDINARY_ERROR = 0.15, OVERLOOKED[RESOLUTIONS] = {0, 0.5, 2};
 
 bool rigid_begin(MatchState *state) {
   Aligner *aligner = &((Rigid *)state)->aligner;
   aligner->beat = state->beat;
+  aligner->work = 0;
   return aligner_see(aligner, state->frame, state->sight,
                      state->sight.grain * state->verifier->params.tolerance);
 }
@@ -19,48 +27,74 @@ void rigid_free(void *scratch) {
 }
 
 static bool open_model(Rigid *rigid, FeatureMap model, const Configuration *seen) {
+  if (!aligner_spend(&rigid->aligner, 64 * (size_t)model.count)) return false;
   rigid->state.failed |= !aligner_open(&rigid->aligner, model, seen);
-  return !rigid->state.failed && heartbeat(rigid->state.beat, 64 * (size_t)model.count);
+  return !rigid->state.failed;
 }
 
-double rigid_match_view(Rigid *rigid, size_t view, FeatureMap model, const Configuration *seen,
-                        bool (*accepts)(Rigid *rigid), Match *best) {
+void rigid_start_hypothesis(Rigid *rigid) {
+  rigid->aligner.most_work = rigid->aligner.work + MOST_WORK;
+}
+
+// Decoys are whole views. A scene that lacks a few features, but is otherwise all explained, could
+// not have given any view so much, and so its evidence is scaled up to match theirs.
+static void weigh_evidence(const Rigid *rigid, Match *match) {
+  const Aligner *aligner = &rigid->aligner;
+  double log_views = log((double)views_count(&rigid->state.verifier->views));
+  double shown = aligner->scene.count, pairs = (double)match->pair_count;
+  double lack = pairs < 0.9 * shown ? 1 : CLAMP(aligner->model.count / shown, 1, 1.25);
+  match->evidence[0] = (float)(lack * (match->merit + log_views) - log_views);
+  size_t count;
+  for (int i = 1; i < RESOLUTIONS; i++)
+    match->evidence[i] = (float)-(log_views + chance_of_match(aligner, OVERLOOKED[i], &count));
+}
+
+// Makes a match of the aligner's first `count` pairs, in place of the one that the state ends with.
+static void replace_match(Rigid *rigid, size_t view, size_t count, double score, Match *match) {
+  MatchState *state = &rigid->state;
+  const Aligner *aligner = &rigid->aligner;
+  size_t first = state->pairs.count - match->pair_count;
+  if ((state->failed |= !list_resize(&state->pairs, first + count))) return;
+  aligner_report(aligner, count, state->pairs.at + first);
+  Fit fit = fit_pairs(aligner, count);
+  double error = sqrt(fmax(fit.residual, 0) / (double)count);
+  *match = (Match){score,
+                   -score,
+                   (int64_t)view,
+                   first,
+                   count,
+                   aligner_pose(aligner, fit.placement),
+                   aligner->unit * error,
+                   .is_copy = count == (size_t)aligner->model.count && error <= ORDINARY_ERROR};
+  if (score < 0 && !match->is_copy)
+    match->log_false_alarms += regularity_of_match(aligner, count, fmax(error, LEAST_ERROR));
+  if (state->regular) weigh_evidence(rigid, match);
+}
+
+void rigid_match_view(Rigid *rigid, size_t view, FeatureMap model, const Configuration *seen,
+                      bool (*accepts)(Rigid *rigid), Match *best) {
   MatchState *state = &rigid->state;
   Aligner *aligner = &rigid->aligner;
-  if (!open_model(rigid, model, seen)) return INFINITY;
-  double log_views = log((double)views_count(&state->verifier->views)), own = INFINITY;
-  for (int tries = 0; tries < MOST_ALIGNMENTS && aligner_next(aligner); tries++) {
+  double log_views = log((double)views_count(&state->verifier->views));
+  int tries = !open_model(rigid, model, seen) ? 0
+              : state->regular                ? MOST_REGULAR_ALIGNMENTS
+                                              : MOST_ALIGNMENTS;
+  while (tries-- && aligner_next(aligner)) {
     aligner_refine(aligner);
+    aligner_spend(aligner, 64 * (size_t)model.count);
     if (accepts && !accepts(rigid)) continue;
-    size_t count, first = state->pairs.count - best->pair_count;
-    double score = log_views + chance_of_match(aligner, &count);
-    own = MIN(own, score);
-    if (!(score < best->log_false_alarms)) continue;
-    if ((state->failed |= !list_resize(&state->pairs, first + count))) break;
-    aligner_report(aligner, count, state->pairs.at + first);
-    Fit fit = fit_pairs(aligner, count);
-    *best = (Match){score,
-                    -score,
-                    (int64_t)view,
-                    first,
-                    count,
-                    aligner_pose(aligner, fit.placement),
-                    aligner->unit * sqrt(fmax(fit.residual, 0) / (double)count)};
-    if (count == (size_t)model.count) break;
+    size_t count;
+    double score = log_views + chance_of_match(aligner, LEAST_ERROR, &count);
+    if (!(-score > best->merit)) continue;
+    replace_match(rigid, view, count, score, best);
+    if (state->regular ? best->is_copy : count == (size_t)model.count) break;
   }
-  return own;
-}
-
-static bool has_label(const Views *views, size_t view, uint32_t object) {
-  Span labels = view < views_count(views) ? ragged_row(&views->labels, view) : (Span){0, 0};
-  for (size_t i = labels.first; i < labels.end; i++)
-    if (array_get(&views->labels.items, i) == object) return true;
-  return false;
+  state->work = aligner->work;
 }
 
 static bool is_always_with(const Views *views, Span own_views, uint32_t other) {
   for (size_t i = own_views.first; i < own_views.end; i++)
-    if (!has_label(views, array_get(&views->by_object.items, i), other)) return false;
+    if (!views_has_label(views, array_get(&views->by_object.items, i), other)) return false;
   return true;
 }
 
@@ -78,7 +112,7 @@ static bool rules_out_companions(Rigid *rigid, uint32_t object, Span own_views, 
   }
   size_t left = 0;
   for (size_t i = 0; i < rigid->companions.count; i++)
-    if (has_label(views, view, rigid->companions.at[i]))
+    if (views_has_label(views, view, rigid->companions.at[i]))
       rigid->companions.at[left++] = rigid->companions.at[i];
   rigid->companions.count = left;
   return left == 0;
@@ -91,11 +125,18 @@ static Match match(MatchState *state, const Hypothesis *hypothesis) {
   Span own = views_of(views, hypothesis->object);
   Match best = NO_MATCH;
   bool any_passed = false;
+  rigid_start_hypothesis(rigid);
   for (size_t i = own.first; i < own.end; i++) {
     size_t view = array_get(&views->by_object.items, i);
-    if (!(rigid_match_view(rigid, view, views_map(views, view), &hypothesis->seen, NULL, &best) <
-          hypothesis->log_limit))
-      continue;
+    Match next = NO_MATCH;
+    rigid_match_view(rigid, view, views_map(views, view), &hypothesis->seen, NULL, &next);
+    bool passes = verdict_log_false_alarms(&state->calibration, views, &next,
+                                           hypothesis->log_caution) < state->log_limit;
+    if (next.merit > best.merit)
+      best = next;
+    else
+      state->pairs.count -= next.pair_count;
+    if (!passes) continue;
     if (rules_out_companions(rigid, hypothesis->object, own, view, !any_passed)) return best;
     any_passed = true;
   }
@@ -105,6 +146,7 @@ static Match match(MatchState *state, const Hypothesis *hypothesis) {
 static size_t expect(MatchState *state, const Hypothesis *hypothesis, const DendexPair **pairs) {
   Aligner *aligner = &((Rigid *)state)->aligner;
   const Views *views = &state->verifier->views;
+  rigid_start_hypothesis((Rigid *)state);
   for (Span own = views_of(views, hypothesis->object); own.first < own.end; own.first++) {
     FeatureMap model = views_map(views, array_get(&views->by_object.items, own.first));
     if (!open_model((Rigid *)state, model, &hypothesis->seen) || !aligner_next(aligner)) continue;
@@ -122,4 +164,5 @@ const Matcher rigid_matcher = {
     rigid_begin,
     match,
     describe_plane_pose,
-    expect};
+    expect,
+    1 << DECOY_MIRRORED | 1 << DECOY_RECOMBINED | 1 << DECOY_BENT};

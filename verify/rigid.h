@@ -14,7 +14,9 @@ typedef struct {
 bool rigid_begin(MatchState *state);
 void rigid_free(void *scratch);
 
-// Replaces `best` if some alignment of the model beats it, and returns the model's own least false
-// alarms. Unless `accepts` is NULL, it may turn an alignment down.
-double rigid_match_view(Rigid *rigid, size_t view, FeatureMap model, const Configuration *seen,
-                        bool (*accepts)(Rigid *rigid), Match *best);
+// Renews the bound on its work.
+void rigid_start_hypothesis(Rigid *rigid);
+// Replaces `best` if some alignment of the model beats it. Unless `accepts` is NULL, it may turn an
+// alignment down.
+void rigid_match_view(Rigid *rigid, size_t view, FeatureMap model, const Configuration *seen,
+                      bool (*accepts)(Rigid *rigid), Match *best);

@@ -90,6 +90,7 @@ static Match match(MatchState *state, const Hypothesis *hypothesis) {
   uint64_t keys[LONGEST_SHORTLIST + 1];
   Configuration wider = with_neighbours(scene, &hypothesis->seen);
   Match best = NO_MATCH;
+  rigid_start_hypothesis(&wire->rigid);
   for (size_t i = 0, count = shortlist_views(wire, hypothesis, keys); i < count; i++) {
     uint32_t view = (uint32_t)keys[i];
     state->failed |=

@@ -70,10 +70,10 @@ def test_a_bad_level_is_found_before_any_cell_runs():
 def test_an_axis_without_effect_is_named():
     sets = ["sweep.search.tries=[1, 2]", "learn.gate=3"]
     notices = dendex("run", write_config(SWEEP), sets=sets).stderr.splitlines()[:-1]
-    notices = [line for line in notices if not line.startswith("dendex: learn.gate is 50")]
-    assert len(notices) == 2
+    assert len(notices) == 3
     assert "overrides the value given for learn.gate" in notices[0]
-    assert "axis search.tries had no effect" in notices[1]
+    assert "learn.gate is 50" in notices[1]
+    assert "axis search.tries had no effect" in notices[2]
 
 
 def test_every_condition_shows_its_gate():

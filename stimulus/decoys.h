@@ -1,0 +1,16 @@
+// Decoys: scenes that are like a library's views, but show none of its objects.
+#pragma once
+
+#include "base/random.h"
+#include "signal/geometry.h"
+
+// Each makes a decoy of a view, and fails only for lack of memory.
+
+// The mirror image keeps every statistic of the view, and its identity only if it is symmetric.
+bool decoy_mirror(FeatureMap view, Features *decoy);
+// An outline, bent enough to be another. Any other view gives an empty decoy.
+bool decoy_bend(FeatureMap view, Random *random, Features *decoy);
+// Each feature is one of the view's, moved by the step between two others, and so is on any lattice
+// or line that they are all on. It lies within the view's extent, and at least `apart` from every
+// feature of the view and the decoy. If there is no room for so many, the decoy is empty.
+bool decoy_recombine(FeatureMap view, double apart, Random *random, Features *decoy);

@@ -1,0 +1,182 @@
+"""`detected` can be trusted on lattices, rows and outlines, as on scattered points."""
+
+from functools import partial
+from pathlib import Path
+
+import h5py
+import numpy as np
+import point_families as families
+import pytest
+from harness import (
+    answers_to,
+    dendex,
+    detected,
+    read_rows,
+    recognize,
+    run,
+    share,
+    train_on,
+    write_config,
+    write_points,
+)
+
+FAMILIES = {
+    "scattered": families.scattered,
+    "grid": families.lattice,
+    "crowded grid": partial(families.lattice, count=20),
+    "hexagonal": partial(families.lattice, side=9, count=12, second=1j ** (2 / 3)),
+    "row": families.row,
+    "pins": families.pins,
+    "outline": families.outline,
+}
+each_mode = pytest.mark.parametrize("mode", [[], ["--search"]], ids=["full pass", "search"])
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(7)
+
+
+def hits(rng, library, truth, *words, noise=0.006):
+    rows = answers_to("net.h5", [families.shown(rng, library[i], noise) for i in truth], *words)
+    return share(
+        (row["object"], row["detected"]) == (str(i), "1")
+        for row, i in zip(rows, truth, strict=True)
+    )
+
+
+def false_alarms(rng, draw, *words, count=200):
+    return detected(
+        answers_to("net.h5", [families.shown(rng, draw(rng), 0, 0) for _ in range(count)], *words)
+    )
+
+
+@pytest.mark.parametrize("objects", [1, 100])
+@pytest.mark.parametrize("family", FAMILIES)
+def test_learned_patterns_are_detected_and_strangers_are_not(family, objects, rng):
+    library = [FAMILIES[family](rng) for _ in range(objects)]
+    train_on(library)
+    for mode in ([], ["--search"]):
+        assert hits(rng, library, np.arange(100) % objects, *mode) >= 0.95
+        # A rate of 1% exceeds this in one sample of sixty.
+        assert false_alarms(rng, FAMILIES[family], *mode) <= 0.025
+
+
+@pytest.mark.parametrize("draw", [families.row, families.symmetric_outline, families.lattice])
+def test_near_copies_cost_the_rest_nothing(draw, rng):
+    library = [draw(rng) for _ in range(100)]
+    train_on(library + [np.append(own[1:], draw(rng)[0]) for own in library[:20]])
+    assert hits(rng, library, range(20, 100)) >= 0.97
+
+
+def test_a_search_does_not_stop_at_a_twin_that_explains_less(rng):
+    library = [families.pins(rng) for _ in range(60)]
+    twins = [np.append(own[1:], 30) for own in library]
+    train_on(twins + library)
+    # The point that tells them apart is shown, and two that they share are not.
+    rows = answers_to("net.h5", [np.append(own[:-2], 40 + 9j) for own in library], "--search")
+    assert share(row["object"] == str(60 + i) for i, row in enumerate(rows)) >= 0.95
+
+
+def test_large_outlines_do_not_silence_small_patterns(rng):
+    library = [families.scattered(rng) for _ in range(50)]
+    train_on(library + [0.7 * families.outline(rng, 40) for _ in range(50)])
+    assert hits(rng, library, range(50)) >= 0.95
+
+
+@each_mode
+@pytest.mark.parametrize("gap", [1, 3])
+def test_one_row_of_pins_is_not_two(gap, mode):
+    pins = np.add.outer([0, gap * 1j], np.arange(7)).ravel()
+    scenes = [np.arange(8) + 0j, np.arange(7) + 0j, pins, pins[1:]]
+    assert [row["detected"] for row in answers_to(train_on([pins]), scenes, *mode)] == list("0011")
+
+
+def test_a_small_figure_on_whole_coordinates_is_detected():
+    house = np.array([0, 2, 2 + 2j, 1 + 3j, 2j, 1 + 1j])
+    assert detected(answers_to(train_on([house]), [house * 1j + 5])) == 1
+
+
+def test_answers_end_with_the_false_alarms_and_the_residual(rng):
+    library = [100 * families.scattered(rng, 30) for _ in range(20)]
+    scenes = [own + rng.normal(0, 0.5, (30, 2)) @ [1, 1j] for own in library]
+    strangers = [100 * families.scattered(rng, 30) for _ in range(20)]
+    rows = answers_to(train_on(library), scenes + strangers)
+    assert list(rows[0])[-2:] == ["false_alarms", "residual"]
+    assert np.mean([float(row["residual"]) for row in rows[:20]]) == pytest.approx(0.69, abs=0.05)
+    for row in rows:
+        assert row["detected"] == str(int(float(row["false_alarms"] or "inf") < 0.01))
+
+
+def chance_of(path):
+    with h5py.File(path) as file:
+        return file["chance"][:]
+
+
+@pytest.fixture
+def grid(rng):
+    """A network of patterns on a grid, and strangers that only its learned chance turns down."""
+    library = [families.lattice(rng) for _ in range(80)]
+    write_points("scenes.csv", "scene", [families.lattice(rng) for _ in range(100)])
+    train_on(library, sets=["dendrite.tile=0.2"])
+    assert chance_of("net.h5").any()
+    return library
+
+
+def test_training_in_parts_and_on_any_threads_gives_the_same_file(grid):
+    first = write_points("first.csv", "object", dict(list(enumerate(grid))[:77]))
+    rest = write_points("rest.csv", "object", dict(list(enumerate(grid))[77:]))
+    dendex("train", first, "--out", "first.h5", "--threads", 3, sets=["dendrite.tile=0.2"])
+    dendex("train", rest, "--from", "first.h5", "--out", "both.h5", "--threads", 1)
+    assert Path("both.h5").read_bytes() == Path("net.h5").read_bytes()
+    assert not np.array_equal(chance_of("first.h5"), chance_of("net.h5"))
+
+
+def test_a_checkpoint_without_it_learns_chance_as_it_is_used(grid):
+    rows = recognize("net.h5", "scenes.csv")
+    with h5py.File("net.h5", "r+") as file:
+        del file["chance"]
+    assert recognize("net.h5", "scenes.csv") == rows and detected(rows) <= 0.02
+
+
+def test_chance_is_learned_again_for_another_tolerance(grid):
+    wider = ["verify.tolerance=2"]
+    rows = recognize("net.h5", "scenes.csv", sets=wider)
+    train_on(grid, sets=["dendrite.tile=0.2", *wider])
+    assert recognize("net.h5", "scenes.csv") == rows
+
+
+def test_chance_is_learned_without_lesions_or_the_gate(grid):
+    config = """
+    dendrite: {tile: 0.2}
+    learn: {gate: 5}
+    protocol: [expose: {file: objects.csv}, lesion: {units: 1, map: 0.5}]
+    """
+    run(write_config(config))
+    assert np.array_equal(chance_of("out/network.h5"), chance_of("net.h5"))
+
+
+def test_a_protocol_has_the_same_verdict(grid):
+    run(
+        write_config(
+            "dendrite: {tile: 0.2}\n"
+            "protocol: [expose: {file: objects.csv}, test: {file: scenes.csv, top: 1}]"
+        )
+    )
+    trials, rows = read_rows("out/trials.csv"), recognize("net.h5", "scenes.csv")
+    assert [(row["answer"], row["detected"]) for row in trials] == [
+        (row["object"], row["detected"]) for row in rows
+    ]
+
+
+def test_a_search_of_a_large_stranger_gives_up_on_match(rng):
+    rows = answers_to(
+        train_on([families.scattered(rng, 1000)]), [families.scattered(rng, 1000)], "--search"
+    )
+    assert rows[0]["detected"] == "0" and int(rows[0]["match_calls"]) < 200
+
+
+def test_symmetric_patterns_are_not_said_to_be_mirrored(rng):
+    library = [families.row(rng) for _ in range(40)]
+    scenes = write_points("scenes.csv", "scene", library + [families.row(rng) for _ in range(41)])
+    assert dendex("recognize", train_on(library), scenes).stderr == ""
