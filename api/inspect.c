@@ -4,6 +4,7 @@
 
 #include "api/describe.h"
 #include "base/sort.h"
+#include "net/calibrate.h"
 #include "net/lesion.h"
 #include "net/settings.h"
 
@@ -52,6 +53,7 @@ static json_t *describe_pool(const Net *net, int pool) {
 }
 
 json_t *inspect_net(const Net *net, Job *job) {
+  if (!net_calibrate(net, false, job)) return NULL;
   json_t *pools = json_array();
   for (int pool = 0; pool < net->dendrites.pool_count; pool++)
     json_push(&pools, describe_pool(net, pool));
@@ -61,12 +63,14 @@ json_t *inspect_net(const Net *net, Job *job) {
       const Array *array = part_member(part, saved->offset);
       bytes += (json_int_t)(array->count * array->width);
     }
+  Chance chance = net_chance(net);
   Text config = {0};
   settings_format(net, false, &config);
   const char *settings = text_string(&config);
   json_t *rest =
-      json_pack("{sI sI so so ss}", "bytes", bytes, "lesions", (json_int_t)net_lesion_count(net),
-                "tile", json_measure(net->dendrites.params.tile), "pools", pools, "config",
+      json_pack("{sI sI sb so so ss}", "bytes", bytes, "lesions", (json_int_t)net_lesion_count(net),
+                "regular", calibration_is_active(&chance.calibration), "tile",
+                json_measure(net->dendrites.params.tile), "pools", pools, "config",
                 config.failed ? NULL : settings);
   text_free(&config);
   return description_checked(net, json_join(net_totals(net), rest), job);

@@ -47,6 +47,11 @@ def symmetric_outline(rng: Generator, count: int = 24) -> Points:
     return (1 + waves @ rng.uniform(-0.15, 0.15, 6)) * np.exp(1j * angles)
 
 
+def landmarks(rng: Generator, count: int = 16) -> Points:
+    """One layout that all share, with each point displaced by 8% of its radius."""
+    return jittered(rng, scattered(np.random.default_rng(count), count), 0.08)
+
+
 def radius_of(points: Points) -> float:
     return float(np.std(points))
 

@@ -21,13 +21,15 @@ import point_families as families
 from dendex import plot
 from matplotlib.figure import Figure
 
-OBJECTS, LIBRARIES, SCENES, NOISE, SEED = 100, 4, 500, 0.01, 2027
+OBJECTS, LIBRARIES, SCENES, NOISE, SEED = 100, 4, 500, 0.01, 4242
 FAMILIES = {
     "scattered, 10 points": families.scattered,
     "8 x 8 grid, 10 points": families.lattice,
     "8 x 8 grid, 20 points": partial(families.lattice, count=20),
     "20 x 20 grid, 10 points": partial(families.lattice, side=20),
+    "landmarks, 16 points": families.landmarks,
     "hexagonal, 12 of 81": partial(families.lattice, side=9, count=12, second=1j ** (2 / 3)),
+    "oblique lattice, 10 of 64": partial(families.lattice, second=0.37 + 0.9j),
     "a row, 12 points": families.row,
     "two rows of pins, 20 of 48": families.pins,
     "outlines, 20 points": families.outline,
@@ -78,9 +80,9 @@ def rates(answers):
 
 
 def draw_figure(strangers, path):
-    figure = Figure(figsize=(11, 4.8), layout="constrained")
+    figure = Figure(figsize=(10, 7), layout="constrained")
     promised = np.geomspace(1e-4, 1, 200)
-    panels = figure.subplots(2, 5, sharex=True, sharey=True).flat
+    panels = figure.subplots(3, 4, sharex=True, sharey=True).flat
     for panel, (name, answers) in zip(panels, strangers.items(), strict=True):
         panel.plot(promised, promised, color="0.6", linestyle=":", label="as promised")
         for search, label in enumerate(["full pass", "search"]):
@@ -105,7 +107,7 @@ def main():
             twinned = run(np.random.default_rng([SEED, 0]), change=with_near_copies)
             parts = plain[plain.search == 0], plain[plain.search == 1], twinned[twinned.search == 0]
             cells = ("{:.1%} / {:.2%}".format(*rates(part)) for part in parts)
-            print("", name, *cells, "", sep=" | ", flush=True)
+            print("|", " | ".join([name, *cells]), "|", flush=True)
             strangers[name] = plain[plain.truth < 0]
     if len(sys.argv) > 2:
         with matplotlib.style.context(plot.STYLE):

@@ -83,6 +83,7 @@ static ALWAYS_INLINE ObjectUnit *object_unit_of(Objects *objects, uint32_t objec
   objects->slots[object] = (uint32_t)objects->active.count;
   added->object = object;
   added->risen_at = added->heard_at = objects->readings - 1;
+  added->total = 0;
   object_unit_silence(added);
   return added;
 }
@@ -107,6 +108,7 @@ static ALWAYS_INLINE void receive(Objects *objects, uint32_t object, double inpu
   ObjectUnit *receiver = object_unit_of(objects, object);
   receiver->agreeing = receiver->heard_at == objects->readings ? receiver->agreeing + 1 : 0;
   receiver->heard_at = objects->readings;
+  receiver->total += input * (receiver->agreeing + 1);
   float log_input = rule == RULE_SUM ? logf((float)input) : reading->firing->log_activation;
   // Units that agree at one fixation are seldom there by chance, so they make the better witness.
   float log_weight = log_input - objects->log_chance[pool] + (float)receiver->agreeing;

@@ -19,6 +19,7 @@
 // An object unit that is active.
 typedef struct {
   double output;
+  double total;      // of its inputs, each weighed by the units that agreed with it
   Firing witness;    // the branch that did the most for it
   float log_weight;  // how much that was
   uint32_t object;

@@ -60,6 +60,7 @@ struct Activity {
   MatchState *matcher;
   LIST(Hypothesis) agenda;  // for MATCH
   size_t judged;            // of those
+  size_t firings;           // in this scene
   LIST(Finding) findings;
 };
 

@@ -6,14 +6,27 @@
 #include "verify/tails.h"
 
 // Decoys are shown in rounds, until there are enough or their work is spent.
-enum { LONGEST_ROUND = 16, FEW_DECOYS = 96, MOST_FIXATIONS = 2000, WORK_PER_FIXATION = 3000 };
-static const double SURVEY_WORK = 1e8, THOROUGH_WORK = 1e9;  // roughly in nanoseconds
+enum { LONGEST_ROUND = 8, SURVEYED = 64, FEW_DECOYS = 128, MOST_FIXATIONS = 2000 };
+enum { WORK_PER_FIXATION = 2000, WORK_PER_FIRING = 100 };
+static const double SURVEY_WORK = 5e7, THOROUGH_WORK = 5e8;  // roughly in nanoseconds
 
-// A library of fewer views has too few mirror images, and needs the other kinds of decoy too.
-enum { FEW_VIEWS = 48 };
+// So many outlines show how much they differ. Fewer are also matched with bent copies of
+// themselves.
+enum { MANY_OUTLINES = 32 };
+// The kinds of at most this many views are looked at.
+enum { MOST_SORTED = 2048 };
+
+// A sample of the views that are one kind of pattern.
+typedef struct {
+  size_t count, objects;
+  size_t views[MOST_DECOYS];
+  FeatureMap firsts[MOST_DECOYS];  // one view of each object
+} Models;
 
 typedef struct {
-  DecoyKind kind;
+  Models models[PATTERN_KINDS];
+  PatternKind kind;
+  DecoyKind decoy;
   bool thorough;
   Query query;
   size_t tried, count;  // some views give no decoy
@@ -24,34 +37,68 @@ typedef struct {
 } Sample;
 
 // A prime stride takes every view once before any again.
-static size_t view_of_decoy(const Net *net, size_t number) {
+static size_t view_in_sample(const Net *net, size_t first, size_t views, size_t number) {
   static const uint64_t PRIME = 4294967311;
-  uint64_t views = views_count(&net->verifier.views);
-  return (scramble_pair((uint64_t)net->seed, FOR_DECOYS) % views + number * (PRIME % views)) %
-         views;
+  return first +
+         (scramble_pair((uint64_t)net->seed, FOR_DECOYS) % views + number * (PRIME % views)) %
+             views;
 }
 
-static bool make_decoy(const Net *net, DecoyKind kind, size_t number, Features *features) {
-  FeatureMap view = views_map(&net->verifier.views, view_of_decoy(net, number));
-  Random random = random_stream((uint64_t)net->seed, FOR_DECOYS, kind, number);
+// Estimates how many of the views from `first` on are of each kind. `models` may be NULL.
+static void sort_views(const Net *net, size_t first, float *counts, Models *models) {
+  const Views *views = &net->verifier.views;
+  size_t count = views_count(views) - first, sorted = MIN(count, models ? MOST_SORTED : FEW_DECOYS);
+  for (size_t i = 0; i < sorted; i++) {
+    size_t view = view_in_sample(net, first, count, i), at = 0;
+    PatternKind kind = pattern_kind_of(views_map(views, view));
+    counts[kind] += (float)count / (float)sorted;
+    Models *own = models ? &models[kind] : NULL;
+    if (!own || own->count == MOST_DECOYS) continue;
+    while (at < own->count && views_object(views, own->views[at]) != views_object(views, view))
+      at++;
+    if (at == own->count) own->firsts[own->objects++] = views_map(views, view);
+    own->views[own->count++] = view;
+  }
+}
+
+static size_t model_of(const Sample *sample, size_t number) {
+  const Models *models = &sample->models[sample->kind];
+  return models->views[number % models->count];
+}
+
+static bool is_bent(const Sample *sample) {
+  return sample->decoy == DECOY_ALTERED && sample->kind == PATTERN_OUTLINE;
+}
+
+static bool make_decoy(const Net *net, const Sample *sample, size_t number, Features *features) {
+  FeatureMap view = views_map(&net->verifier.views, model_of(sample, number));
+  Random random = random_stream((uint64_t)net->seed, FOR_DECOYS, sample->kind, number);
   double apart = net->shifter.tile / 2;
   if (net_gives(net, ZOOMS)) apart *= 2 * spread_radius(spread_of(view));
-  return kind == DECOY_MIRRORED ? decoy_mirror(view, features)
-         : kind == DECOY_BENT   ? decoy_bend(view, &random, features)
-                                : decoy_recombine(view, apart, &random, features);
+  const Models *models = &sample->models[sample->kind];
+  return sample->decoy == DECOY_MIRRORED ? decoy_mirror(view, features)
+         : sample->decoy == DECOY_POOLED
+             ? decoy_pool(models->firsts, models->objects, apart, &random, features)
+         : is_bent(sample) ? decoy_bend(view, &random, features)
+                           : decoy_recombine(view, apart, &random, features);
 }
 
 // A copy of a view is no false alarm, and so is not counted.
-static Decoy note_findings(const Activity *activity, size_t mirrored_view) {
+static Decoy note_findings(const Activity *activity, const Sample *sample, size_t number) {
   const Views *views = &activity->net->verifier.views;
-  Decoy decoy = {0};
+  Decoy decoy = {.keeps_shape =
+                     sample->decoy == DECOY_MIRRORED ||
+                     (is_bent(sample) && sample->models[sample->kind].objects >= MANY_OUTLINES)};
   for (size_t i = 0; i < activity->findings.count; i++) {
     const Match *match = &activity->findings.at[i].match;
-    if (views_has_label(views, mirrored_view, activity->findings.at[i].object)) {
+    if (decoy.keeps_shape &&
+        views_has_label(views, model_of(sample, number), activity->findings.at[i].object)) {
       memcpy(decoy.own_evidence, match->evidence, sizeof match->evidence);
     } else if (match->view >= 0 && !match->is_copy) {
+      FeatureMap view = views_map(views, (size_t)match->view);
       Rival *rival = &decoy.rivals[decoy.count++];
-      *rival = (Rival){size_class_of(views, match), match->log_false_alarms};
+      *rival = (Rival){size_class_of(view), 3 * match->pair_count >= 2 * (size_t)view.count,
+                       match->log_false_alarms};
       memcpy(rival->evidence, match->evidence, sizeof match->evidence);
     }
   }
@@ -66,24 +113,27 @@ static bool show_decoy(void *context, size_t item, Activity *activity, Job *job)
   activity->matcher->regular = sample->thorough;
   activity->matcher->log_limit = -INFINITY;
   Features features = {0};
-  bool ok = make_decoy(net, sample->kind, number, &features) || fail_memory(job);
+  bool ok = make_decoy(net, sample, number, &features) || fail_memory(job);
   sample->work[item] = 0;
   if (ok && features.count) {
     ok = net_recall(activity, (Scene){{features.at, (int)features.count}}, &sample->query,
                     trial_of(net, number), job);
-    sample->work[item] =
-        (double)activity->matcher->work + WORK_PER_FIXATION * (activity->fixations + 1.0);
-    sample->made[item] = note_findings(
-        activity, sample->kind == DECOY_MIRRORED ? view_of_decoy(net, number) : SIZE_MAX);
+    sample->work[item] = (double)activity->matcher->work +
+                         WORK_PER_FIXATION * (activity->fixations + 1.0) +
+                         WORK_PER_FIRING * (double)activity->firings;
+    sample->made[item] = note_findings(activity, sample, number);
   }
   free(features.at);
   return ok;
 }
 
 static bool show_decoys(const Net *net, Sample *sample, bool thorough, Job *job) {
-  bool mirrored = sample->kind == DECOY_MIRRORED, ok = true;
-  size_t most = thorough && mirrored ? MOST_DECOYS : FEW_DECOYS, top = thorough ? RIVALS : 2;
-  if (mirrored) most = MIN(most, views_count(&net->verifier.views));
+  bool mirrored = sample->decoy == DECOY_MIRRORED, ok = true;
+  size_t most = !thorough  ? SURVEYED
+                : mirrored ? MOST_DECOYS
+                           : FEW_DECOYS,
+         top = thorough ? RIVALS : 2;
+  if (mirrored) most = MIN(most, sample->models[sample->kind].count);
   double work = thorough ? THOROUGH_WORK : SURVEY_WORK;
   sample->thorough = thorough;
   sample->query = (Query){top, top};
@@ -93,7 +143,7 @@ static bool show_decoys(const Net *net, Sample *sample, bool thorough, Job *job)
     size_t round = MIN(MIN(most - sample->tried, LONGEST_ROUND), sample->tried + 1);
     ok = workers_run(&workers, (Progress){"learning chance", sample->tried, most}, round,
                      show_decoy, sample, job);
-    for (size_t i = 0; ok && i < round; i++) {
+    for (size_t i = 0; ok && i < round && work > 0; i++) {
       work -= sample->work[i];
       if (sample->work[i]) sample->decoys[sample->count++] = sample->made[i];
     }
@@ -105,13 +155,15 @@ static bool show_decoys(const Net *net, Sample *sample, bool thorough, Job *job)
 
 // A quick survey says whether the law is enough. If it is not, MATCH tries as hard on the decoys as
 // it then will on scenes.
-static bool learn_tails(const Net *net, DecoyKind kind, Sample *sample, Calibration *calibration,
-                        Job *job) {
-  sample->kind = kind;
+static bool learn_tails(const Net *net, Sample *sample, Calibration *calibration, Job *job) {
+  const Matcher *matcher = net_variant(net, SEAM_MATCHER);
+  const Models *models = &sample->models[sample->kind];
+  if (!matcher->takes_decoys[sample->decoy] || !models->count) return true;
   if (!show_decoys(net, sample, false, job)) return false;
   if (!decoys_beat_the_law(sample->decoys, sample->count)) return true;
   if (!show_decoys(net, sample, true, job)) return false;
-  tails_fit(sample->decoys, sample->count, calibration->tails[kind]);
+  tails_fit(sample->decoys, sample->count, sample->kind,
+            calibration->tails[sample->kind][sample->decoy]);
   return true;
 }
 
@@ -131,20 +183,33 @@ static void copy_intact(const Net *net, Net *intact) {
   intact->memory.params.release = 1;
 }
 
+// Whether the views of some kind have grown by a quarter.
+static bool has_outgrown(const Net *net, const Chance *chance) {
+  float added[PATTERN_KINDS] = {0};
+  sort_views(net, chance->views, added, NULL);
+  for (PatternKind kind = 0; kind < PATTERN_KINDS; kind++)
+    if (4 * added[kind] > chance->kinds[kind]) return true;
+  return false;
+}
+
 bool net_calibrate(const Net *net, bool exact, Job *job) {
   const Matcher *matcher = net_variant(net, SEAM_MATCHER);
-  ChanceCache cache = net_chance(net);
-  size_t views = views_count(&net->verifier.views);
-  if (!views || (cache.views && (!cache.outdated || (!exact && 4 * views < 5 * cache.views))))
+  Chance chance = net_chance(net);
+  if (!matcher->takes_decoys[DECOY_MIRRORED] && !calibration_is_active(&chance.calibration))
     return true;
-  Calibration calibration = {0};
+  if (chance.views && (!chance.outdated || (!exact && !has_outgrown(net, &chance)))) return true;
+  chance = (Chance){.views = views_count(&net->verifier.views)};
   Net *intact = calloc(1, sizeof *intact);
-  Sample *sample = malloc(sizeof *sample);
+  Sample *sample = calloc(1, sizeof *sample);
   bool ok = (intact && sample) || fail_memory(job);
   if (ok) copy_intact(net, intact);
-  for (DecoyKind kind = 0; ok && kind < (views < FEW_VIEWS ? DECOY_KINDS : 1); kind++)
-    if (matcher->decoys >> kind & 1) ok = learn_tails(intact, kind, sample, &calibration, job);
-  if (ok) net_keep_chance(net, &calibration);
+  if (ok && matcher->takes_decoys[DECOY_MIRRORED]) sort_views(net, 0, chance.kinds, sample->models);
+  for (PatternKind kind = 0; kind < PATTERN_KINDS; kind++)
+    for (DecoyKind decoy = 0; ok && decoy < DECOY_KINDS; decoy++) {
+      sample->kind = kind, sample->decoy = decoy;
+      ok = learn_tails(intact, sample, &chance.calibration, job);
+    }
+  if (ok) net_keep_chance(net, &chance);
   free(intact);
   free(sample);
   return ok;

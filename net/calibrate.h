@@ -4,5 +4,6 @@
 #include "net/net.h"
 
 // Call this before any recall whose verdict matters. Unless `exact`, what was learned of chance is
-// kept until the views have grown by a quarter, so that learning and recall can alternate cheaply.
+// kept until the views of some kind have grown by a quarter, so that learning and recall can
+// alternate cheaply.
 bool net_calibrate(const Net *net, bool exact, Job *job);

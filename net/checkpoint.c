@@ -12,9 +12,8 @@ enum { MOST_DATASETS = 64, READ_AT_ONCE = 100 << 20 };
 const Saved config_array[] = {
     {"config", 0, KIND_TEXT, "Every parameter, as YAML."},
     {"chance", sizeof(Array), KIND_REAL,
-     "What decoys have shown of chance: the rate, start and scale of a tail, for each kind of "
-     "decoy "
-     "and each resolution.",
+     "What decoys have shown of chance: the rate, start and scale of a tail, by kind of pattern, "
+     "kind of decoy, size of view and resolution.",
      3, true},
     {0},
 };
@@ -60,16 +59,21 @@ static bool pack_config(const Net *net, Array *config, Job *job) {
 
 static bool pack_chance(const Net *net, Array *array, Job *job) {
   if (!net_calibrate(net, true, job)) return false;
-  ChanceCache cache = net_chance(net);
+  Chance cache = net_chance(net);
   return array_copy(array, KIND_REAL, sizeof(float), &cache.calibration,
                     sizeof cache.calibration / sizeof(float)) ||
          fail_memory(job);
 }
 
-// Without it, the network learns chance again.
+// Without it, or if it makes no sense, the network learns chance again.
 static void unpack_chance(const Net *net, const Array *array) {
-  if (array->width == sizeof(float) && array->count == sizeof(Calibration) / sizeof(float))
-    net_keep_chance(net, array_span(array, 0, array->count));
+  if (array->width != sizeof(float) || array->count != sizeof(Calibration) / sizeof(float)) return;
+  const Tail *tails = array_whole(array);
+  for (size_t i = 0; i < sizeof(Calibration) / sizeof *tails; i++)
+    if (tails[i].rate != 0 &&
+        !(tails[i].rate > 0 && tails[i].scale >= 1 && isfinite(tails[i].start)))
+      return;
+  net_keep_chance(net, &(Chance){*(const Calibration *)tails, views_count(&net->verifier.views)});
 }
 
 static bool save(const Net *net, const char *path, const Claim *claim, Job *job) {

@@ -4,10 +4,10 @@
 
 // A recorder is to see everything, so it turns the shortcuts off.
 void full_pass_start(Activity *activity, size_t top, size_t verified) {
-  size_t depth = activity->matcher->regular ? top + DEEPER : 0;
-  *(FullPass *)search_state(activity) = (FullPass){top, verified, .depth = depth};
+  if (activity->matcher->regular) verified = MAX(top, DEEPER);
+  *(FullPass *)search_state(activity) = (FullPass){top, verified};
   if (!activity->recorder && activity->net->memory.params.rule == RULE_MAX_POSTERIOR)
-    activity->objects.top = MAX(top, depth);
+    activity->objects.top = activity->matcher->regular ? verified + DEEPER : top;
 }
 
 static void begin(Activity *activity) {
@@ -45,12 +45,11 @@ static double merit_with_prior(const Activity *activity, const Finding *finding)
 
 void full_pass_hear(Activity *activity, const Hypothesis *hypothesis, Finding finding) {
   (void)hypothesis;
-  const FullPass *pass = search_state(activity);
   if ((activity->failed |= !list_reserve(&activity->findings, activity->findings.count + 1)))
     return;
   activity->findings.count =
       keep_best(activity->findings.at, activity->findings.count, SIZE_MAX, finding,
-                (pass->depth || are_tied(activity->net, &finding, &other)) &&
+                (activity->matcher->regular || are_tied(activity->net, &finding, &other)) &&
                     merit_with_prior(activity, &finding) > merit_with_prior(activity, &other));
 }
 
@@ -59,17 +58,19 @@ void full_pass_hear(Activity *activity, const Hypothesis *hypothesis, Finding fi
 static void propose_leaders(Activity *activity, const FullPass *pass) {
   Objects *objects = &activity->objects;
   bool strict = activity->net->memory.params.rule == RULE_STRICT;
-  objects_rank(objects, strict ? objects->active.count : MAX(pass->top + MOST_RIVALS, pass->depth));
+  objects_rank(objects,
+               strict ? objects->active.count : MAX(pass->top, pass->verified) + MOST_RIVALS);
   Finding last = {0};
   for (size_t rank = 0; rank < objects->ranking.count; rank++) {
     Hypothesis hypothesis = hypothesis_of(&objects->active.at[objects->ranking.at[rank]]);
     Finding next = finding_of(&hypothesis);
-    if (!strict && rank >= MAX(pass->verified, pass->depth) &&
+    if (!strict && rank >= pass->verified &&
         !(rank < pass->verified + MOST_RIVALS && are_tied(activity->net, &last, &next)))
-      return;
+      break;
     search_propose(activity, hypothesis);
     last = next;
   }
+  if (activity->matcher->regular) search_propose_best_fed(activity, 0);
 }
 
 bool full_pass_proceed(Activity *activity) {
@@ -88,10 +89,11 @@ bool full_pass_proceed(Activity *activity) {
   return false;
 }
 
-const Search full_pass_search = {
-    {"full pass", "Takes every fixation, and ranks the objects by their outputs.",
-     .scratch_size = sizeof(FullPass)},
-    begin,
-    full_pass_watch,
-    full_pass_hear,
-    full_pass_proceed};
+const Search full_pass_search = {{"full pass",
+                                  "Takes every fixation, and ranks the objects by their outputs "
+                                  "or, in a regular library, by how well they match.",
+                                  .scratch_size = sizeof(FullPass)},
+                                 begin,
+                                 full_pass_watch,
+                                 full_pass_hear,
+                                 full_pass_proceed};

@@ -6,7 +6,6 @@
 typedef struct {
   size_t top, verified;  // as in a Query
   bool ranked;
-  size_t depth;  // how far down the ranking MATCH may go in search of a detection
 } FullPass;
 
 void full_pass_start(Activity *activity, size_t top, size_t verified);

@@ -1,5 +1,7 @@
 #include "net/net.h"
 
+#include <sched.h>
+
 void net_configure(Net *net) {
   DendriteParams *dendrite = &net->dendrites.params;
   // Under `pair-scale` a pair is 1 long, so its radius is a half.
@@ -40,24 +42,18 @@ json_t *net_totals(const Net *net) {
                    (json_int_t)matrix->data.count);
 }
 
-static ChanceCache *hold_chance(const Net *net) {
-  ChanceCache *cache = (ChanceCache *)&net->chance;
-  while (atomic_exchange(&cache->busy, true)) {
-  }
-  return cache;
+static void copy_chance(Net *net, Chance *to, const Chance *from) {
+  while (atomic_exchange(&net->chance_is_held, true)) sched_yield();
+  *to = *from;
+  net->chance_is_held = false;
 }
 
-ChanceCache net_chance(const Net *net) {
-  ChanceCache *cache = hold_chance(net);
-  ChanceCache copy = {false, cache->calibration, cache->views, cache->outdated};
-  cache->busy = false;
+Chance net_chance(const Net *net) {
+  Chance copy;
+  copy_chance((Net *)net, &copy, &net->chance);
   return copy;
 }
 
-void net_keep_chance(const Net *net, const Calibration *calibration) {
-  ChanceCache *cache = hold_chance(net);
-  cache->calibration = *calibration;
-  cache->views = views_count(&net->verifier.views);
-  cache->outdated = false;
-  cache->busy = false;
+void net_keep_chance(const Net *net, const Chance *chance) {
+  copy_chance((Net *)net, (Chance *)&net->chance, chance);
 }

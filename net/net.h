@@ -49,13 +49,13 @@ typedef struct {
 } Choice;
 
 // What the network has learned of chance. It follows from the rest, and is made when it is first
-// needed, so even calls that change nothing else may replace it. They hold `busy` as they do.
+// needed, so even calls that change nothing else may replace it.
 typedef struct {
-  atomic_bool busy;
   Calibration calibration;
-  size_t views;  // that the network had at the time; 0 if it is of no use
+  size_t views;                // that the network had at the time; 0 if it must be learned again
+  float kinds[PATTERN_KINDS];  // how many of those were of each kind; zeros if it was loaded
   bool outdated;
-} ChanceCache;
+} Chance;
 
 // A network has every variant's keys, though only those of the chosen ones act.
 typedef struct DendexNet {
@@ -68,7 +68,8 @@ typedef struct DendexNet {
   Verifier verifier;
   Array names;   // the objects'
   Array traits;  // for each Trait, whether the features learned so far have it
-  ChanceCache chance;
+  Chance chance;
+  atomic_bool chance_is_held;
   Store *store;  // the checkpoint that arrays are read from, or NULL
 
   Choice choices[SEAMS];
@@ -133,9 +134,9 @@ static inline Shape net_shape(const Net *net, size_t objects) {
                  objects};
 }
 
-// A copy of the cache, and its replacement. Any thread may call them.
-ChanceCache net_chance(const Net *net);
-void net_keep_chance(const Net *net, const Calibration *calibration);
+// These two read and replace `chance`. Any thread may call them.
+Chance net_chance(const Net *net);
+void net_keep_chance(const Net *net, const Chance *chance);
 
 // The numbers of objects, exposures, units and synapses. NULL if memory runs out.
 json_t *net_totals(const Net *net);

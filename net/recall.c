@@ -4,6 +4,7 @@
 
 static void drive_objects(Activity *activity, Volley volley) {
   const Search *search = activity->listener;
+  activity->firings += volley.count;
   learn_drive(&activity->objects, volley);
   if (activity->recorder) recorder_hear(activity->recorder, volley);
   if (search->listen) search->listen(activity, volley);
@@ -53,15 +54,14 @@ static Finding judge(Activity *activity, Hypothesis *hypothesis) {
   Finding finding = finding_of(hypothesis);
   finding.match = matcher->match(activity->matcher, hypothesis);
   finding.log_false_alarms =
-      verdict_log_false_alarms(&activity->matcher->calibration, &activity->net->verifier.views,
-                               &finding.match, hypothesis->log_caution);
+      match_verdict(activity->matcher, &finding.match, hypothesis->log_caution);
   finding.detected = finding.log_false_alarms < activity->matcher->log_limit;
   return finding;
 }
 
 // The one loop. A search that hears of one hypothesis may withdraw the rest of the agenda.
 static void recall(Activity *activity, const Search *search) {
-  activity->agenda.count = activity->judged = 0;
+  activity->agenda.count = activity->judged = activity->firings = 0;
   search_reset(activity);
   search->begin(activity);
   while (!activity->failed && heartbeat(&activity->beat, 500)) {

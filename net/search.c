@@ -1,4 +1,5 @@
 #include "net/search.h"
+#include "base/sort.h"
 
 static SceneStatistics statistics_of(const Activity *activity) {
   const Retina *retina = &activity->attention.retina;
@@ -21,4 +22,18 @@ void search_reset(Activity *activity) {
 bool search_fixate(Activity *activity) {
   int64_t limit = activity->net->fixations;
   return (!limit || activity->fixations < limit) && activity_fixate(activity);
+}
+
+void search_propose_best_fed(Activity *activity, double log_caution) {
+  const ObjectUnit *fed[DEEPER + 1], *active = activity->objects.active.at;
+  size_t count = 0;
+  for (const ObjectUnit *unit = active; unit < active + activity->objects.active.count; unit++)
+    count = keep_best(fed, count, DEEPER, unit, unit->total > other->total);
+  for (size_t i = 0; i < count; i++) {
+    size_t at = 0;
+    while (at < activity->agenda.count && activity->agenda.at[at].object != fed[i]->object) at++;
+    Hypothesis hypothesis = hypothesis_of(fed[i]);
+    hypothesis.log_caution = log_caution;
+    if (at == activity->agenda.count) search_propose(activity, hypothesis);
+  }
 }

@@ -37,8 +37,11 @@ static inline void *search_state(const Activity *activity) {
 enum { MOST_RIVALS = 8 };
 
 // Where decoys have shown that objects share far more than chance, a few features often fit several
-// of them, and the outputs cannot tell which is there. MATCH then goes this much further down.
-enum { DEEPER = 32 };
+// of them, and the outputs cannot tell which is there. MATCH then hears at least this many leaders,
+// and as many of the object units that have had the most input in all.
+enum { DEEPER = 20 };
+// Adds the second kind to the agenda.
+void search_propose_best_fed(Activity *activity, double log_caution);
 
 // Silences the object units, and tunes them to the features that attention has left.
 void search_reset(Activity *activity);

@@ -16,6 +16,8 @@ enum { MOST_TRIES = 16, PRIMED_TRIES = 4 };
 // pass does. In a regular library nearly every fixation suggests something, so that comes sooner.
 static const size_t MOST_WORK = 1 << 27, MOST_REGULAR_WORK = 1 << 20;
 
+enum { FEWEST_CALLS = 16 };  // however much they cost
+
 // An object that shares the winning unit is a rival if it is well supported too, and has this share
 // of the winner's output.
 static const double RIVAL_SHARE = 0.125;
@@ -78,8 +80,10 @@ static bool is_holding_back(const Serial *serial) {
 }
 
 static bool is_spent(const Activity *activity) {
-  return activity->matcher->work > (activity->matcher->regular ? MOST_REGULAR_WORK : MOST_WORK) ||
-         is_holding_back(search_state(activity));
+  const MatchState *matcher = activity->matcher;
+  return is_holding_back(search_state(activity)) ||
+         (activity->match_calls >= FEWEST_CALLS &&
+          matcher->work > (matcher->regular ? MOST_REGULAR_WORK : MOST_WORK));
 }
 
 static void watch(Activity *activity) {
@@ -154,9 +158,10 @@ static bool must_wait(const Activity *activity, const Match *match) {
 static void hear(Activity *activity, const Hypothesis *hypothesis, Finding finding) {
   const SerialKeys *keys = search_own(activity);
   Serial *serial = search_state(activity);
+  double uncautious =
+      activity->matcher->regular ? finding.log_false_alarms : finding.match.log_false_alarms;
   bool trusted = serial->source == FROM_RISEN && keys->stop == STOP_THRESHOLD,
-       holds = finding.detected ||
-               finding.log_false_alarms - hypothesis->log_caution < log(keys->enough);
+       holds = finding.detected || uncautious < log(keys->enough);
   if (serial->source == FROM_RIVALS) {
     if (matches_better(&finding, &serial->accepted)) serial->accepted = finding;
   } else if (serial->source == FROM_PRIMED) {
@@ -192,9 +197,11 @@ static void look_further(Activity *activity, Serial *serial) {
   serial->source = search_fixate(activity) ? FROM_RISEN : FROM_LAST_RESORT;
   if (serial->source == FROM_RISEN) return;
   Objects *objects = &activity->objects;
-  objects_rank(objects, activity->query->top + (activity->matcher->regular ? DEEPER : MOST_RIVALS));
+  objects_rank(objects, activity->query->top + MOST_RIVALS);
   for (size_t rank = 0; rank < objects->ranking.count; rank++)
     propose(activity, hypothesis_of(&objects->active.at[objects->ranking.at[rank]]));
+  if (activity->matcher->regular)
+    search_propose_best_fed(activity, log(((const SerialKeys *)search_own(activity))->caution));
 }
 
 // Returns whether to go on to another object.

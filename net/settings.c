@@ -128,11 +128,19 @@ static bool could_act(Net *net, const Key *key) {
   return acts;
 }
 
-// Whether the key changes what MATCH finds, so that chance must be learned again.
+// Whether the key can change what decoys match, so that chance must be learned again. They are
+// shown in full passes, without noise or the gate.
 static bool changes_evidence(const Net *net, const Key *key) {
-  const Choice *matcher = &net->choices[SEAM_MATCHER];
-  return key->values == matcher || key->part == matcher->part ||
-         (key->values == &net->verifier && value_of(key) != &net->verifier.params.false_alarms);
+  const void *harmless[] = {&net->fixations,
+                            &net->verifier.params.false_alarms,
+                            &net->memory.params.gate,
+                            &net->memory.params.release,
+                            &net->shifter.params.noise,
+                            &net->shifter.params.turn_noise,
+                            &net->dendrites.params.noise};
+  for (size_t i = 0; i < LENGTH(harmless); i++)
+    if (value_of(key) == harmless[i]) return false;
+  return key_acts(net, key) && !(key->part->stage->needs & SEARCHING);
 }
 
 bool settings_change(Net *net, const char *name, Words words, Job *job) {

@@ -45,7 +45,7 @@ static const struct {
     {AUTOMATIC_TILE, "`dendrite.tile: auto`"},
     {WARPS, "`warp.copies` above 0"},
     {PRUNING, "`learn.prune` above 0"},
-    {SEARCHING, "a search"},
+    {SEARCHING, "`--search`, or a test with `search: true`"},
 };
 
 static void describe_need(Capabilities need, Text *text) {

@@ -73,6 +73,12 @@ static inline Feature similarity_move(Similarity by, Feature feature) {
   return feature;
 }
 
+// The turn that lays the longer principal axis along x.
+static inline Similarity spread_to_axes(Spread spread) {
+  double turn = atan2(2 * spread.xy, spread.xx - spread.yy) / 2;
+  return (Similarity){cos(turn), -sin(turn)};
+}
+
 static ALWAYS_INLINE float squared(float x, float y) { return x * x + y * y; }
 
 static inline double radians(double degrees) { return degrees * (M_PI / 180); }

@@ -1,6 +1,5 @@
 #include "stimulus/decoys.h"
 
-#include "base/sort.h"
 #include "stimulus/warp.h"
 
 enum { TRIES_PER_FEATURE = 40, MOST_RECOMBINED = 256 };
@@ -15,34 +14,8 @@ bool decoy_mirror(FeatureMap view, Features *decoy) {
   return true;
 }
 
-// Whether a feature's two nearest neighbours lie on opposite sides of it.
-static bool is_between_neighbours(FeatureMap view, const Feature *own) {
-  Feature steps[3];
-  size_t count = 0;
-  for (const Feature *at = view.at; at < view.at + view.count; at++) {
-    Feature step = feature_at(at->x - own->x, at->y - own->y);
-    if (at != own)
-      count = keep_best(steps, count, 2, step, hypot(step.x, step.y) < hypot(other.x, other.y));
-  }
-  return count == 2 && steps[0].x * steps[1].x + steps[0].y * steps[1].y <
-                           -0.5 * hypot(steps[0].x, steps[0].y) * hypot(steps[1].x, steps[1].y);
-}
-
-// Most of an outline's features are between their neighbours, and it is not a straight row.
-static bool is_outline(FeatureMap view) {
-  enum { FEWEST = 12, SAMPLED = 64 };
-  Spread spread = spread_of(view);
-  int sampled = MIN(view.count, SAMPLED), between = 0;
-  for (int i = 0; i < sampled; i++)
-    between += is_between_neighbours(view, &view.at[i * view.count / sampled]);
-  return view.count >= FEWEST && 3 * between >= 2 * sampled &&
-         sqrt(spread_determinant(spread)) > 0.15 * (spread.xx + spread.yy);
-}
-
 bool decoy_bend(FeatureMap view, Random *random, Features *decoy) {
   static const Warping BENDING = {.stretch = 0.08, .bend = 0.1};
-  decoy->count = 0;
-  if (!is_outline(view)) return true;
   if (!features_copy(decoy, &view)) return false;
   warp_features(&BENDING, random_bits(random), 1, decoy->at, decoy->count);
   return true;
@@ -57,8 +30,7 @@ typedef struct {
 // The ends of a sample fall short of those of the range that it was drawn from.
 static Extent extent_of(FeatureMap view, double margin) {
   Spread spread = spread_of(view);
-  double turn = atan2(2 * spread.xy, spread.xx - spread.yy) / 2;
-  Extent extent = {{cos(turn), -sin(turn)}, {INFINITY, INFINITY}, {-INFINITY, -INFINITY}};
+  Extent extent = {spread_to_axes(spread), {INFINITY, INFINITY}, {-INFINITY, -INFINITY}};
   for (int i = 0; i < view.count; i++) {
     Feature turned = similarity_move(extent.to_axes, view.at[i]);
     for (int axis = 0; axis < 2 && !is_wild(spread, &view.at[i]); axis++) {
@@ -88,22 +60,60 @@ static bool is_clear_of(FeatureMap map, Feature feature, double apart) {
   return clear;
 }
 
+// The numbers of three features, a, b and c, that make a + b - c.
+typedef struct {
+  uint8_t at[3];
+} Recipe;
+
+// Two recipes that differ in only one feature would copy a step of the view, and so its identity.
+static bool is_new(const Recipe *first, const Recipe *own) {
+  for (const Recipe *other = first; other < own; other++)
+    for (int swap = 0; swap < 2; swap++)
+      if ((own->at[0] == other->at[swap]) + (own->at[1] == other->at[!swap]) +
+              (own->at[2] == other->at[2]) >
+          1)
+        return false;
+  return true;
+}
+
 bool decoy_recombine(FeatureMap view, double apart, Random *random, Features *decoy) {
   size_t count = (size_t)view.count;
   decoy->count = 0;
   if (count > MOST_RECOMBINED) return true;
   Extent extent = extent_of(view, apart);
+  Recipe recipes[MOST_RECOMBINED];
   for (size_t tries = 0; decoy->count < count && tries < TRIES_PER_FEATURE * count; tries++) {
-    Feature moved = view.at[random_below(random, count)];
-    const Feature *from = &view.at[random_below(random, count)],
-                  *to = &view.at[random_below(random, count)];
-    moved.x += to->x - from->x;
-    moved.y += to->y - from->y;
-    if (is_inside(&extent, moved) && is_clear_of(view, moved, apart) &&
+    Recipe *recipe = &recipes[decoy->count];
+    for (int i = 0; i < 3; i++) recipe->at[i] = (uint8_t)random_below(random, count);
+    Feature moved = view.at[recipe->at[0]];
+    moved.x += view.at[recipe->at[1]].x - view.at[recipe->at[2]].x;
+    moved.y += view.at[recipe->at[1]].y - view.at[recipe->at[2]].y;
+    if (is_inside(&extent, moved) && is_new(recipes, recipe) && is_clear_of(view, moved, apart) &&
         is_clear_of((FeatureMap){decoy->at, (int)decoy->count}, moved, apart) &&
         !list_push(decoy, moved))
       return false;
   }
   if (decoy->count < count) decoy->count = 0;
+  return true;
+}
+
+bool decoy_pool(const FeatureMap *views, size_t count, double apart, Random *random,
+                Features *decoy) {
+  size_t wanted = (size_t)views[random_below(random, count)].count;
+  decoy->count = 0;
+  if (wanted > MIN(count, MOST_RECOMBINED)) return true;
+  size_t sources[MOST_RECOMBINED];
+  for (size_t tries = 0, misses = 0; decoy->count < wanted && tries < TRIES_PER_FEATURE * wanted;
+       tries++) {
+    size_t source = sources[decoy->count] = random_below(random, count), used = 0;
+    while (sources[used] != source) used++;
+    FeatureMap view = views[source];
+    if (!view.count || used < decoy->count) continue;
+    bool own_place = misses < 2 && decoy->count < (size_t)view.count;
+    Feature drawn = view.at[own_place ? decoy->count : random_below(random, (size_t)view.count)];
+    misses = is_clear_of((FeatureMap){decoy->at, (int)decoy->count}, drawn, apart) ? 0 : misses + 1;
+    if (!misses && !list_push(decoy, drawn)) return false;
+  }
+  if (decoy->count < wanted) decoy->count = 0;
   return true;
 }

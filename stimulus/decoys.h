@@ -4,13 +4,18 @@
 #include "base/random.h"
 #include "signal/geometry.h"
 
-// Each makes a decoy of a view, and fails only for lack of memory.
+// Each makes a decoy, and fails only for lack of memory.
 
 // The mirror image keeps every statistic of the view, and its identity only if it is symmetric.
 bool decoy_mirror(FeatureMap view, Features *decoy);
-// An outline, bent enough to be another. Any other view gives an empty decoy.
+// An outline, bent enough to be another.
 bool decoy_bend(FeatureMap view, Random *random, Features *decoy);
 // Each feature is one of the view's, moved by the step between two others, and so is on any lattice
 // or line that they are all on. It lies within the view's extent, and at least `apart` from every
 // feature of the view and the decoy. If there is no room for so many, the decoy is empty.
 bool decoy_recombine(FeatureMap view, double apart, Random *random, Features *decoy);
+// Each feature comes from another view, and from the same place in its list if it has one. So the
+// decoy is on any sites that the views share, or varies about their landmarks. It is empty unless
+// there is a view for every feature.
+bool decoy_pool(const FeatureMap *views, size_t count, double apart, Random *random,
+                Features *decoy);

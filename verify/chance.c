@@ -1,22 +1,54 @@
 #include "verify/chance.h"
 
-double area_around(const Aligner *aligner, double least_error) {
-  Spread scene = aligner->scene.spread;
-  double per_area = 1 / (aligner->unit * aligner->unit);
-  double covariance = spread_determinant(scene) * per_area * per_area;
-  double whole =
-      4 * M_PI * sqrt(covariance + (scene.xx + scene.yy) * per_area * least_error * least_error);
-  Moments matched = {0};
-  for (size_t i = 0; i < aligner->pair_count; i++)
-    moments_add(&matched, aligner, aligner->pairs[i]);
-  if (matched.count < 2) return whole;
+// So many matched features are a row if their width is under this share of their length.
+enum { SHORTEST_ROW = 5 };
+static const double THINNEST = 0.05;
+
+// The room that a spread of features fills, if none is taken to be thinner than the least error.
+static Room room_of(double xx, double xy, double yy, double least_error) {
+  double size = xx + yy, root = sqrt(fmax(xx * yy - xy * xy, 0) + size * least_error * least_error);
+  // For a row, the range of turns is about the ratio of its width to its length. It is the whole
+  // circle once that is a quarter.
+  double ratio = root / size;
+  return (Room){4 * M_PI * root, 2 * M_PI * fmin(ratio + 12 * ratio * ratio, 1)};
+}
+
+// The number of the scene's features in the strip that a row of them fills.
+static int count_in_strip(const PackedFeatures *scene, Spread row, double least_error) {
+  Similarity axes = spread_to_axes(row);
+  double length = row.xx + row.yy,
+         width = spread_determinant(row) / length + least_error * least_error;
+  int count = 0;
+  for (int i = 0; i < scene->count; i++) {
+    Feature at = similarity_move(axes, feature_at(scene->x[i] - row.x, scene->y[i] - row.y));
+    count += at.x * at.x < 4 * length && at.y * at.y < 9 * width;
+  }
+  return count;
+}
+
+Room room_around(const Aligner *aligner, double least_error) {
+  const PackedFeatures *scene = &aligner->scene;
+  double per_area = 1 / (aligner->unit * aligner->unit), count = (double)aligner->pair_count;
+  Room whole = room_of(scene->spread.xx * per_area, scene->spread.xy * per_area,
+                       scene->spread.yy * per_area, least_error);
+  if (count < 2) return whole;
+  Spread own = {0};
+  for (size_t i = 0; i < aligner->pair_count; i++) {
+    double x = scene->x[aligner->pairs[i].scene], y = scene->y[aligner->pairs[i].scene];
+    own = (Spread){own.x + x, own.y + y, own.xx + x * x, own.xy + x * y, own.yy + y * y};
+  }
+  double x = own.x / count, y = own.y / count;
+  own = (Spread){x, y, own.xx / count - x * x, own.xy / count - x * y, own.yy / count - y * y};
+  double size = own.xx + own.yy;
+  if (count >= SHORTEST_ROW && spread_determinant(own) < THINNEST * THINNEST * size * size) {
+    Room row = room_of(own.xx, own.xy, own.yy, least_error);
+    row.area *= scene->count / fmax(count_in_strip(scene, own, least_error), 1);
+    if (row.area < whole.area) return row;
+  }
   // The disc that the matched features would fill if they were spread evenly, with room to spare.
-  double x = matched.qx / matched.count, y = matched.qy / matched.count;
-  double disc = fmax(
-      2 * (matched.qq / matched.count - x * x - y * y) * (matched.count + 1) / (matched.count - 1),
-      1);
+  double disc = fmax(2 * size * (count + 1) / (count - 1), 1);
   int inside = aligner_crowding(aligner, (float)x, (float)y, (float)sqrt(disc));
-  return fmin(whole, M_PI * disc * aligner->scene.count / MAX(inside, 1));
+  return (Room){fmin(whole.area, M_PI * disc * scene->count / MAX(inside, 1)), whole.turns};
 }
 
 // The number of the scene's features that could have taken the place of the one in a pair.
@@ -30,15 +62,6 @@ static int rivals_of(const Aligner *aligner, size_t pair) {
   return rivals;
 }
 
-// The range of turns under which a view can lie within the scene. For a row, it is about the ratio
-// of its width to its length. It is the whole circle once that is a quarter.
-static double turns_within(const Aligner *aligner, double least_error) {
-  Spread scene = aligner->scene.spread;
-  double size = scene.xx + scene.yy, least = least_error * aligner->unit;
-  double ratio = sqrt(spread_determinant(scene) + size * least * least) / size;
-  return 2 * M_PI * fmin(ratio + 12 * ratio * ratio, 1);
-}
-
 static double log_pose_volume(int removed, double count, double area, double turns, double extent) {
   if (removed == 0) return 0;
   return log(count * area * (removed == 2 ? 1 : turns * (removed == 3 ? sqrt(extent) : extent)));
@@ -46,8 +69,8 @@ static double log_pose_volume(int removed, double count, double area, double tur
 
 double chance_of_match(const Aligner *aligner, double least_error, size_t *best_count) {
   int removed = frame_dimensions(aligner->frame);
-  double area = area_around(aligner, least_error), turns = turns_within(aligner, least_error),
-         best = INFINITY;
+  Room room = room_around(aligner, least_error);
+  double area = room.area, turns = room.turns, best = INFINITY;
 
   // The factors that grow one feature at a time, folded into a logarithm before they overflow.
   double product = removed == 3 ? M_2_SQRTPI / 2 : 1, log_product = 0;

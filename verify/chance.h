@@ -7,7 +7,8 @@
 //   C(m,k)  N! / (N-k)!  V  (pi R)^(k - f/2) / (Gamma(k - f/2 + 1) A^k)
 //
 // V is the volume of the poses: k A for position, times 2 pi sqrt(S) for rotation, times sqrt(S)
-// for a factor of e in size. A feature with a type counts only the scene's features of that type.
+// for a factor of e in size. A row of features has fewer turns than 2 pi. A feature with a type
+// counts only the scene's features of that type.
 #pragma once
 
 #include "verify/align.h"
@@ -19,6 +20,11 @@ static const double LEAST_ERROR = 0.02;
 // error to be at least `least_error`. Gives k too.
 double chance_of_match(const Aligner *aligner, double least_error, size_t *best_count);
 
-// A, in square tolerances. It follows the scene's density around the match, since one far feature
-// must not make a crowd look sparse, nor a line of features look like a disc.
-double area_around(const Aligner *aligner, double least_error);
+typedef struct {
+  double area;   // A, in square tolerances
+  double turns;  // the range under which a view can lie within it, in radians
+} Room;
+
+// It follows the scene's density around the match, since one far feature must not make a crowd look
+// sparse, nor a row look like a disc.
+Room room_around(const Aligner *aligner, double least_error);

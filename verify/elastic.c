@@ -105,4 +105,4 @@ const Matcher elastic_matcher = {
     begin,
     match,
     describe_plane_pose,
-    .decoys = 1 << DECOY_MIRRORED};
+    .takes_decoys[DECOY_MIRRORED] = true};

@@ -58,7 +58,7 @@ typedef struct {
   LIST(DendexPair) pairs;  // of every match in this scene
   bool failed;             // memory ran out
   Calibration calibration;
-  bool regular;  // the library is: MATCH must try harder, and give its evidence
+  bool regular;  // decoys have beaten the law, so MATCH tries more, and gives `evidence`
   size_t work;   // roughly the nanoseconds spent on this scene, if the matcher counts them
 } MatchState;
 
@@ -73,9 +73,15 @@ typedef struct {
   // If it gives EXPECTATIONS: the features that lie where the object's first fitting view expects
   // them, without fit or verdict. They last until the next call.
   size_t (*expect)(MatchState *state, const Hypothesis *hypothesis, const DendexPair **pairs);
-  // A bit for each kind of decoy that could pass for one of its scenes.
-  unsigned decoys;
+  // Whether each kind of decoy could pass for one of its scenes.
+  bool takes_decoys[DECOY_KINDS];
 } Matcher;
+
+static inline double match_verdict(const MatchState *state, const Match *match,
+                                   double log_caution) {
+  return verdict_log_false_alarms(state->regular ? &state->calibration : NULL,
+                                  &state->verifier->views, match, log_caution);
+}
 
 // For matchers whose pose is in the plane.
 json_t *describe_plane_pose(const MatchState *state, const Match *match);

@@ -51,7 +51,7 @@ double regularity_of_match(const Aligner *aligner, size_t count, double error) {
   count = MIN(count, MOST_SWEPT);
   sweep(aligner, count, swept);
   double scattered =
-      aligner->scene.count / area_around(aligner, LEAST_ERROR) * M_PI * M_E * error * error;
+      aligner->scene.count / room_around(aligner, LEAST_ERROR).area * M_PI * M_E * error * error;
   double ratio = 1;
   for (Swept *own = swept + 1; own < swept + count; own++) {
     const Swept *before = nearest_before(swept, own);

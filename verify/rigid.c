@@ -6,7 +6,8 @@
 // A regular pattern fits a configuration in many ways. Only so many are followed up in one view,
 // and more if the library has proved to be regular.
 enum { MOST_ALIGNMENTS = 16, MOST_REGULAR_ALIGNMENTS = 128 };
-// What one hypothesis may cost, in the units of the heartbeat.
+// What one hypothesis may cost, in the units of the heartbeat, besides a part that grows with the
+// scene.
 static const size_t MOST_WORK = 1 << 27;
 
 // RMS errors, in tolerances: that of ordinary noise, and those that the coarser evidence overlooks.
@@ -33,16 +34,16 @@ static bool open_model(Rigid *rigid, FeatureMap model, const Configuration *seen
 }
 
 void rigid_start_hypothesis(Rigid *rigid) {
-  rigid->aligner.most_work = rigid->aligner.work + MOST_WORK;
+  size_t features = (size_t)rigid->aligner.scene.count;
+  rigid->aligner.most_work = rigid->aligner.work + MOST_WORK + 32 * features * features;
 }
 
-// Decoys are whole views. A scene that lacks a few features, but is otherwise all explained, could
-// not have given any view so much, and so its evidence is scaled up to match theirs.
+// Among outlines it is the fit that tells, and not whether a few features are hidden. So the finest
+// evidence of a nearly whole match is scaled up to what the whole would have given.
 static void weigh_evidence(const Rigid *rigid, Match *match) {
   const Aligner *aligner = &rigid->aligner;
   double log_views = log((double)views_count(&rigid->state.verifier->views));
-  double shown = aligner->scene.count, pairs = (double)match->pair_count;
-  double lack = pairs < 0.9 * shown ? 1 : CLAMP(aligner->model.count / shown, 1, 1.25);
+  double lack = fmin(aligner->model.count / (double)match->pair_count, 1.15);
   match->evidence[0] = (float)(lack * (match->merit + log_views) - log_views);
   size_t count;
   for (int i = 1; i < RESOLUTIONS; i++)
@@ -130,8 +131,7 @@ static Match match(MatchState *state, const Hypothesis *hypothesis) {
     size_t view = array_get(&views->by_object.items, i);
     Match next = NO_MATCH;
     rigid_match_view(rigid, view, views_map(views, view), &hypothesis->seen, NULL, &next);
-    bool passes = verdict_log_false_alarms(&state->calibration, views, &next,
-                                           hypothesis->log_caution) < state->log_limit;
+    bool passes = match_verdict(state, &next, hypothesis->log_caution) < state->log_limit;
     if (next.merit > best.merit)
       best = next;
     else
@@ -165,4 +165,4 @@ const Matcher rigid_matcher = {
     match,
     describe_plane_pose,
     expect,
-    1 << DECOY_MIRRORED | 1 << DECOY_RECOMBINED | 1 << DECOY_BENT};
+    {true, true, true}};

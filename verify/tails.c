@@ -1,15 +1,21 @@
 #include "verify/tails.h"
 
-// A tail starts at the first of these numbers of matches for each strong decoy. Evidence on a
-// lattice comes in steps, and a short tail may see only one of them, so the scale is the widest
-// that any of these lengths gives.
+// Tails of three lengths are fitted, each with so many matches for every strong decoy. The shortest
+// gives the start, and the widest gives the scale. One length would not do, since evidence on a
+// lattice comes in steps, and a short tail may see only one step. Among outlines the scale shrinks
+// towards the best matches, so a long tail would overstate it.
 static const double LENGTHS[] = {0.25, 1, 3};
-enum { SHORTEST_TAIL = 8 };
+enum { SHORTEST_TAIL = 8, LONGEST_TAIL = 32 };
 
-// Under the law, a share f of the decoys have under f false alarms, and the logarithm falls short
-// by 1 on average. If the decoys fall short by far more, this gives the number that do, or else 0.
+// The rate is raised, since a tail comes from a small sample, and a match has several to choose
+// from.
+static const float MARGIN = 4;
+
+// A decoy is strong if the law gives one of its matches under SHARE false alarms. If the law is
+// right, at most that share of them are, and on average by a factor of e. This counts the strong
+// decoys, but gives 0 unless the logarithms of their factors add up to clearly more than that.
 static size_t strong_decoys(const Decoy *decoys, size_t count, int size_class) {
-  static const double SHARE = 0.02, SLACK = 4;
+  static const double SHARE = 0.02, SLACK = 6;
   double shortfall = 0;
   size_t strong = 0;
   for (const Decoy *decoy = decoys; decoy < decoys + count; decoy++) {
@@ -54,7 +60,7 @@ static double scale_of_gaps(const Decoy *decoys, size_t count, int resolution) {
 // They are known by standing far above the other rivals, as the view itself does. If the symmetry
 // is too rough for that, they must stand twice as far.
 static void mark_near_copies(Decoy *decoys, size_t count, int resolution) {
-  enum { MOST_COPIES = 3, FAR_ABOVE = 4 };
+  enum { MOST_COPIES = 3, FAR_ABOVE = 5 };
   double far = FAR_ABOVE * scale_of_gaps(decoys, count, resolution);
   float ranked[RIVALS];
   for (Decoy *decoy = decoys; decoy < decoys + count; decoy++) {
@@ -68,8 +74,18 @@ static void mark_near_copies(Decoy *decoys, size_t count, int resolution) {
   }
 }
 
-static Tail fit_tail(const Decoy *decoys, size_t count, int size_class, int resolution,
-                     size_t strong) {
+// Among scattered patterns, a few that match one another nearly whole are variants of one object.
+// They say nothing of what chance does to the rest.
+static void leave_out_variants(Decoy *decoys, size_t count) {
+  size_t strong = 0;
+  for (const Decoy *decoy = decoys; decoy < decoys + count; decoy++)
+    strong += decoy->count && decoy->rivals->log_false_alarms < 0;
+  for (Decoy *decoy = decoys; 2 * strong < count && decoy < decoys + count; decoy++)
+    if (decoy->count && decoy->rivals->is_nearly_whole) decoy->count = 0;
+}
+
+static Tail fit_tail(const Decoy *decoys, size_t count, PatternKind kind, int size_class,
+                     int resolution, size_t strong) {
   float ranked[MOST_DECOYS * RIVALS];
   size_t matches = 0;
   for (const Decoy *decoy = decoys; decoy < decoys + count; decoy++)
@@ -82,20 +98,25 @@ static Tail fit_tail(const Decoy *decoys, size_t count, int size_class, int reso
   Tail tail = {.scale = 1};
   for (size_t i = LENGTH(LENGTHS); i-- > 0;) {
     size_t length = CLAMP((size_t)(LENGTHS[i] * (double)strong), SHORTEST_TAIL, matches - 1);
+    if (i == 0 || kind == PATTERN_OUTLINE) length = MIN(length, LONGEST_TAIL);
     float excess = 0;
     for (size_t at = 0; at < length; at++) excess += ranked[at] - ranked[length];
-    tail = (Tail){(float)length / (float)count, ranked[length],
+    tail = (Tail){MARGIN * (float)length / (float)count, ranked[length],
                   fmaxf(excess / (float)length, tail.scale)};
   }
   return tail;
 }
 
-void tails_fit(Decoy *decoys, size_t count, Tail tails[SIZE_CLASSES][RESOLUTIONS]) {
-  for (int resolution = 0; resolution < RESOLUTIONS; resolution++)
+void tails_fit(Decoy *decoys, size_t count, PatternKind kind,
+               Tail tails[SIZE_CLASSES][RESOLUTIONS]) {
+  // Outlines all match at a coarse resolution.
+  int resolutions = kind == PATTERN_OUTLINE ? 1 : RESOLUTIONS;
+  for (int resolution = 0; count && decoys->keeps_shape && resolution < resolutions; resolution++)
     mark_near_copies(decoys, count, resolution);
+  if (kind == PATTERN_SCATTERED) leave_out_variants(decoys, count);
   for (int size_class = 0; size_class < SIZE_CLASSES; size_class++) {
     size_t strong = strong_decoys(decoys, count, size_class);
-    for (int resolution = 0; strong && resolution < RESOLUTIONS; resolution++)
-      tails[size_class][resolution] = fit_tail(decoys, count, size_class, resolution, strong);
+    for (int resolution = 0; strong && resolution < resolutions; resolution++)
+      tails[size_class][resolution] = fit_tail(decoys, count, kind, size_class, resolution, strong);
   }
 }

@@ -1,26 +1,25 @@
 #include "verify/verdict.h"
 
-// A tail comes from a small sample, and a match has several to choose from.
-static const double MARGIN = 5;
-
 bool calibration_is_active(const Calibration *calibration) {
-  for (DecoyKind kind = 0; kind < DECOY_KINDS; kind++)
-    for (int size = 0; size < SIZE_CLASSES; size++)
-      if (calibration->tails[kind][size]->rate > 0) return true;
+  for (PatternKind kind = 0; kind < PATTERN_KINDS; kind++)
+    for (DecoyKind decoy = 0; decoy < DECOY_KINDS; decoy++)
+      for (int size = 0; size < SIZE_CLASSES; size++)
+        if (calibration->tails[kind][decoy][size]->rate > 0) return true;
   return false;
 }
 
 static double log_tail(Tail tail, double evidence) {
-  return log(MARGIN * tail.rate) - (evidence - tail.start) / tail.scale;
+  return logf(tail.rate) - (evidence - tail.start) / tail.scale;
 }
 
 double verdict_log_false_alarms(const Calibration *calibration, const Views *views,
                                 const Match *match, double log_caution) {
-  if (match->view < 0) return INFINITY;
-  int size = size_class_of(views, match);
   double worst = match->log_false_alarms;
-  for (DecoyKind kind = 0; kind < DECOY_KINDS; kind++) {
-    const Tail *tails = calibration->tails[kind][size];
+  if (!calibration || !(worst < 0)) return worst + log_caution;
+  FeatureMap view = views_map(views, (size_t)match->view);
+  PatternKind kind = pattern_kind_of(view);
+  for (DecoyKind decoy = 0; decoy < DECOY_KINDS; decoy++) {
+    const Tail *tails = calibration->tails[kind][decoy][size_class_of(view)];
     if (!(tails->rate > 0)) continue;
     log_caution = 0;
     double least = INFINITY;

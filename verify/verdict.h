@@ -11,21 +11,24 @@
 //
 // On a lattice chance matches are exact, and so an exact fit proves nothing. Among outlines it is
 // the only proof. A match's evidence is therefore read at several resolutions, each with a tail of
-// its own, and the one that chance explains least counts. Views of different sizes have different
-// tails too, since a small view could never give the evidence that chance gives a large one.
+// its own, and the one that chance explains least counts.
+//
+// Views of each kind and size have their own tails, from decoys of that kind, so that a few
+// outlines cost scattered patterns nothing.
 #pragma once
 
+#include "signal/pattern_kind.h"
 #include "signal/views.h"
 #include "verify/match.h"
 
-typedef enum { DECOY_MIRRORED, DECOY_RECOMBINED, DECOY_BENT, DECOY_KINDS } DecoyKind;
+// stimulus/decoys.h has these. The second is bent if its view is an outline, and else recombined.
+typedef enum { DECOY_MIRRORED, DECOY_ALTERED, DECOY_POOLED, DECOY_KINDS } DecoyKind;
 
 enum { SIZE_CLASSES = 6 };
 
-// By the features of the view that matched: under 7, 14, 28, 56 or 112, and the rest.
-static inline int size_class_of(const Views *views, const Match *match) {
-  int features = views_map(views, (size_t)match->view).count;
-  return MIN(features < 7 ? 0 : ilogb(features / 3.5), SIZE_CLASSES - 1);
+// By its features: under 7, 14, 28, 56 or 112, or more.
+static inline int size_class_of(FeatureMap view) {
+  return MIN(view.count < 7 ? 0 : ilogb(view.count / 3.5), SIZE_CLASSES - 1);
 }
 
 typedef struct {
@@ -34,12 +37,12 @@ typedef struct {
 
 // What a network has learned of chance. All zeros leaves every verdict to the law.
 typedef struct {
-  Tail tails[DECOY_KINDS][SIZE_CLASSES][RESOLUTIONS];
+  Tail tails[PATTERN_KINDS][DECOY_KINDS][SIZE_CLASSES][RESOLUTIONS];
 } Calibration;
 
 // Whether decoys have matched better than the law allows.
 bool calibration_is_active(const Calibration *calibration);
 
-// Where no tail applies, the law's number is multiplied by the caution.
+// With no calibration, or where no tail applies, it is the law's number times the caution.
 double verdict_log_false_alarms(const Calibration *calibration, const Views *views,
                                 const Match *match, double log_caution);

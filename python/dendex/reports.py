@@ -68,6 +68,7 @@ class NetworkReport(TypedDict):
     synapses: int
     bytes: int
     lesions: int
+    regular: bool
     tile: float | None
     pools: list[Pool]
     config: str

@@ -1,5 +1,6 @@
 """`detected` can be trusted on lattices, rows and outlines, as on scattered points."""
 
+import json
 from functools import partial
 from pathlib import Path
 
@@ -25,6 +26,7 @@ FAMILIES = {
     "grid": families.lattice,
     "crowded grid": partial(families.lattice, count=20),
     "hexagonal": partial(families.lattice, side=9, count=12, second=1j ** (2 / 3)),
+    "oblique": partial(families.lattice, second=0.37 + 0.9j),
     "row": families.row,
     "pins": families.pins,
     "outline": families.outline,
@@ -78,10 +80,64 @@ def test_a_search_does_not_stop_at_a_twin_that_explains_less(rng):
     assert share(row["object"] == str(60 + i) for i, row in enumerate(rows)) >= 0.95
 
 
-def test_large_outlines_do_not_silence_small_patterns(rng):
-    library = [families.scattered(rng) for _ in range(50)]
-    train_on(library + [0.7 * families.outline(rng, 40) for _ in range(50)])
-    assert hits(rng, library, range(50)) >= 0.95
+FACE = (
+    np.array(
+        [-3 - 2j, -1 - 2j, 1 - 2j, 3 - 2j, -3.4 - 3j, 3.4 - 3j, 0, -0.8 + 0.7j, 0.8 + 0.7j, 4j]
+    )
+    / 4
+)
+MINORITIES = {
+    "outlines": lambda rng: 0.7 * families.outline(rng, 13),
+    "grids": lambda rng: families.lattice(rng) / 4,
+    "near-copies of a face": lambda rng: families.jittered(rng, FACE, 0.02),
+}
+
+
+@pytest.mark.parametrize("minority", MINORITIES)
+def test_a_regular_minority_costs_scattered_patterns_nothing(minority, rng):
+    library = [families.scattered(rng) for _ in range(100)]
+    train_on(library + [MINORITIES[minority](rng) for _ in range(8)])
+    scenes = [
+        np.append(families.jittered(rng, own, 0.008)[:7], families.scattered(rng, 7))
+        for own in library
+    ]
+    assert detected(answers_to("net.h5", scenes)) >= 0.97
+
+
+def test_a_minority_on_a_grid_has_its_own_verdict(rng):
+    train_on(
+        [4 * families.scattered(rng) for _ in range(1000)]
+        + [families.lattice(rng) for _ in range(10)]
+    )
+    assert false_alarms(rng, families.lattice) <= 0.025
+
+
+def test_many_views_of_one_object_are_no_library(rng):
+    pattern = families.lattice(rng)
+    rows = "".join(f"{i},a,{p.real},{p.imag}\n" for i in range(60) for p in pattern)
+    Path("objects.csv").write_text("scene,object,x,y\n" + rows)
+    dendex("train", "objects.csv", "--out", "net.h5")
+    assert false_alarms(rng, families.lattice) <= 0.025
+
+
+def test_patterns_about_shared_landmarks_are_told_from_strangers(rng):
+    mean = families.scattered(rng, 16)
+    library = [families.jittered(rng, mean, 0.06) for _ in range(60)]
+    train_on(library)
+    assert hits(rng, library, range(60)) >= 0.95
+    assert false_alarms(rng, lambda rng: families.jittered(rng, mean, 0.06)) <= 0.025
+
+
+def test_a_stray_beside_a_row_is_no_evidence(rng):
+    draw = partial(families.pins, rows=1, places=40, count=12)
+    train_on([draw(rng) for _ in range(100)])
+    assert false_alarms(rng, lambda rng: np.append(draw(rng), 20 + 10j)) <= 0.025
+
+
+@pytest.mark.parametrize("objects", [1, 10, 200])
+def test_scattered_patterns_are_left_to_the_law(objects, rng):
+    net = train_on([families.scattered(rng) for _ in range(objects)])
+    assert json.loads(dendex("inspect", net, "--json").stdout)["regular"] is False
 
 
 @each_mode
@@ -119,7 +175,7 @@ def grid(rng):
     library = [families.lattice(rng) for _ in range(80)]
     write_points("scenes.csv", "scene", [families.lattice(rng) for _ in range(100)])
     train_on(library, sets=["dendrite.tile=0.2"])
-    assert chance_of("net.h5").any()
+    assert json.loads(dendex("inspect", "net.h5", "--json").stdout)["regular"] is True
     return library
 
 
@@ -139,10 +195,10 @@ def test_a_checkpoint_without_it_learns_chance_as_it_is_used(grid):
     assert recognize("net.h5", "scenes.csv") == rows and detected(rows) <= 0.02
 
 
-def test_chance_is_learned_again_for_another_tolerance(grid):
-    wider = ["verify.tolerance=2"]
-    rows = recognize("net.h5", "scenes.csv", sets=wider)
-    train_on(grid, sets=["dendrite.tile=0.2", *wider])
+@pytest.mark.parametrize("setting", ["verify.tolerance=2", "shifter.effort=5"])
+def test_chance_is_learned_again_when_a_key_changes_it(grid, setting):
+    rows = recognize("net.h5", "scenes.csv", sets=[setting])
+    train_on(grid, sets=["dendrite.tile=0.2", setting])
     assert recognize("net.h5", "scenes.csv") == rows
 
 

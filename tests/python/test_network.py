@@ -171,3 +171,13 @@ def test_notices_become_warnings(net):
     with pytest.warns(dendex.DendexWarning, match="too few features to learn: dot") as caught:
         net.expose({"dot": [[0, 0]]})
     assert caught[0].filename == __file__
+
+
+def test_a_new_kind_of_pattern_renews_the_verdict():
+    rng = np.random.default_rng(1)
+    net = dendex.train(rng.uniform(0, 8, (400, 10, 2)), range(400))
+    net.recognize(rng.uniform(0, 8, (1, 10, 2)))
+    cells = np.argsort(rng.random((140, 64)))[:, :10]
+    grids = np.stack([cells % 8, cells // 8], axis=-1)
+    net.expose(grids[:40], range(400, 440))
+    assert net.recognize(grids[40:]).detected.mean() <= 0.03

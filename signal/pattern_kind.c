@@ -1,0 +1,92 @@
+#include "signal/pattern_kind.h"
+
+#include "base/sort.h"
+
+enum { SAMPLED = 16, PATCH = 12 };
+
+static float apart(const Feature *a, const Feature *b) {
+  return squared((float)(a->x - b->x), (float)(a->y - b->y));
+}
+
+// Lists the features nearest to a place, the nearest first. There is room for one more than `most`.
+static size_t nearest_to(FeatureMap view, const Feature *place, size_t most, Feature *nearest) {
+  size_t count = 0;
+  for (const Feature *at = view.at; at < view.at + view.count; at++)
+    count = keep_best(nearest, count, most, *at, apart(at, place) < apart(&other, place));
+  return count;
+}
+
+static const Feature *sample_of(FeatureMap view, int number) {
+  return &view.at[number * view.count / MIN(view.count, SAMPLED)];
+}
+
+static bool is_outline(FeatureMap view, Spread spread) {
+  enum { FEWEST = 12 };
+  if (view.count < FEWEST || sqrt(spread_determinant(spread)) < 0.15 * (spread.xx + spread.yy))
+    return false;
+  int sampled = MIN(view.count, SAMPLED), between = 0;
+  for (int i = 0; i < sampled; i++) {
+    Feature near[4];
+    nearest_to(view, sample_of(view, i), 3, near);
+    // By the law of cosines, the angle at the feature is over 120 degrees.
+    float first = apart(near, near + 1), second = apart(near, near + 2);
+    between += apart(near + 1, near + 2) > first + second + sqrtf(first * second);
+  }
+  return 3 * between >= 2 * sampled;
+}
+
+// Two steps are equal if they differ by under 1% of the radius. Twelve scattered features have two
+// pairs of equal steps about once in two hundred. A parallelogram makes two such pairs, which are
+// counted as one by taking the midpoints of its diagonals.
+static bool is_lattice(FeatureMap view, Spread spread) {
+  Feature patch[PATCH + 1], middles[PATCH * (PATCH + 1) / 2];
+  size_t count = nearest_to(view, &(Feature){spread.x, spread.y}, PATCH, patch), pairs = 0;
+  double within = 0.005 * spread_radius(spread_of((FeatureMap){patch, (int)count}));
+  int repeats = 0;
+  for (size_t i = 0; i < count; i++)
+    for (size_t j = 0; j <= i; j++, pairs++) {
+      middles[pairs] = feature_at((patch[i].x + patch[j].x) / 2, (patch[i].y + patch[j].y) / 2);
+      for (size_t other = 0; other < pairs; other++)
+        repeats += apart(&middles[pairs], &middles[other]) < within * within;
+    }
+  return repeats >= 2;
+}
+
+// Whether most features have another where the mirror that swaps two directions puts them.
+static bool is_mirrored(FeatureMap view, Spread spread, const Feature *from, const Feature *to) {
+  double turn =
+      atan2(from->y - spread.y, from->x - spread.x) + atan2(to->y - spread.y, to->x - spread.x);
+  Similarity mirror = {cos(turn), sin(turn), spread.x, spread.y};
+  double within = 0.4 * spread_radius(spread) / sqrt(view.count);
+  int sampled = MIN(view.count, SAMPLED), missed = 0;
+  for (int i = 0; i < sampled && 5 * missed <= sampled; i++) {
+    const Feature *own = sample_of(view, i);
+    Feature image = similarity_move(mirror, feature_at(own->x - spread.x, spread.y - own->y)),
+            near[2];
+    nearest_to(view, &image, 1, near);
+    missed += apart(near, &image) > within * within;
+  }
+  return 5 * missed <= sampled;
+}
+
+// A mirror takes the outermost feature to one of the few outermost.
+static bool is_symmetric(FeatureMap view, Spread spread) {
+  enum { OUTERMOST = 4 };
+  Feature middle = {spread.x, spread.y}, outermost[OUTERMOST + 1];
+  size_t count = 0;
+  for (const Feature *at = view.at; at < view.at + view.count; at++)
+    count =
+        keep_best(outermost, count, OUTERMOST, *at, apart(at, &middle) > apart(&other, &middle));
+  for (size_t i = 0; i < count; i++)
+    if (is_mirrored(view, spread, outermost, &outermost[i])) return true;
+  return false;
+}
+
+PatternKind pattern_kind_of(FeatureMap view) {
+  if (view.count < 4) return PATTERN_SCATTERED;
+  Spread spread = spread_of(view);
+  return is_outline(view, spread)     ? PATTERN_OUTLINE
+         : is_lattice(view, spread)   ? PATTERN_LATTICE
+         : is_symmetric(view, spread) ? PATTERN_SYMMETRIC
+                                      : PATTERN_SCATTERED;
+}

@@ -1,0 +1,15 @@
+// What kind of pattern a view is, by its geometry alone. Chance treats the kinds very differently,
+// so the network learns about each apart.
+#pragma once
+
+#include "signal/geometry.h"
+
+typedef enum {
+  PATTERN_SCATTERED,  // none of the others
+  PATTERN_OUTLINE,    // most features lie between their two nearest neighbours, and not in one row
+  PATTERN_LATTICE,    // the steps between features repeat, as on a grid or in a row
+  PATTERN_SYMMETRIC,  // it is its own mirror image
+  PATTERN_KINDS
+} PatternKind;
+
+PatternKind pattern_kind_of(FeatureMap view);

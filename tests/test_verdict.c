@@ -1,0 +1,93 @@
+// The parts of the verdict: kinds of pattern, decoys, and the fit of their tails.
+#include "stimulus/decoys.h"
+#include "tests/patterns.h"
+#include "tests/support.h"
+#include "verify/tails.h"
+
+SUITE(verdict);
+
+// Ten cells of an oblique lattice.
+static Pattern on_a_lattice(Random *random) {
+  Pattern pattern = {0};
+  for (int cell = 0; cell < 64; cell++) {
+    int column = cell % 8, row = cell / 8;
+    if (random_below(random, (uint64_t)(64 - cell)) < (uint64_t)(10 - pattern.count))
+      pattern.at[pattern.count++] = feature_at(column + 0.37 * row, 0.9 * row);
+  }
+  return pattern;
+}
+
+Test(verdict, patterns_are_sorted_by_their_geometry_at_any_pose) {
+  Random random = seeded(1);
+  int right[PATTERN_KINDS] = {0};
+  for (int trial = 0; trial < 100; trial++) {
+    Pattern patterns[PATTERN_KINDS] = {0}, *symmetric = &patterns[PATTERN_SYMMETRIC];
+    pattern_scatter(&patterns[PATTERN_SCATTERED], 10, 1, 0, &random);
+    patterns[PATTERN_LATTICE] = on_a_lattice(&random);
+    pattern_scatter(symmetric, 5, 1, 0, &random);
+    for (int i = 0; i < 5; i++)
+      symmetric->at[symmetric->count++] = feature_at(-symmetric->at[i].x, symmetric->at[i].y);
+    for (int i = 0; i < 24; i++) {
+      double turn = i * M_PI / 12, radius = 1 + 0.2 * sin(3 * turn + trial);
+      patterns[PATTERN_OUTLINE].at[patterns[PATTERN_OUTLINE].count++] =
+          feature_at(radius * cos(turn), radius * sin(turn));
+    }
+    for (PatternKind kind = 0; kind < PATTERN_KINDS; kind++) {
+      pattern_move(&patterns[kind], (DendexPose){5, -3, 7.0 * trial, 1 + trial});
+      pattern_shuffle(&patterns[kind], &random);
+      right[kind] += pattern_kind_of(pattern_map(&patterns[kind])) == kind;
+    }
+  }
+  for (PatternKind kind = 0; kind < PATTERN_KINDS; kind++)
+    cr_expect(right[kind] >= 90, "%d of kind %d", right[kind], kind);
+}
+
+Test(verdict, a_recombined_decoy_is_on_the_lattice_and_off_the_view) {
+  Random random = seeded(2);
+  Features decoy = {0};
+  int made = 0;
+  for (int trial = 0; trial < 50; trial++) {
+    Pattern view = on_a_lattice(&random);
+    must(decoy_recombine(pattern_map(&view), 0.1, &random, &decoy));
+    cr_assert(decoy.count == 0 || decoy.count == 10);
+    made += decoy.count > 0;
+    for (const Feature *at = decoy.at; at < decoy.at + decoy.count; at++) {
+      must_be_near(remainder(at->y / 0.9, 1), 0, 1e-9);
+      must_be_near(remainder(at->x - 0.37 * at->y / 0.9, 1), 0, 1e-9);
+      for (int i = 0; i < view.count; i++)
+        cr_assert(hypot(at->x - view.at[i].x, at->y - view.at[i].y) > 0.5);
+    }
+  }
+  cr_assert(made >= 45, "%d", made);
+  free(decoy.at);
+}
+
+// Each decoy's matches fall as a Poisson process with exp(-(evidence - 30) / 5) above any evidence.
+static void draw_decoys(Decoy *decoys, size_t count, Random *random) {
+  for (Decoy *decoy = decoys; decoy < decoys + count; decoy++) {
+    *decoy = (Decoy){RIVALS, .keeps_shape = true};
+    double expected = 0;
+    for (int i = 0; i < RIVALS; i++) {
+      expected -= log(1 - random_unit(random));
+      float evidence = (float)(30 - 5 * log(expected));
+      decoy->rivals[i] = (Rival){1, false, -evidence, {evidence}};
+    }
+  }
+}
+
+Test(verdict, a_tail_recovers_its_law_and_ignores_near_copies) {
+  static Decoy decoys[MOST_DECOYS];
+  for (int copies = 0; copies < 2; copies++) {
+    Random random = seeded(3);
+    draw_decoys(decoys, MOST_DECOYS, &random);
+    for (int i = 0; copies && i < MOST_DECOYS; i += 3)
+      decoys[i].own_evidence[0] = decoys[i].rivals->evidence[0] = 120;
+    Tail tails[SIZE_CLASSES][RESOLUTIONS] = {0};
+    tails_fit(decoys, MOST_DECOYS, PATTERN_LATTICE, tails);
+    Tail tail = tails[1][0];
+    cr_assert(tails[0][0].rate == 0 && tails[1][1].rate == 0);
+    must_be_near(tail.scale, 5.5, 1);
+    // At 50 the law gives 0.018, and the fit has a margin of 4.
+    must_be_near(log(tail.rate) - (50 - tail.start) / tail.scale, log(4 * 0.018), 0.9);
+  }
+}
