@@ -47,7 +47,7 @@ $(BUILD)/%.o: %.c Makefile
 	@echo "cc $<"
 	@$(COMPILE) -MMD -MP -c $< -o $@
 
-$(BUILD)/sim/shipped.o: $(wildcard configs/*.yaml)
+$(BUILD)/api/shipped.o: $(wildcard configs/*.yaml)
 
 $(BUILD)/dendex: $(call objects,cli) $(LIBRARY_OBJECTS)
 	@$(COMPILE) $(LDFLAGS) $^ $(LDLIBS) -o $@

@@ -37,6 +37,7 @@ typedef struct {
   bool uses_angles, needs_angles;  // tiles are tuned to orientation; and no others are wired
   uint32_t types;                  // that have tiles, onto which others fold; 0 if all have
   bool collides;                   // unrelated branches may be hashed to one unit
+  float log_chances[MOST_POOLS];   // unless it is 0, a pool's chance does not depend on the scene
   Damage tiles, branches, pools, units;
 } Dendrites;
 

@@ -77,6 +77,19 @@ float objects_access(const Objects *objects, uint64_t unit, uint32_t object) {
   return !reaches ? 0 : objects->priors ? objects->priors[object] : 1;
 }
 
+static ALWAYS_INLINE double drive_of(const Objects *objects, int pool, const Firing *firing) {
+  return exp((double)firing->log_activation - (objects->memory->params.chance ? objects->log_chance[pool] : 0));
+}
+
+double objects_input(const Objects *objects, int pool, const Firing *firing, uint32_t object) {
+  const Memory *memory = objects->memory;
+  float access = objects_access(objects, firing->unit, object);
+  if (access == 0) return 0;
+  size_t row = index_find(&memory->matrix.units, firing->unit);
+  double unit_count = (double)array_get(&memory->matrix.counts, row) + memory->params.pseudocount;
+  return drive_of(objects, pool, firing) * ((double)matrix_count(&memory->matrix, row, object) / unit_count) * access;
+}
+
 static ALWAYS_INLINE ObjectUnit *object_unit_of(Objects *objects, uint32_t object) {
   if (objects->slots[object]) return objects_find(objects, object);
   ObjectUnit *added = &objects->active.at[objects->active.count++];
@@ -179,8 +192,7 @@ static ALWAYS_INLINE Reading reading_of(Objects *objects, int pool, const Firing
   const LearnParams *params = &objects->memory->params;
   Reading reading = {.firing = firing, .drive = objects->fineness[pool]};
   if (params->rule == RULE_MAX_POSTERIOR)
-    reading.drive =
-        exp((double)firing->log_activation - (params->chance ? objects->log_chance[pool] : 0));
+    reading.drive = drive_of(objects, pool, firing);
   if (adds_up(params->rule)) {
     float activation = params->rule == RULE_SUM ? expf(firing->log_activation) : 1;
     reading.drive = max_map_raise(&objects->activations, firing->unit, activation);

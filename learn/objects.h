@@ -64,6 +64,9 @@ bool learn_read(Objects *objects);
 // stops it.
 float objects_access(const Objects *objects, uint64_t unit, uint32_t object);
 
+// What a firing gives one object under the maximum, whatever the rule.
+double objects_input(const Objects *objects, int pool, const Firing *firing, uint32_t object);
+
 // The least activation, as a logarithm, with which a unit of a pool could still reach the top.
 static inline float objects_faintest(const Objects *objects, int pool) {
   return objects->log_floor + (objects->memory->params.chance ? objects->log_chance[pool] : 0);

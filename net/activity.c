@@ -44,6 +44,7 @@ void activity_free(Activity *activity) {
   objects_free(&activity->objects);
   free(activity->warped.at);
   free(activity->standard.at);
+  free(activity->abridged.at);
   free(activity->agenda.at);
   free(activity->findings.at);
   free(activity);
@@ -67,7 +68,8 @@ void activity_perceive(Activity *activity) {
   bool trained = net_object_count(net);
   Perceiving how = {activity->dendrites->mode == FIRE_LEARNING,
                     trained && !net_has_trait(net, TRAIT_TYPE),
-                    trained && !net_has_trait(net, TRAIT_ANGLE), .beat = &activity->beat};
+                    trained && !net_has_trait(net, TRAIT_ANGLE),  .beat = &activity->beat,
+                    percept->given.at && percept->given.at == activity->warped.at, &net->shifter.map, net->shifter.tile};
   for (int i = 0; i < net->dendrites.params.sizes.count; i++)
     how.sizes |= 1u << pool_size(&net->dendrites, i);
   activity->failed |= !front_end->perceive(net_own(net, SEAM_FRONT_END),
@@ -90,10 +92,22 @@ void activity_begin(Activity *activity, Trial trial) {
                        net->dendrites.smallest, activity->dendrites->mode == FIRE_LEARNING);
 }
 
+// A view's copies come one after another, so it is abridged only for the first.
+static FeatureMap abridge(Activity *activity, FeatureMap view) {
+  const FrontEnd *front_end = net_variant(activity->net, SEAM_FRONT_END);
+  if (!front_end->abridge) return view;
+  if (view.at != activity->unabridged.at || view.count != activity->unabridged.count) {
+    activity->abridged.count = 0;
+    activity->failed |= !front_end->abridge(activity->unabridged = view, &activity->abridged);
+  }
+  return (FeatureMap){activity->abridged.at, (int)activity->abridged.count};
+}
+
 void activity_begin_exposure(Activity *activity, FeatureMap view, Exposure exposure) {
   const Net *net = activity->net;
   uint64_t seed = (uint64_t)net->seed;
   if (exposure.copy) {
+    view = abridge(activity, view);
     activity->failed |= !features_copy(&activity->warped, &view);
     warp_features(&net->warping, seed, exposure.copy, activity->warped.at, activity->warped.count);
   }
@@ -103,17 +117,28 @@ void activity_begin_exposure(Activity *activity, FeatureMap view, Exposure expos
   activity_begin(activity, (Trial){seed, (uint64_t)1 << 63 | exposure.copy << 40 | exposure.view});
 }
 
+static void route(Activity *activity, Fixation fixation) {
+  shifter_route(&activity->net->shifter, &activity->attention, fixation, activity->trial,
+                &activity->shifted, traces_find(activity_traces(activity), &relay_probe));
+  activity->failed |= activity->attention.failed;
+}
+
+bool activity_route(Activity *activity) {
+  const PlannedFixation *next = activity->failed ? NULL : attention_next(&activity->attention);
+  if (next) route(activity, next->fixation);
+  return next && heartbeat(&activity->beat, 1 << 12);
+}
+
 bool activity_fixate(Activity *activity) {
   const Wiring *wiring = net_variant(activity->net, SEAM_WIRING);
   DendriteState *dendrites = activity->dendrites;
   const PlannedFixation *next = activity->failed ? NULL : attention_next(&activity->attention);
-  if (!next || !heartbeat(&activity->beat, 16 * (size_t)next->routed * next->routed)) return false;
+  if (!next || !heartbeat(&activity->beat, 16 * (size_t)next->routed * next->routed + 1024)) return false;
   if (activity->recorder) recorder_fixate(activity->recorder, activity->fixations, next->fixation);
   activity->fixations++;
   if (next->routed < dendrites->useful_size) return true;
 
-  shifter_route(&activity->net->shifter, &activity->attention, next->fixation, activity->trial,
-                &activity->shifted, traces_find(activity_traces(activity), &relay_probe));
+  route(activity, next->fixation);
   Volley volley;
   for (dendrites->volleys = 0; dendrites->fired.count = 0, wiring->fire(dendrites, &volley);
        dendrites->volleys++)

@@ -3,7 +3,7 @@
 
 #include "learn/objects.h"
 #include "net/record.h"
-#include "shifter/relay.h"
+#include "shifter/route.h"
 
 typedef struct {
   size_t top;       // findings wanted
@@ -46,7 +46,8 @@ struct Activity {
   void *scratch[SEAMS];  // of the chosen variants
 
   Look look;
-  Features warped, standard;
+  Features warped, standard, abridged;
+  FeatureMap unabridged;  // the view that `abridged` is of
   Percept percept;
   Attention attention;
   ShiftedMap shifted;
@@ -79,6 +80,8 @@ void activity_perceive(Activity *activity);
 // The same, and then plans the fixations.
 void activity_begin(Activity *activity, Trial trial);
 void activity_begin_exposure(Activity *activity, FeatureMap view, Exposure exposure);
+// Takes the next fixation through the shifter alone. False if there is none left.
+bool activity_route(Activity *activity);
 // Takes the next fixation through the shifter and the dendrites. False if there is none left.
 bool activity_fixate(Activity *activity);
 

@@ -1,7 +1,6 @@
 #include "net/growth.h"
 
 #include "net/checkpoint.h"
-#include "net/replay.h"
 #include "net/training_estimate.h"
 
 // Recall can read any arrays safely, but merging relies on the units' order.
@@ -68,16 +67,31 @@ bool growth_merge(Growth *growth, Merge merge, const Source *others, size_t coun
   return growth->merged = true;
 }
 
+// The network's views, and then these.
+static bool join_views(const Growth *growth, const ViewSource *views, size_t count, Views *joined, Job *job) {
+  LIST(ViewSource) sources = {0};
+  bool ok = ((list_push(&sources, (ViewSource){.views = &growth->net->verifier.views}) && list_append(&sources, views, count)) || fail_memory(job)) &&
+            views_join(joined, sources.at, sources.count, names_count(&growth->names), job);
+  free(sources.at);
+  return ok;
+}
+
+bool growth_recruit(Growth *growth, const ViewSource *views, size_t count, Job *job) {
+  Views joined = {0};
+  bool ok = !net_gives(growth->net, RECRUITING) ||
+            (join_views(growth, views, count, &joined, job) && derived_open(growth->net, &growth->recruits, &joined, true, job));
+  views_free(&joined);
+  return ok || training_advise(job);
+}
+
 bool growth_commit(Growth *growth, const ViewSource *views, size_t count, Job *job) {
   Net *net = growth->net;
-  LIST(ViewSource) sources = {0};
   Array names = {0}, traits = {0};
   Views joined = {0};
-  bool ok = (list_push(&sources, (ViewSource){.views = &net->verifier.views}) &&
-             list_append(&sources, views, count) && array_of_names(&names, &growth->names) &&
+  bool ok = (array_of_names(&names, &growth->names) &&
              array_copy(&traits, KIND_UNSIGNED, 1, growth->traits, TRAITS)) ||
             fail_memory(job);
-  ok = ok && views_join(&joined, sources.at, sources.count, names.count, job) &&
+  ok = ok && join_views(growth, views, count, &joined, job) &&
        net_derive(net, &joined, job);
   if (ok) {
     net->chance.outdated = true;
@@ -85,8 +99,8 @@ bool growth_commit(Growth *growth, const ViewSource *views, size_t count, Job *j
     SWAP(net->traits, traits);
     SWAP(net->verifier.views, joined);
     SWAP(net->memory.matrix, growth->matrix);
+    derived_close(net, &growth->recruits, true);
   }
-  free(sources.at);
   array_free(&names);
   array_free(&traits);
   views_free(&joined);
@@ -94,6 +108,7 @@ bool growth_commit(Growth *growth, const ViewSource *views, size_t count, Job *j
 }
 
 void growth_close(Growth *growth) {
+  if (growth->net) derived_close(growth->net, &growth->recruits, false);
   if (growth->merged) matrix_free(&growth->matrix);
   names_free(&growth->names);
 }

@@ -22,6 +22,10 @@ static bool show_view(void *context, size_t item, Activity *activity, Job *job) 
     activity_expose_copies(activity, views_map(showing->views, view), view);
     return true;
   }
+  for (size_t copy = 0; observer->take && copy < exposures_per_view(activity->net); copy++)
+    for (activity_begin_exposure(activity, views_map(showing->views, view), (Exposure){view, copy}); activity_route(activity);)
+      activity->failed |= !observer->take(observer->context, view, copy, &activity->shifted);
+  if (observer->take) return true;
   activity->percept = (Percept){views_map(showing->views, view)};
   activity_perceive(activity);
   return activity->failed || observer->see(observer->context, view, &activity->percept) ||
@@ -49,25 +53,40 @@ static bool derive(const Part *part, const Replay *replay, void **made, Job *job
   return part->stage->derive(*made, part->own, replay, job);
 }
 
-bool net_derive(Net *net, const Views *views, Job *job) {
+static void swap_arrays(const Part *part, char *own) {
+  EACH_SAVED (part->stage, saved)
+    SWAP(*(Array *)(own + saved->offset), *(Array *)part_member(part, saved->offset));
+}
+
+void derived_close(Net *net, Derived *derived, bool keep) {
+  EACH_PART (net, part) {
+    char *own = derived->others[part - net->parts];
+    if (!own) continue;
+    if (derived->installed && !keep) swap_arrays(part, own);
+    EACH_SAVED (part->stage, saved) array_free((Array *)(own + saved->offset));
+    free(own);
+  }
+  *derived = (Derived){0};
+}
+
+bool derived_open(Net *net, Derived *derived, const Views *views, bool recruiting, Job *job) {
   Replay replay = {views, (uint64_t)net->seed, show, net};
   Damage lesions[MOST_PARTS] = {0};
-  void *made[MOST_PARTS] = {0};
   bool ok = true;
   swap_lesions(net, lesions);
   EACH_PART (net, part)
-    if (ok && part->in_use && part->stage->derive)
-      ok = derive(part, &replay, &made[part - net->parts], job);
+    if (ok && part->in_use && part->stage->derive && recruiting == !!(part->stage->gives & RECRUITING))
+      ok = derive(part, &replay, &derived->others[part - net->parts], job);
   swap_lesions(net, lesions);
-  ok = ok && store_check(net->store, job);
-  EACH_PART (net, part) {
-    char *own = made[part - net->parts];
-    if (!own) continue;
-    EACH_SAVED (part->stage, saved) {
-      if (ok) SWAP(*(Array *)(own + saved->offset), *(Array *)part_member(part, saved->offset));
-      array_free((Array *)(own + saved->offset));
-    }
-    free(own);
-  }
+  if (!ok || !store_check(net->store, job)) return false;
+  EACH_PART (net, part)
+    if (derived->others[part - net->parts]) swap_arrays(part, derived->others[part - net->parts]);
+  return derived->installed = true;
+}
+
+bool net_derive(Net *net, const Views *views, Job *job) {
+  Derived derived = {0};
+  bool ok = derived_open(net, &derived, views, false, job);
+  derived_close(net, &derived, ok);
   return ok;
 }

@@ -213,4 +213,9 @@ void attention_free(Attention *attention) {
   free(attention->queue.at);
   max_map_free(&attention->steered);
   free(attention->unsorted.at);
+  free(attention->places.at);
+  free(attention->routed.x.at);
+  free(attention->routed.y.at);
+  free(attention->routed.orientation.at);
+  free(attention->routed.weight.at);
 }

@@ -10,7 +10,7 @@
 
 #include "base/max_map.h"
 #include "shifter/retina.h"
-#include "signal/percept.h"
+#include "signal/contours.h"
 
 typedef struct {
   Fixation fixation;
@@ -33,6 +33,9 @@ typedef struct {
   float log_strongest;
   double effort_left;
   double efforts[MOST_ROUTED + 1];  // by features routed: the smallest configurations among them
+  RoutedContours routed;            // at the latest fixation
+  Features places;                  // scratch space for lesions
+  bool failed;                      // memory ran out
 } Attention;
 
 // Fixations that would route fewer than `fewest` features are passed over. These two fail only for

@@ -4,11 +4,6 @@
 
 typedef enum { CONTROL_SHIFT, CONTROL_TURN, CONTROL_ZOOM } ControlKind;
 
-// Moves (x, y) to the origin, and then multiplies by the complex number (cos, -sin).
-typedef struct {
-  double x, y, cos, sin, zoom;
-} Transform;
-
 static const double MOST_STEPS = 0x1p52, FURTHEST_TILE = 7e5;
 
 static ALWAYS_INLINE int64_t quantise(double steps, double most) {
@@ -17,19 +12,16 @@ static ALWAYS_INLINE int64_t quantise(double steps, double most) {
 }
 
 static ALWAYS_INLINE Control control_of(const Shifter *shifter, const Retina *retina,
-                                        const ShiftedMap *shifted, Trial trial) {
+                                        const Feature *a, const Feature *b, Fixation fixation, Trial trial) {
   const ShifterParams *params = &shifter->params;
-  if (params->frame == FRAME_NONE) return (Control){0};
-  const Feature *a = &retina->scene.at[shifted->source[0]];
-  const Feature *b = &retina->scene.at[shifted->source[shifted->anchors - 1]];
   double steps = SHIFT_STEPS_PER_GRAIN / retina->grain, dx = b->x - a->x, dy = b->y - a->y;
   double x = (a->x + b->x) / 2 * steps, y = (a->y + b->y) / 2 * steps, turns = 0, octaves = 0;
   if (params->frame == FRAME_ORIENT) turns = remainder(a->angle / 360.0, 1);
   if (params->frame >= FRAME_PAIR) turns = direction_of((float)(dx * steps), (float)(dy * steps));
-  if (params->frame == FRAME_PAIR_SCALE) octaves = log2(dx * dx + dy * dy) / 2;
+  if (params->frame == FRAME_PAIR_SCALE && a != b) octaves = log2(dx * dx + dy * dy) / 2;
   if (RARELY(params->noise > 0 || params->turn_noise > 0)) {
     Random random = random_stream(trial.seed, FOR_SHIFTER_NOISE, trial.number,
-                                  fixation_code(shifted->fixation));
+                                  fixation_code(fixation));
     x += params->noise * SHIFT_STEPS_PER_GRAIN * random_normal(&random);
     y += params->noise * SHIFT_STEPS_PER_GRAIN * random_normal(&random);
     if (params->frame != FRAME_TRANSLATE)
@@ -50,13 +42,6 @@ static ALWAYS_INLINE Transform transform_of(const Shifter *shifter, double grain
   return (Transform){(double)control.x * step, (double)control.y * step,
                      zoom * (coarse.cos * fine.cos - coarse.sin * fine.sin),
                      zoom * (coarse.sin * fine.cos + coarse.cos * fine.sin), zoom};
-}
-
-static ALWAYS_INLINE void transform_apply(Transform by, const Feature *feature, double *x,
-                                          double *y) {
-  double dx = feature->x - by.x, dy = feature->y - by.y;
-  *x = by.cos * dx + by.sin * dy;
-  *y = by.cos * dy - by.sin * dx;
 }
 
 // The digits of a control signal from `digit` up.
@@ -114,9 +99,29 @@ static void step_through_stages(const Shifter *shifter, const Retina *retina, Co
     }
 }
 
+Control relay_control(const Shifter *shifter, const Retina *retina, Feature a, Feature b, Fixation fixation, Trial trial) {
+  return control_of(shifter, retina, &a, &b, fixation, trial);
+}
+
+Transform relay_transform(const Shifter *shifter, const Retina *retina, Control control) {
+  return transform_of(shifter, retina->grain, control);
+}
+
+void relay_lose(const Shifter *shifter, const Retina *retina, Control control, Feature *places, size_t count) {
+  for (ControlKind kind = CONTROL_SHIFT; kind <= CONTROL_ZOOM; kind++)
+    for (int digit = stage_count(shifter, retina, kind) - 1; digit >= 0; digit--) {
+      Transform so_far = transform_of(shifter, retina->grain, control_so_far(control, kind, digit));
+      for (Feature *place = places; place < places + count; place++) {
+        double x, y;
+        transform_apply(so_far, place, &x, &y);
+        if (!isnan(x) && damage_kills(&shifter->relays, relay_at(shifter, kind, digit, x, y))) place->x = NAN;
+      }
+    }
+}
+
 VECTORISED static Control route_directly(const Shifter *shifter, const Retina *retina, Trial trial,
                                          ShiftedMap *shifted) {
-  Control control = control_of(shifter, retina, shifted, trial);
+  Control control = shifted->anchors ? control_of(shifter, retina, &retina->scene.at[shifted->source[0]], &retina->scene.at[shifted->source[shifted->anchors - 1]], shifted->fixation, trial) : (Control){0};
   Transform whole = transform_of(shifter, retina->grain, control);
   double per_tile = 1 / shifter->tile;
   float turns = (float)control.turn / (1 << TURN_DIGITS);
@@ -163,11 +168,11 @@ static void route_spokes(const Shifter *shifter, const Attention *attention, Con
   spokes->starts[shifted->count] = count;
 }
 
-void shifter_route(const Shifter *shifter, Attention *attention, Fixation fixation, Trial trial,
+Control relay_route(const Shifter *shifter, Attention *attention, Fixation fixation, Trial trial,
                    ShiftedMap *shifted, Trace *trace) {
   shifted->fixation = fixation;
-  shifted->anchors = frame_anchors(shifter->params.frame);
   shifted->count = attention_gather(attention, fixation, shifted->source);
+  shifted->anchors = MIN(frame_anchors(shifter->params.frame), shifted->count);
   Control control = route_directly(shifter, &attention->retina, trial, shifted);
   shifted->has_spokes = attention->percept->drawing;
   if (shifted->has_spokes) route_spokes(shifter, attention, control, shifted);
@@ -189,4 +194,5 @@ void shifter_route(const Shifter *shifter, Attention *attention, Fixation fixati
     shifted->log_strength[i] +=
         (float)log(damage_spares(&shifter->shifted_map, shifted->x[i] * shifter->tile,
                                  shifted->y[i] * shifter->tile, shifter->tile));
+  return control;
 }

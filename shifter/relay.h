@@ -16,6 +16,24 @@ typedef struct {
   int64_t x, y, turn, zoom;
 } Control;
 
+// Moves (x, y) to the origin, and then multiplies by the complex number (cos, -sin).
+typedef struct {
+  double x, y, cos, sin, zoom;
+} Transform;
+
+static ALWAYS_INLINE void transform_apply(Transform by, const Feature *feature, double *x,
+                                          double *y) {
+  double dx = feature->x - by.x, dy = feature->y - by.y;
+  *x = by.cos * dx + by.sin * dy;
+  *y = by.cos * dy - by.sin * dx;
+}
+
+// The control that brings the pair from a to b into the frame, and what it does.
+Control relay_control(const Shifter *shifter, const Retina *retina, Feature a, Feature b, Fixation fixation, Trial trial);
+Transform relay_transform(const Shifter *shifter, const Retina *retina, Control control);
+// Marks with NaN each of some places in the scene whose way through the stages meets a dead relay.
+void relay_lose(const Shifter *shifter, const Retina *retina, Control control, Feature *places, size_t count);
+
 // Routes a fixation's features into its frame. `trace` may be NULL.
-void shifter_route(const Shifter *shifter, Attention *attention, Fixation fixation, Trial trial,
+Control relay_route(const Shifter *shifter, Attention *attention, Fixation fixation, Trial trial,
                    ShiftedMap *shifted, Trace *trace);

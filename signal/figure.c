@@ -32,3 +32,9 @@ float angle_mapped(float angle, double xx, double xy, double yx, double yy) {
   double x = cos(radians(angle)), y = sin(radians(angle));
   return 360 * direction_of((float)(xx * x + xy * y), (float)(yx * x + yy * y));
 }
+
+float length_mapped(const Feature *feature, double xx, double xy, double yx, double yy) {
+  if (isnan(feature->angle) || feature->length == 0) return feature->length;
+  float x = cosf((float)radians(feature->angle)), y = sinf((float)radians(feature->angle));
+  return feature->length * sqrtf(squared((float)(xx * x + xy * y), (float)(yx * x + yy * y)));
+}

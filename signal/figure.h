@@ -14,3 +14,5 @@ Framing figure_standardize(Feature *features, size_t count, double squaring);
 
 // What a linear map, given by its rows, makes of a feature's angle.
 float angle_mapped(float angle, double xx, double xy, double yx, double yy);
+// And of its length.
+float length_mapped(const Feature *feature, double xx, double xy, double yx, double yy);

@@ -35,6 +35,7 @@ typedef struct {
   const Group *groups;
   const Chain *chains;     // one for each group
   const Drawing *drawing;  // whose vertices the features are
+  const struct Contours *contours;
   EdgeMap *edges;
   Camera camera;
 } Percept;
@@ -48,6 +49,8 @@ typedef struct {
   // Or else is given each volley that the views fire, in order.
   bool (*hear)(void *context, size_t view, const Percept *percept, const ShiftedMap *shifted,
                Volley volley);
+  // Or else each shifted map of each copy, before any unit fires. One thread shows all of a view.
+  bool (*take)(void *context, size_t view, size_t copy, const ShiftedMap *shifted);
 } Observer;
 
 // Lets a variant derive its arrays from the views. They are shown to the network without lesions.

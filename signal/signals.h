@@ -22,7 +22,7 @@ typedef struct {
 enum { LONGEST_CHAIN = 4 };
 
 // Where a unit's branch was learned: a view, and the features of it at which the chain that made
-// the branch enters and leaves each segment.
+// the branch enters and leaves each segment, or else the anchors of its fixation.
 typedef struct {
   int32_t view, ends[2 * LONGEST_CHAIN];
 } Origin;
@@ -59,6 +59,7 @@ typedef struct {
   uint32_t type[MOST_ROUTED];
   bool has_spokes;
   Spokes spokes;
+  const struct RoutedContours *contours;  // if the percept has them; only anchors are features then
 } ShiftedMap;
 
 // A branch that drives its unit.

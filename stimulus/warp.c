@@ -17,13 +17,13 @@ static const double WAVE_NUMBER = 1.5;  // its standard deviation, in radians fo
 static const Param params[] = {
     {KEY(warp, Warping, copies), PARAM_INTEGER, "0",
      "After each training scene, this many warped copies of it are exposed too.", 0, 10000,
-     .structural = true, .needs = FREE_FIXATIONS},
+     .structural = true, .needs = WARPABLE},
     {KEY(warp, Warping, stretch), PARAM_REAL, "0.15",
      "The standard deviation of each element of a copy's linear map.", 0, 1, .structural = true,
-     .needs = FREE_FIXATIONS | WARPS},
+     .needs = WARPABLE | WARPS},
     {KEY(warp, Warping, bend), PARAM_REAL, "0.14",
      "The standard deviation of its smooth displacement, as a share of the scene's RMS radius.", 0,
-     1, .structural = true, .needs = FREE_FIXATIONS | WARPS},
+     1, .structural = true, .needs = WARPABLE | WARPS},
     {0},
 };
 
@@ -70,6 +70,7 @@ static void warp_feature(const Warp *warp, Feature *feature) {
   }
   feature->x = to[0];
   feature->y = to[1];
+  feature->length = length_mapped(feature, slopes[0][0], slopes[0][1], slopes[1][0], slopes[1][1]);
   feature->angle =
       angle_mapped(feature->angle, slopes[0][0], slopes[0][1], slopes[1][0], slopes[1][1]);
 }

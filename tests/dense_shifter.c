@@ -1,5 +1,5 @@
 // The dense network's attention and relay stages.
-#include "shifter/relay.h"
+#include "shifter/route.h"
 #include "tests/dense.h"
 #include "tests/support.h"
 

@@ -2,6 +2,7 @@
 // detector finds features in it. The front end then makes of the features what attention will take.
 #pragma once
 
+#include "signal/damage.h"
 #include "signal/percept.h"
 #include "signal/stage.h"
 
@@ -23,6 +24,9 @@ typedef struct {
   bool ignores_types, ignores_angles;  // training never saw any
   uint32_t sizes;                      // a bit for each size of configuration that has a pool
   Heartbeat *beat;
+  bool warped;        // the scene is a warped copy of a view
+  const Damage *map;  // attention applies these lesions to features, but to nothing else
+  double cell;        // of that map
 } Perceiving;
 
 typedef struct {
@@ -33,4 +37,7 @@ typedef struct {
   // For messages.
   const char *segments_of;    // what its tables of segments show; NULL if it takes any features
   const char *lack, *advice;  // of a scene that gives it nothing to work with
+
+  // Adds the features from which a view's warped copies are made. If it is NULL, they all are.
+  bool (*abridge)(FeatureMap view, Features *abridged);
 } FrontEnd;

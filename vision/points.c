@@ -21,7 +21,7 @@ static bool perceive(const void *own, void *scratch, Perceiving how, Percept *pe
 static void free_scratch(void *scratch) { free(((Features *)scratch)->at); }
 
 const FrontEnd point_front_end = {
-    {"points", "Attends to features as they are.", .gives = POINTS | FREE_FIXATIONS,
+    {"points", "Attends to features as they are.", .gives = POINTS | FREE_FIXATIONS | WARPABLE,
      .scratch_size = sizeof(Features), .free_scratch = free_scratch},
     perceive,
     .lack = "too few features",

@@ -29,7 +29,7 @@ const FrontEnd vertex_front_end = {
     {"vertices",
      "Attends to the vertices where segments meet. A vertex's type is the set of tiles in which "
      "its edges end.",
-     NO_ANCHOR_ANGLES, VERTICES | FREE_FIXATIONS, params, .size = sizeof(VertexKeys),
+     NO_ANCHOR_ANGLES, VERTICES | FREE_FIXATIONS | WARPABLE, params, .size = sizeof(VertexKeys),
      .scratch_size = sizeof(Drawing), .free_scratch = free_scratch},
     perceive,
     "line drawings",

@@ -47,15 +47,19 @@ def wire_frames():
     return ["scenes.csv"]
 
 
-def drawings():
+def drawings(config="handwriting.yaml"):
     rng = np.random.default_rng(1)
     for folder in ("letters", "scenes"):
         Path(folder).mkdir()
     for number, corners in enumerate(rng.uniform(10, 54, (12, 5, 2))):
         stimuli.draw(corners).save(f"letters/{number}.png")
         stimuli.draw(corners + rng.normal(0, 2.5, (5, 2)), 1.3).save(f"scenes/{number}.png")
-    dendex("train", "letters", "--config", CONFIGS / "handwriting.yaml", "--out", "net.h5")
+    dendex("train", "letters", "--config", CONFIGS / config, "--out", "net.h5")
     return ["scenes"]
+
+
+def tuned_units():
+    return drawings("drawings.yaml")
 
 
 def photographs():
@@ -74,6 +78,7 @@ PINNED = {
     points: ["f58acd10634c", "58a4e5b681ef", "746c84c2dd31"],
     wire_frames: ["cf57c5a180f4", "4717b10baeb7", "a26bd32ea717"],
     drawings: ["7f13b62e23fe", "c2cd9e94484d", "eb21e1eddf40"],
+    tuned_units: ["e3f30f9ebbb2", "d138e38c27c0", "c3c4092e8c01"],
     photographs: ["db41965284bc", "4009c6d63d82", "deec11364512"],
 }
 

@@ -4,7 +4,9 @@ import json
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
+import stimuli
 import tabletop
 import yaml
 from harness import CONFIGS, ROOT, dendex, read_rows
@@ -60,9 +62,11 @@ def test_a_shipped_config_runs(name, table1):
     if "protocol" not in config:
         meshes = config.get("shifter", {}).get("features") == "chains"
         shown = tabletop.TRIPOD.write(Path("tripod.obj")) if meshes else table1.train
+        if images := config.get("shifter", {}).get("features") == "chords":
+            stimuli.draw(np.array([[10, 10], [50, 20], [20, 50]])).save(shown := "seven.png")
         done = dendex("train", shown, "--config", CONFIGS / name, "--out", "net.h5")
         assert "no effect in this network" not in done.stderr
-        assert f"objects: {1 if meshes else 200}\n" in dendex("inspect", "net.h5").stdout
+        assert f"objects: {1 if meshes or images else 200}\n" in dendex("inspect", "net.h5").stdout
         return
     done = dendex("run", CONFIGS / name, "--out", "out", "--json", sets=shrinking(config))
     assert "no effect in this network" not in done.stderr

@@ -1,0 +1,310 @@
+// Units that are tuned to a whole figure.
+//
+// Tiles are broad Gaussians in place. At each place, six are tuned to orientation, and four to the
+// end of a line that leads off to one side. Their responses are taken as square roots and
+// scaled to unit length. A branch holds the responses that recruited it, and at the squared
+// distance d from those its activation is exp(-SHARPNESS d).
+//
+// A subunit adds some nearby tiles and subtracts others, chosen at random (section 8), and responds
+// if that comes to more than it does for the pool's mean branch. A trunk is a run of subunits, as
+// long as it must be to leave few units on each. A gate is all the subunits.
+#include "base/random.h"
+#include "base/sort.h"
+#include "dendrite/tuned.h"
+
+enum {
+  GRID = 10,
+  TURNS_APART = 6,
+  CHANNELS = TURNS_APART + 4,
+  ROW = GRID * CHANNELS,
+  TILE_COUNT = GRID * ROW
+};
+enum { PADDED_ROW = (ROW + LANES - 1) / LANES * LANES, PADDED = (TILE_COUNT + 63) / 64 * 64 };
+enum { SUBUNITS = 256, WORDS = SUBUNITS / 64, INPUTS = 16, FULL = 1024 };
+// A trunk holds about this many units. Recall also tries its least certain subunits both ways.
+enum { UNITS_PER_TRUNK = 128, UNCERTAIN = 5, LONGEST_TRUNK = 20, MOST_PASSED = 1024 };
+// An exposure fires a unit only if they are all but the same.
+enum { LEARNED_MISMATCHES = 40 };
+static const float LEARNED_WITHIN = 0.02f;
+
+static const float REACH = 1.8f, WIDTH = 0.24f, END_WIDTH = 0.25f;  // in the figure's RMS radius
+static const float TURN_WIDTH = 0.095f;                             // in half turns
+static const float END_GAIN = 3, SHARPNESS = 45;
+// Clutter is fairly near to every pattern, so each point beyond the usual most inhibits them all.
+static const float CROWDING = 0.15f, USUAL_POINTS = 80;
+
+typedef struct {
+  uint8_t tiles[PADDED];
+} Pattern;
+
+typedef struct {
+  uint64_t bits[WORDS];
+} Gate;
+
+typedef struct {
+  int16_t thresholds[SUBUNITS];
+} Statistics;
+
+typedef struct {
+  Pattern pattern;
+  Gate gate;
+  bool learning;
+  float inhibition;
+} Sheet;
+
+static ALWAYS_INLINE float tile_place(int at) { return REACH * (2 * (float)at / (GRID - 1) - 1); }
+
+// (1 - x^2 / 16)^8 is close to a Gaussian, and the same on every processor. It stops short of the
+// numbers that are too small to be quick.
+static ALWAYS_INLINE float falloff(float x_squared) {
+  float root = MAX(1 - x_squared * (1.0f / 16), 0.15f), square = root * root,
+        fourth = square * square;
+  return fourth * fourth;
+}
+
+// Where the rest of the figure lies around each point. That is nowhere in the middle of a line, and
+// to one side at an end or a corner.
+VECTORISED static void find_ends(const RoutedContours *routed, float *restrict xs,
+                                 float *restrict ys) {
+  float totals[MOST_FIGURE_SAMPLES] = {0};
+  for (size_t other = 0; other < routed->x.count; other++)
+#pragma omp simd
+    for (size_t i = 0; i < routed->x.count; i++) {
+      float dx = (routed->x.at[other] - routed->x.at[i]) / END_WIDTH,
+            dy = (routed->y.at[other] - routed->y.at[i]) / END_WIDTH;
+      float share = falloff(squared(dx, dy));
+      totals[i] += share;
+      xs[i] += share * dx;
+      ys[i] += share * dy;
+    }
+  for (size_t i = 0; i < routed->x.count; i++) {
+    xs[i] /= totals[i];
+    ys[i] /= totals[i];
+  }
+}
+
+VECTORISED static void sum_tiles(const RoutedContours *routed,
+                                 float sums[restrict GRID][PADDED_ROW]) {
+  float places[PADDED_ROW], turns[PADDED_ROW], across[PADDED_ROW], down[PADDED_ROW],
+      row[PADDED_ROW];
+  float end_x[MOST_FIGURE_SAMPLES] = {0}, end_y[MOST_FIGURE_SAMPLES] = {0};
+  find_ends(routed, end_x, end_y);
+  for (int at = 0; at < PADDED_ROW; at++) {
+    int channel = at % CHANNELS, end = channel - TURNS_APART;
+    places[at] = tile_place(at / CHANNELS);
+    turns[at] = end < 0 ? (float)channel / TURNS_APART : 9;
+    across[at] = (float)((end == 0) - (end == 2));
+    down[at] = (float)((end == 1) - (end == 3));
+  }
+  for (size_t i = 0; i < routed->x.count; i++) {
+    float x = routed->x.at[i], turn = 2 * routed->orientation.at[i];
+    turn -= floorf(turn);
+#pragma omp simd
+    for (int at = 0; at < PADDED_ROW; at++) {
+      float apart = fabsf(turn - turns[at]),
+            end = MAX(across[at] * end_x[i] + down[at] * end_y[i], 0);
+      float turned = MIN(apart, 1 - apart) * (1 / TURN_WIDTH), off = (x - places[at]) * (1 / WIDTH);
+      row[at] = falloff(off * off) * (falloff(turned * turned) + END_GAIN * end * end);
+    }
+    for (int v = 0; v < GRID; v++) {
+      float off = (routed->y.at[i] - tile_place(v)) * (1 / WIDTH), share = falloff(off * off);
+      if (share < 1e-4f) continue;
+      share *= routed->weight.at[i];
+#pragma omp simd
+      for (int at = 0; at < PADDED_ROW; at++) sums[v][at] += share * row[at];
+    }
+  }
+}
+
+VECTORISED static bool make_pattern(const RoutedContours *routed, Pattern *restrict pattern) {
+  float sums[GRID][PADDED_ROW] = {0}, columns[PADDED_ROW] = {0}, total = 0;
+  sum_tiles(routed, sums);
+  for (int v = 0; v < GRID; v++)
+    for (int at = 0; at < PADDED_ROW; at++) columns[at] += sums[v][at];
+  for (int at = 0; at < ROW; at++) total += columns[at];
+  if (!(total > 1e-3f && total < 1e30f)) return false;
+  for (int v = 0; v < GRID; v++)
+#pragma omp simd
+    for (int at = 0; at < ROW; at++)
+      pattern->tiles[v * ROW + at] =
+          (uint8_t)MIN(FULL * sqrtf(sums[v][at] / total) + 0.5f, UINT8_MAX);
+  return true;
+}
+
+static bool tune(const ShiftedMap *shifted, uint64_t unit, void *branch) {
+  (void)unit;
+  return make_pattern(shifted->contours, branch);
+}
+
+// Every subunit has its inputs at the same offsets from its own place among the tiles.
+VECTORISED static void drive_subunits(const Pattern *pattern, int16_t *restrict drives) {
+  enum { NEARBY = 2 * ROW, FIRST = ROW / 2, PLACES = TILE_COUNT - 2 * FIRST - NEARBY };
+  int16_t sums[PADDED] = {0};
+  for (int input = 0; input < INPUTS; input++) {
+    const uint8_t *tiles = pattern->tiles + FIRST + scramble_pair(0, (uint64_t)input) % NEARBY;
+#pragma omp simd
+    for (int at = 0; at < PLACES; at++) sums[at] += input % 2 ? tiles[at] : -tiles[at];
+  }
+  // Neighbours in a trunk lie far apart on the sheet.
+  for (int subunit = 0; subunit < SUBUNITS; subunit++)
+    drives[subunit] = sums[subunit * 97 % SUBUNITS * PLACES / SUBUNITS];
+}
+
+static bool survey(const void *branches, size_t units, void *statistics) {
+  const Pattern *patterns = branches;
+  uint64_t sums[PADDED] = {0};
+  Pattern mean;
+  for (size_t unit = 0; unit < units; unit++)
+    for (int tile = 0; tile < PADDED; tile++) sums[tile] += patterns[unit].tiles[tile];
+  for (int tile = 0; tile < PADDED; tile++)
+    mean.tiles[tile] = (uint8_t)((sums[tile] + units / 2) / units);
+  drive_subunits(&mean, ((Statistics *)statistics)->thresholds);
+  return true;
+}
+
+static int trunk_length(size_t units) {
+  int length = 0;
+  while (length < LONGEST_TRUNK && units >> length > UNITS_PER_TRUNK) length++;
+  return length;
+}
+
+static size_t trunk_count(size_t units) { return (size_t)MOST_TRUNKS << trunk_length(units); }
+
+// Gives each subunit's distance from its threshold too.
+static Gate respond_subunits(TunedContext pool, const Pattern *pattern, int16_t *margins) {
+  Gate gate = {0};
+  drive_subunits(pattern, margins);
+  for (int subunit = 0; subunit < SUBUNITS; subunit++) {
+    margins[subunit] -= ((const Statistics *)pool.statistics)->thresholds[subunit];
+    gate.bits[subunit / 64] |= (uint64_t)(margins[subunit] > 0) << subunit % 64;
+  }
+  return gate;
+}
+
+static uint32_t trunk_of(const Gate *gate, int word, int length) {
+  return (uint32_t)word << length | (uint32_t)(gate->bits[word] & ((1U << length) - 1));
+}
+
+static void attach(TunedContext pool, const void *branch, uint32_t *trunks, void *gate) {
+  int16_t margins[SUBUNITS];
+  *(Gate *)gate = respond_subunits(pool, branch, margins);
+  for (int word = 0; word < MOST_TRUNKS; word++)
+    trunks[word] = trunk_of(gate, word, trunk_length(pool.units));
+}
+
+// Adds a trunk with every setting of its least certain subunits.
+static size_t add_doubtful(uint32_t trunk, const int16_t *margins, int length, int doubts,
+                           uint32_t *trunks) {
+  uint64_t least[UNCERTAIN + 1];
+  size_t doubtful = 0, count = 1;
+  for (int bit = 0; doubts && bit < length; bit++) {
+    uint64_t key = (uint64_t)abs(margins[bit]) << 8 | (uint64_t)bit;
+    doubtful = keep_best(least, doubtful, doubts, key, key < other);
+  }
+  trunks[0] = trunk;
+  for (size_t i = 0; i < doubtful; i++, count *= 2)
+    for (size_t at = 0; at < count; at++) trunks[count + at] = trunks[at] ^ 1U << (uint8_t)least[i];
+  return count;
+}
+
+static size_t sense(TunedContext pool, const DendriteState *state, void *own, uint32_t *trunks) {
+  Sheet *sheet = own;
+  int16_t margins[SUBUNITS];
+  if (!make_pattern(state->shifted->contours, &sheet->pattern)) return 0;
+  for (int tile = 0; (state->tile_trace || state->dendrites->tiles.count) && tile < TILE_COUNT;
+       tile++) {
+    int place[] = {tile % ROW / CHANNELS, tile / ROW, tile % CHANNELS};
+    uint8_t *response = &sheet->pattern.tiles[tile];
+    if (*response &&
+        tuned_tile_is_dead(state, FIGURE_ANCHORS, tile, place, (float)*response / FULL))
+      *response = 0;
+  }
+  bool silent = true;
+  for (int tile = 0; tile < TILE_COUNT; tile++) silent &= !sheet->pattern.tiles[tile];
+  if (silent) return 0;
+  sheet->gate = respond_subunits(pool, &sheet->pattern, margins);
+  sheet->learning = pool.learning;
+  sheet->inhibition =
+      CROWDING * CLAMP(state->shifted->contours->crowd - USUAL_POINTS, 0, USUAL_POINTS);
+  int length = trunk_length(pool.units);
+  // A small pool is visited whole, which takes no longer.
+  size_t count = !pool.learning && length <= UNCERTAIN + 2 ? (size_t)1 << length : 0;
+  for (uint32_t trunk = 0; trunk < count; trunk++) trunks[trunk] = trunk;
+  if (count) return count;
+  for (size_t word = 0; word < MOST_TRUNKS; word++)
+    count += add_doubtful(trunk_of(&sheet->gate, (int)word, length), margins + 64 * word, length,
+                          pool.learning ? 0 : UNCERTAIN, trunks + count);
+  return count;
+}
+
+static ALWAYS_INLINE int mismatches(const Gate *a, const Gate *b) {
+  int count = 0;
+  for (int word = 0; word < WORDS; word++)
+    count += __builtin_popcountll(a->bits[word] ^ b->bits[word]);
+  return count;
+}
+
+// In recall the gates compete, and only those with the fewest mismatches pass.
+VECTORISED static size_t screen(void *own, const GateRun *runs, size_t count, uint32_t *passed) {
+  const Sheet *sheet = own;
+  size_t counts[SUBUNITS + 1] = {0}, total = 0;
+  int most = sheet->learning ? LEARNED_MISMATCHES : -1;
+  for (const GateRun *run = runs; !sheet->learning && run < runs + count; run++)
+    for (uint32_t i = 0; i < run->count; i++)
+      counts[mismatches(&sheet->gate, (const Gate *)run->gates + i)]++;
+  while (!sheet->learning && most < SUBUNITS && total < MOST_PASSED) total += counts[++most];
+  total = 0;
+  for (const GateRun *run = runs; run < runs + count; run++)
+    for (uint32_t i = 0; i < run->count; i++) {
+      passed[total] = run->first + i;
+      total += mismatches(&sheet->gate, (const Gate *)run->gates + i) <= most;
+    }
+  return total;
+}
+
+VECTORISED static float respond(const void *own, const void *branch) {
+  const Sheet *sheet = own;
+  const Pattern *pattern = branch;
+  int sum = 0;
+#pragma omp simd reduction(+ : sum)
+  for (int tile = 0; tile < PADDED; tile++) {
+    int16_t apart = (int16_t)(sheet->pattern.tiles[tile] - pattern->tiles[tile]);
+    sum += apart * apart;
+  }
+  float distance = (float)sum / (FULL * FULL);
+  return sheet->learning && distance > LEARNED_WITHIN ? -INFINITY
+                                                      : -SHARPNESS * distance - sheet->inhibition;
+}
+
+// The tiles that have at least half of the greatest weight.
+static json_t *describe(const void *branch) {
+  const uint8_t *tiles = ((const Pattern *)branch)->tiles;
+  json_t *described = json_array();
+  int most = 0;
+  for (int tile = 0; tile < TILE_COUNT; tile++) most = MAX(most, tiles[tile]);
+  for (int tile = 0; tile < TILE_COUNT; tile++) {
+    int u = tile % ROW / CHANNELS, v = tile / ROW, w = tile % CHANNELS;
+    if (2 * tiles[tile] >= most)
+      json_push(&described, describe_tuned_tile((int[]){u, v, w}, tile_place(u), tile_place(v),
+                                                tile_place(1) - tile_place(0),
+                                                w < TURNS_APART ? 0.5 * w / TURNS_APART : NAN,
+                                                (double)tiles[tile] / FULL));
+  }
+  return described;
+}
+
+const Tuning figure_tuning = {.anchors = FIGURE_ANCHORS,
+                              .branch_bytes = sizeof(Pattern),
+                              .gate_bytes = sizeof(Gate),
+                              .statistics_bytes = sizeof(Statistics),
+                              .sheet_bytes = sizeof(Sheet),
+                              .trunks_each = MOST_TRUNKS,
+                              .log_chance = -33,
+                              tune,
+                              survey,
+                              trunk_count,
+                              attach,
+                              sense,
+                              screen,
+                              respond,
+                              describe};

@@ -1,0 +1,81 @@
+// Tuned units (section 9). An exposure recruits one at each fixation. Its branch spans many tiles,
+// and responds by degrees to how like its pattern the shifted map is.
+//
+// Recall visits few of them. A unit hangs on one or more trunks, each a few tiles or subunits that
+// must all respond. Beside each trunk is a gate, a small part of the branch that is quick to test.
+// Only the units whose trunk and gate both pass have their whole branch summed.
+//
+// A Tuning says what tiles, branches, trunks and gates are for one kind of fixation. All the rest
+// is shared: recruiting, storing, finding, firing and counting.
+#pragma once
+
+#include "dendrite/wiring.h"
+#include "signal/contours.h"
+
+enum { MOST_TRUNKS = 4, MOST_STIRRED = 1 << 13, LARGEST_BRANCH = 1024 };
+
+// A pool as its tuning sees it.
+typedef struct {
+  size_t units;
+  const void *statistics;
+  bool learning;  // only the nearest trunks respond, and only close matches fire
+} TunedContext;
+
+// Gates that lie side by side, since their units share a trunk.
+typedef struct {
+  const void *gates;
+  uint32_t first, count;  // of the pool's places on trunks
+} GateRun;
+
+typedef struct {
+  int anchors;  // of its fixations, which is its pool's size
+  size_t branch_bytes, gate_bytes, statistics_bytes, sheet_bytes;
+  int trunks_each;
+  float log_chance;  // of a full response by accident
+
+  // Makes the branch that a fixation recruits. False if there is too little to learn.
+  bool (*tune)(const ShiftedMap *shifted, uint64_t unit, void *branch);
+  // Sums up a pool's branches, into zeros. Fails only for lack of memory.
+  bool (*survey)(const void *branches, size_t units, void *statistics);
+  // How many trunks a pool has; and a unit's own, with its gate.
+  size_t (*trunk_count)(size_t units);
+  void (*attach)(TunedContext pool, const void *branch, uint32_t *trunks, void *gate);
+
+  // Fills the sheet with the tiles' responses, lists the trunks that respond, and counts them.
+  size_t (*sense)(TunedContext pool, const DendriteState *state, void *sheet, uint32_t *trunks);
+  // Lists the places whose gates pass. There is room for all, and one more.
+  size_t (*screen)(void *sheet, const GateRun *runs, size_t count, uint32_t *passed);
+  // The logarithm of a branch's activation; minus infinity if it is too weak to fire.
+  float (*respond)(const void *sheet, const void *branch);
+  // A branch's tiles, for inspection. NULL if memory runs out.
+  json_t *(*describe)(const void *branch);
+} Tuning;
+
+extern const Tuning figure_tuning, chord_tuning;
+
+// The first three go by unit, in the order of recruiting. The rest follow from the branches.
+typedef struct {
+  Array branches, ids, origins;
+  Array statistics;
+  Array starts;        // by trunk: where its places start
+  Array units, gates;  // by place
+} TunedPool;
+
+enum { TUNINGS = 2 };
+extern const Tuning *const tunings[TUNINGS];
+
+typedef struct {
+  const Dendrites *dendrites;
+  TunedPool pools[TUNINGS];
+} Tuned;
+
+// The place in `tunings` for a fixation with so many anchors, or -1.
+int tuning_for(int anchors);
+
+// Recruits units from the views that have had none yet. See Stage.derive.
+bool tuned_recruit(void *own, const void *before, const Replay *replay, Job *job);
+
+// Whether a tile is dead. If it is not, its response is recorded.
+bool tuned_tile_is_dead(const DendriteState *state, int anchors, int tile, const int place[3], float response);
+// A square tile around (x, y), for inspection.
+json_t *describe_tuned_tile(const int place[3], double x, double y, double side, double turns, double weight);

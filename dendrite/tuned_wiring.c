@@ -1,0 +1,221 @@
+// How tuned units fire. dendrite/tuned.h says what they are.
+#include "base/sort.h"
+#include "dendrite/tuned.h"
+
+const Tuning *const tunings[TUNINGS] = {&figure_tuning, &chord_tuning};
+
+enum { ORIGIN_NUMBERS = sizeof(Origin) / sizeof(int32_t), FETCHED_AHEAD = 16 };
+
+typedef struct {
+  DendriteState state;
+  void *sheets[TUNINGS];
+  uint32_t trunks[MOST_STIRRED];
+  GateRun runs[MOST_STIRRED];
+  LIST(uint32_t) passed;
+  Keys order;
+  LIST(const Origin *) origins;  // of the firings
+} Lookup;
+
+int tuning_for(int anchors) {
+  for (int kind = 0; kind < TUNINGS; kind++)
+    if (tunings[kind]->anchors == anchors) return kind;
+  return -1;
+}
+
+bool tuned_tile_is_dead(const DendriteState *state, int anchors, int tile, const int place[3],
+                        float response) {
+  uint64_t id = (uint64_t)anchors << 16 | (uint64_t)tile;
+  if (damage_kills(&state->dendrites->tiles, id)) return true;
+  if (state->tile_trace)
+    trace_row(state->tile_trace, 1, -1, (double)id, place[0], place[1], place[2], anchors,
+              response);
+  return false;
+}
+
+// Lists the units whose trunk and gate pass, each once. Fails only for lack of memory.
+static bool find_units(Lookup *lookup, int kind) {
+  const Tuning *tuning = tunings[kind];
+  const TunedPool *pool = &((const Tuned *)lookup->state.own)->pools[kind];
+  TunedContext context = {pool->ids.count, array_whole(&pool->statistics),
+                          lookup->state.mode == FIRE_LEARNING};
+  if (!lookup->sheets[kind] && !(lookup->sheets[kind] = calloc(1, tuning->sheet_bytes)))
+    return false;
+  size_t stirred = tuning->sense(context, &lookup->state, lookup->sheets[kind], lookup->trunks),
+         runs = 0, places = 0;
+  const uint32_t *starts = array_whole(&pool->starts);
+  for (size_t i = 0; i < stirred; i++) {
+    __builtin_prefetch(&starts[lookup->trunks[MIN(i + FETCHED_AHEAD, stirred - 1)]]);
+    uint32_t first = starts[lookup->trunks[i]], end = starts[lookup->trunks[i] + 1];
+    lookup->runs[runs] = (GateRun){NULL, first, end - first};
+    runs += (first < end) & (end <= pool->units.count);
+  }
+  for (GateRun *run = lookup->runs; run < lookup->runs + runs; places += run++->count) {
+    run->gates =
+        array_span(&pool->gates, run->first * tuning->gate_bytes, run->count * tuning->gate_bytes);
+    __builtin_prefetch(run->gates);
+    __builtin_prefetch((const char *)run->gates + run->count * tuning->gate_bytes - 1);
+  }
+  if (!list_reserve(&lookup->passed, places + 1)) return false;
+  size_t count = tuning->screen(lookup->sheets[kind], lookup->runs, runs, lookup->passed.at),
+         kept = 0;
+  if (!list_resize(&lookup->order, count)) return false;
+  for (size_t i = 0; i < count; i++)
+    lookup->order.at[i] = MIN(array_get(&pool->units, lookup->passed.at[i]), pool->ids.count - 1);
+  if (tuning->trunks_each == 1) return true;
+  if (!keys_sort(&lookup->order)) return false;
+  for (size_t i = 0; i < count; i++)
+    if (!i || lookup->order.at[i] != lookup->order.at[kept - 1])
+      lookup->order.at[kept++] = lookup->order.at[i];
+  lookup->order.count = kept;
+  return true;
+}
+
+static void prefetch_unit(const TunedPool *pool, const Tuning *tuning, uint64_t unit) {
+  array_prefetch(&pool->branches, unit * tuning->branch_bytes);
+  array_prefetch(&pool->ids, unit);
+}
+
+static void fire_units(Lookup *lookup, int kind, int number) {
+  DendriteState *state = &lookup->state;
+  const Tuning *tuning = tunings[kind];
+  const TunedPool *pool = &((const Tuned *)state->own)->pools[kind];
+  const ShiftedMap *shifted = state->shifted;
+  const uint64_t *units = lookup->order.at;
+  size_t count = lookup->order.count;
+  for (size_t i = 0; i < MIN(count, (size_t)FETCHED_AHEAD); i++)
+    prefetch_unit(pool, tuning, units[i]);
+  for (size_t i = 0; i < count; i++) {
+    if (i + FETCHED_AHEAD < count) prefetch_unit(pool, tuning, units[i + FETCHED_AHEAD]);
+    float response = tuning->respond(
+        lookup->sheets[kind],
+        array_span(&pool->branches, units[i] * tuning->branch_bytes, tuning->branch_bytes));
+    if (isinf(response)) continue;
+    uint64_t id = array_get(&pool->ids, units[i]);
+    Firing firing = {id, ((uint64_t)1 << shifted->count) - 1,
+                     response + shifted->contours->log_strength, shifted->fixation};
+    if (pool_of(state->dendrites, id) == number && dendrites_fire(state, number, id, firing))
+      lookup->origins.at[state->fired.count - 1] =
+          array_span(&pool->origins, units[i] * ORIGIN_NUMBERS, ORIGIN_NUMBERS);
+  }
+}
+
+static bool fire(DendriteState *state, Volley *volley) {
+  Lookup *lookup = (Lookup *)state;
+  int kind = tuning_for(state->shifted->count),
+      pool = state->dendrites->size_rank[state->shifted->count];
+  if (state->volleys || !((const Tuned *)state->own)->pools[kind].ids.count) return false;
+  state->failed |=
+      !find_units(lookup, kind) || !list_reserve(&lookup->origins, lookup->order.count);
+  if (!state->failed) fire_units(lookup, kind, pool);
+  *volley = dendrites_volley(state, pool);
+  volley->origins = lookup->origins.at;
+  return true;
+}
+
+static void free_scratch(void *scratch) {
+  Lookup *lookup = scratch;
+  for (int kind = 0; kind < TUNINGS; kind++) free(lookup->sheets[kind]);
+  free(lookup->passed.at);
+  free(lookup->order.at);
+  free(lookup->origins.at);
+}
+
+static bool check(const Dendrites *dendrites, const void *own, Job *job) {
+  (void)own;
+  for (int i = 0; i < dendrites->params.sizes.count; i++)
+    if (tuning_for((int)dendrites->params.sizes.at[i]) < 0)
+      return fail(
+          job,
+          "dendrite.sizes: tuned units have the sizes 1, for the whole figure, and 2, for chords");
+  return true;
+}
+
+static bool is_whole(const TunedPool *pool, const Tuning *tuning) {
+  size_t units = pool->ids.count, places = units * (size_t)tuning->trunks_each;
+  return array_holds(&pool->ids, sizeof(uint64_t), units) &&
+         array_holds(&pool->branches, 1, units * tuning->branch_bytes) &&
+         array_holds(&pool->origins, sizeof(int32_t), units * ORIGIN_NUMBERS) &&
+         array_holds(&pool->statistics, 1, units ? tuning->statistics_bytes : 0) &&
+         array_holds(&pool->starts, sizeof(uint32_t), units ? tuning->trunk_count(units) + 1 : 0) &&
+         array_holds(&pool->units, sizeof(uint32_t), places) &&
+         array_holds(&pool->gates, 1, places * tuning->gate_bytes);
+}
+
+static bool build(Dendrites *dendrites, void *own, const Views *views, uint64_t seed, Job *job) {
+  (void)views, (void)seed;
+  Tuned *tuned = own;
+  tuned->dendrites = dendrites;
+  dendrites->uses_angles = dendrites->needs_angles = true;
+  for (int kind = 0; kind < TUNINGS; kind++) {
+    int pool = dendrites->size_rank[tunings[kind]->anchors];
+    if (pool >= 0) dendrites->log_chances[pool] = tunings[kind]->log_chance;
+    if (!is_whole(&tuned->pools[kind], tunings[kind]))
+      return fail(job, "its arrays do not fit together");
+  }
+  return true;
+}
+
+json_t *describe_tuned_tile(const int place[3], double x, double y, double side, double turns,
+                            double weight) {
+  double left = x - side / 2, right = x + side / 2, top = y - side / 2, bottom = y + side / 2;
+  return json_pack("{si si si si sb so sf s[[ff][ff][ff][ff]]}", "u", place[0], "v", place[1], "w",
+                   place[2], "type", 0, "anchor", false, "angle", json_measure(360 * turns - 90),
+                   "weight", weight, "outline", left, top, right, top, right, bottom, left, bottom);
+}
+
+// A tuned unit has one branch, which goes by the unit's id. Inspection is rare, so ids have no
+// index.
+static json_t *describe_branch(const Dendrites *dendrites, const Tuned *tuned, uint64_t unit) {
+  int kind = tuning_for(pool_size(dendrites, pool_of(dendrites, unit)));
+  const TunedPool *pool = &tuned->pools[kind];
+  size_t at = 0, bytes = tunings[kind]->branch_bytes;
+  while (at < pool->ids.count && array_get(&pool->ids, at) != unit) at++;
+  if (at == pool->ids.count) return json_pack("{sI s[]}", "branch", (json_int_t)unit, "tiles");
+  const Origin *origin = array_span(&pool->origins, at * ORIGIN_NUMBERS, ORIGIN_NUMBERS);
+  return json_pack("{sI si so}", "branch", (json_int_t)unit, "recruited_by", origin->view, "tiles",
+                   tunings[kind]->describe(array_span(&pool->branches, at * bytes, bytes)));
+}
+
+static json_t *describe_firing(const DendriteState *state, const ShiftedMap *shifted,
+                               const Firing *firing) {
+  const RoutedContours *routed = shifted->contours;
+  float reach = shifted->count == CHORD_ANCHORS ? CHORD_WINDOW : 3;
+  json_t *points = json_array();
+  for (size_t i = 0; i < routed->x.count; i++)
+    if (MAX(fabsf(routed->x.at[i]), fabsf(routed->y.at[i])) < reach)
+      json_push(&points, json_pack("[ff]", routed->x.at[i], routed->y.at[i]));
+  return json_join(describe_branch(state->dendrites, state->own, firing->unit),
+                   json_pack("{so}", "contours", points));
+}
+
+#define POOL(kind, name, member) "wiring/" name "_" #member, offsetof(Tuned, pools[kind].member)
+#define POOL_ARRAYS(kind, name)                                                                    \
+  {POOL(kind, name, ids), KIND_UNSIGNED, "Each tuned unit, in the order of recruiting.",           \
+   .optional = true},                                                                              \
+      {POOL(kind, name, branches), KIND_UNSIGNED, "The bytes of each one's branch.",               \
+       .optional = true},                                                                          \
+      {POOL(kind, name, origins), KIND_SIGNED,                                                     \
+       "The view that recruited it, its two anchors, and the warped copy.", ORIGIN_NUMBERS, true}, \
+      {POOL(kind, name, statistics), KIND_UNSIGNED, "How the pool's branches use each tile.",      \
+       .optional = true},                                                                          \
+      {POOL(kind, name, starts), KIND_UNSIGNED, "Where each trunk's places start.",                \
+       .optional = true},                                                                          \
+      {POOL(kind, name, units), KIND_UNSIGNED, "The row of the unit at each place.",               \
+       .optional = true},                                                                          \
+  {                                                                                                \
+    POOL(kind, name, gates), KIND_UNSIGNED, "The bytes of the gate at each place.",                \
+        .optional = true                                                                           \
+  }
+
+static const Saved saved[] = {POOL_ARRAYS(0, "figure"), POOL_ARRAYS(1, "chord"), {0}};
+
+const Wiring tuned_wiring = {
+    {"tuned",
+     "An exposure recruits a unit at each fixation, which responds by degrees to patterns like "
+     "that one.",
+     CONTOURS, ORIGINS | RECRUITING | TILE_IDS, .saved = saved, .size = sizeof(Tuned),
+     .scratch_size = sizeof(Lookup), .free_scratch = free_scratch, .derive = tuned_recruit},
+    check,
+    build,
+    fire,
+    describe_firing};

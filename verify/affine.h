@@ -1,0 +1,31 @@
+// Lays a view's contours over a scene's by an affine map, and weighs how well they agree.
+#pragma once
+
+#include "signal/contours.h"
+
+enum { OUTLINE_POINTS = 128 };
+
+// A sample of a view's contours, in their order, measured from their middle in their diameter.
+typedef struct {
+  int count;
+  double centre_x, centre_y, diameter;  // in the view
+  float information;                    // roughly, the independent pieces of its contours
+  Crossing points[OUTLINE_POINTS];
+  uint16_t source[OUTLINE_POINTS];  // places in the view
+} Outline;
+
+void outline_sample(Outline *outline, FeatureMap view);
+
+// Takes an outline's point p to the edge map's (xx p.x + xy p.y + x, yx p.x + yy p.y + y).
+typedef struct {
+  float xx, xy, yx, yy, x, y;
+} Affine;
+
+typedef struct {
+  Affine pose;
+  float evidence, residual;          // the second is in the edge map's pixels
+  int32_t partners[OUTLINE_POINTS];  // each point's edgel, or -1
+} AffineFit;
+
+// Improves the fit's pose and fills in the rest. False if it soon turns out to be hopeless.
+bool affine_fit(const Outline *outline, const Contours *scene, AffineFit *fit);

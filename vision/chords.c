@@ -1,0 +1,347 @@
+// The front end for contours. Its first fixation takes in the whole figure. The others are chords.
+//
+// A chord starts where a contour is nearly straight, follows the normal there, and ends on a
+// contour that it meets. Both ends move with the figure, so a chord fixes its place, turn and size,
+// and is found again however much else is hidden. A figure such as an L has hardly a chord of that
+// kind, so oblique ones, which leave at 45 degrees, come after them.
+//
+// The n-th point has a rank r between 0 and 1, from van der Corput's sequence, and a chord of
+// length L is attended to in the order of r L. So at any moment, chords are spaced in proportion to
+// their length, and every size of figure has had the same attention.
+#include "base/sort.h"
+#include "signal/contours.h"
+#include "vision/front_end.h"
+
+enum { MOST_LEARNED = 320, FEWEST_LEARNED = 150, MOST_CROSSINGS = 4, MARGIN = 4 };
+
+// The greatest r L. Chords are learned densely, so that any that is sought has one beside it.
+static const float LEARNED_DENSITY = 48, SOUGHT_DENSITY = 12, OBLIQUE_DELAY = 8;
+// The shortest chords, in pixels and as a share of a view's longer side.
+static const float SHORTEST_SOUGHT = 16, SHORTEST_LEARNED = 20, LEARNED_SHARE = 0.22f;
+// The most that a contour bends where a chord starts, in radians, and the least cosine between a
+// chord and the normal where it ends.
+static const float MOST_BEND = 0.5f, LEAST_INCIDENCE = 0.5f;
+static const float LINKED_WITHIN = 2.5f;  // pixels
+static const float NO_NORMAL = 9;         // the bend near the end of a contour
+
+typedef struct {
+  int64_t chords;
+} ChordKeys;
+
+typedef struct {
+  Contours contours;
+  LIST(Normal) sums;  // of a contour's normals so far
+  LIST(Group) groups;
+  Keys chords;  // by delay, each with its two ends
+} Chords;
+
+// Which chords are wanted.
+typedef struct {
+  float shortest, longest, density;
+  int crossings;
+} Casting;
+
+// A map covers the features that are not wild, with pixels no finer than theirs.
+static bool frame_edges(EdgeMap *edges, FeatureMap map) {
+  double left = INFINITY, top = INFINITY, right = -INFINITY, bottom = -INFINITY;
+  Spread spread = spread_of(map);
+  for (const Feature *at = map.at; at < map.at + map.count; at++) {
+    if (is_wild(spread, at) && !(at->length > 0)) continue;
+    left = MIN(left, at->x), right = MAX(right, at->x);
+    top = MIN(top, at->y), bottom = MAX(bottom, at->y);
+  }
+  edges->pixel = MAX(contour_pixel(map), MAX(right - left, bottom - top) / (2 * LARGEST_EDGE_MAP));
+  edges->left = left - MARGIN * edges->pixel;
+  edges->top = top - MARGIN * edges->pixel;
+  return edges_clear(edges, (int)((right - left) / edges->pixel) + 2 * MARGIN,
+                     (int)((bottom - top) / edges->pixel) + 2 * MARGIN) &&
+         list_resize(&edges->edgels, (size_t)map.count);
+}
+
+// Each edgel is entered in the two pixels that it lies between, so that no ray slips through. One
+// that is not seen has no contrast, and is in none.
+static void draw_edges(Contours *contours, FeatureMap map) {
+  EdgeMap *edges = &contours->edges;
+  for (int i = 0; i < map.count; i++) {
+    double x = (map.at[i].x - edges->left) / edges->pixel,
+           y = (map.at[i].y - edges->top) / edges->pixel;
+    bool seen = x > 1 && y > 1 && x < edges->width - 2 && y < edges->height - 2 &&
+                map.at[i].strength * contours->spared.at[i] > 0 && !isnan(map.at[i].angle);
+    Normal normal = normal_of(&map.at[i]);
+    edges->edgels.at[i] = seen ? (Edgel){(float)x, (float)y, normal.x, normal.y, 1} : (Edgel){0};
+  }
+  for (int side = 0; side < 2; side++)
+    for (int i = 0; i < map.count; i++) {
+      const Edgel *edgel = &edges->edgels.at[i];
+      int column = (int)(edgel->x + 0.5f), row = (int)(edgel->y + 0.5f);
+      if (fabsf(edgel->normal_x) > fabsf(edgel->normal_y))
+        column += edgel->x > (float)column ? side : -side;
+      else
+        row += edgel->y > (float)row ? side : -side;
+      if (edgel->contrast > 0 && !edges->numbers.at[row * edges->width + column])
+        edges->numbers.at[row * edges->width + column] = (uint32_t)i + 1;
+    }
+}
+
+static bool are_linked(const Edgel *a, const Edgel *b) {
+  return squared(a->x - b->x, a->y - b->y) < LINKED_WITHIN * LINKED_WITHIN &&
+         a->normal_x * b->normal_x + a->normal_y * b->normal_y > 0;
+}
+
+// The bend is the angle between the mean normals before a point and after it.
+static Normal normal_around(const Normal *sums, int reach) {
+  float ax = sums[1].x - sums[-reach].x, ay = sums[1].y - sums[-reach].y;
+  float bx = sums[reach + 1].x - sums[0].x, by = sums[reach + 1].y - sums[0].y;
+  float scale = 1 / sqrtf(squared(ax + bx, ay + by) + 1e-9f);
+  float cosine = (ax * bx + ay * by) / sqrtf(squared(ax, ay) * squared(bx, by) + 1e-9f);
+  return (Normal){(ax + bx) * scale, (ay + by) * scale, sqrtf(MAX(2 - 2 * cosine, 0))};
+}
+
+static int reach_at(int level) { return ((6 << level) + 2) / 5; }
+
+static bool smooth_contour(Chords *chords, int first, int count) {
+  const Edgel *edgels = chords->contours.edges.edgels.at + first;
+  int pad = reach_at(DETAILS - 1);
+  bool closed = count > 12 && are_linked(&edgels[count - 1], edgels);
+  if (!list_resize(&chords->sums, (size_t)(count + 2 * pad + 1))) return false;
+  Normal *sums = chords->sums.at + pad;
+  sums[-pad] = (Normal){0};
+  for (int i = -pad; i < count + pad; i++) {
+    Edgel edgel = i >= 0 && i < count ? edgels[i]
+                  : closed            ? edgels[(i + pad * count) % count]
+                                      : (Edgel){0};
+    sums[i + 1] = (Normal){sums[i].x + edgel.normal_x, sums[i].y + edgel.normal_y};
+  }
+  for (int level = 0; level < DETAILS; level++)
+    for (int i = 0, reach = reach_at(level); i < count; i++) {
+      Normal *normal = &chords->contours.normals[level].at[first + i];
+      *normal = normal_around(sums + i, reach);
+      if (!closed && 2 * MIN(i, count - 1 - i) < reach) normal->bend = NO_NORMAL;
+    }
+  return true;
+}
+
+static bool smooth_normals(Chords *chords) {
+  const Edgel *edgels = chords->contours.edges.edgels.at;
+  int count = (int)chords->contours.edges.edgels.count;
+  bool ok = true;
+  for (int level = 0; level < DETAILS; level++)
+    ok = ok && list_resize(&chords->contours.normals[level], (size_t)count);
+  for (int first = 0, end = 1; ok && first < count; first = end++) {
+    while (end < count && are_linked(&edgels[end - 1], &edgels[end])) end++;
+    ok = smooth_contour(chords, first, end - first);
+  }
+  return ok;
+}
+
+static int cell_of(const ContourLayer *layer, const Edgel *edgel) {
+  return (int)edgel->y / layer->cell * layer->columns + (int)edgel->x / layer->cell;
+}
+
+static bool sort_layer(Contours *contours, int level) {
+  ContourLayer *layer = &contours->layers[level];
+  const EdgeMap *edges = &contours->edges;
+  size_t count = edges->edgels.count, step = (size_t)1 << level;
+  layer->cell = 8 << level;
+  layer->columns = edges->width / layer->cell + 1;
+  layer->rows = edges->height / layer->cell + 1;
+  if (!list_resize(&layer->starts, (size_t)(layer->columns * layer->rows + 2)) ||
+      !list_reserve(&layer->x, count + LANES) || !list_reserve(&layer->y, count + LANES) ||
+      !list_reserve(&layer->orientation, count + LANES))
+    return false;
+  uint32_t *starts = memset(layer->starts.at, 0, layer->starts.count * sizeof *starts);
+  for (size_t i = 0; i < count; i += step)
+    starts[cell_of(layer, &edges->edgels.at[i]) + 2] += edges->edgels.at[i].contrast > 0;
+  for (size_t cell = 1; cell < layer->starts.count; cell++) starts[cell] += starts[cell - 1];
+  layer->x.count = starts[layer->starts.count - 1];
+  for (size_t i = 0; i < count; i += step) {
+    const Edgel *edgel = &edges->edgels.at[i];
+    if (!(edgel->contrast > 0)) continue;
+    uint32_t at = starts[cell_of(layer, edgel) + 1]++;
+    layer->x.at[at] = edgel->x;
+    layer->y.at[at] = edgel->y;
+    layer->orientation.at[at] =
+        direction_of(contours->normals[level].at[i].x, contours->normals[level].at[i].y);
+  }
+  return true;
+}
+
+static float rank_of(uint32_t number) {
+  float rank = 0, digit = 0.5f;
+  for (number++; number; number >>= 1, digit /= 2) rank += (float)(number & 1) * digit;
+  return rank;
+}
+
+// Adds the chords along one ray, whose delay is in proportion to their length. Attention is slow to
+// reach what a lesion has weakened.
+static bool cast_ray(Chords *chords, Casting casting, uint32_t from, int level, Normal way,
+                     float delay) {
+  const Contours *contours = &chords->contours;
+  const EdgeMap *edges = &contours->edges;
+  const Edgel *start = &edges->edgels.at[from];
+  float last = 0;
+  for (int step = (int)casting.shortest - 1, met = 0;
+       (float)step < casting.longest + 1 && met < casting.crossings; step++) {
+    int x = (int)(start->x + (float)step * way.x + 0.5f),
+        y = (int)(start->y + (float)step * way.y + 0.5f);
+    if (x < 1 || y < 1 || x >= edges->width || y >= edges->height) break;
+    uint32_t to = edges->numbers.at[y * edges->width + x];
+    if (!to--) continue;
+    Normal normal = contours->normals[level].at[to];
+    float length =
+        sqrtf(squared(edges->edgels.at[to].x - start->x, edges->edgels.at[to].y - start->y));
+    if (fabsf(normal.x * way.x + normal.y * way.y) < LEAST_INCIDENCE ||
+        normal.bend > 2 * MOST_BEND || length < MAX(last + 2, casting.shortest) ||
+        length >= casting.longest)
+      continue;
+    float spared = contours->spared.at[from] * contours->spared.at[to];
+    if (!list_push(&chords->chords, sort_key(delay * length / (spared * spared), from << 16 | to)))
+      return false;
+    last = length;
+    met++;
+  }
+  return true;
+}
+
+static bool cast_chords(Chords *chords, Casting casting, bool oblique, Heartbeat *beat) {
+  const Contours *contours = &chords->contours;
+  const float half = (float)M_SQRT1_2;
+  for (uint32_t i = 0; i < contours->edges.edgels.count && heartbeat(beat, 500); i++) {
+    float delay = rank_of(i) * (oblique ? OBLIQUE_DELAY : 1);
+    for (int level = detail_for(casting.shortest); level < DETAILS; level++) {
+      Casting part = casting;
+      part.shortest = MAX(casting.shortest, level ? (float)(24 << level) : 0);
+      part.longest = MIN(casting.longest, casting.density / delay);
+      if (part.longest <= part.shortest) break;
+      if (level < DETAILS - 1) part.longest = MIN(part.longest, (float)(48 << level));
+      Normal way = contours->normals[level].at[i];
+      if (way.bend > MOST_BEND) continue;
+      if (oblique) way = (Normal){half * (way.x - way.y), half * (way.x + way.y)};
+      for (int ray = 0; ray < 4; ray++, way = (Normal){-way.y, way.x})
+        if ((oblique || ray % 2 == 0) && !cast_ray(chords, part, i, level, way, delay))
+          return false;
+    }
+  }
+  return true;
+}
+
+// A view learns its long chords, since those see the most of it. Shorter and oblique ones make up
+// the number.
+static bool cast_for_learning(Chords *chords, float pixel, Heartbeat *beat) {
+  const EdgeMap *edges = &chords->contours.edges;
+  float side = (float)(MAX(edges->width, edges->height) - 2 * MARGIN);
+  Casting casting = {MAX(LEARNED_SHARE * side, SHORTEST_LEARNED * pixel), INFINITY, LEARNED_DENSITY,
+                     INT32_MAX};
+  if (!cast_chords(chords, casting, false, beat)) return false;
+  if (chords->chords.count >= FEWEST_LEARNED) return true;
+  casting.density *= OBLIQUE_DELAY / 2;
+  if (!cast_chords(chords, casting, true, beat)) return false;
+  casting = (Casting){MAX(casting.shortest / 2, SHORTEST_LEARNED * pixel), casting.shortest,
+                      LEARNED_DENSITY, INT32_MAX};
+  return chords->chords.count >= FEWEST_LEARNED || cast_chords(chords, casting, false, beat);
+}
+
+static bool add_chords(Chords *chords, size_t most, Perceiving how, FeatureMap map) {
+  Contours *contours = &chords->contours;
+  if (!frame_edges(&contours->edges, map)) return false;
+  draw_edges(contours, map);
+  // Enlarging a small image adds no detail.
+  float pixel = map.at[0].length > 0 ? (float)MAX(1 / contours->edges.pixel, 1) : 1;
+  Casting sought = {SHORTEST_SOUGHT * pixel, INFINITY, SOUGHT_DENSITY, MOST_CROSSINGS};
+  chords->chords.count = 0;
+  bool ok = smooth_normals(chords) &&
+            (how.learning ? cast_for_learning(chords, pixel, how.beat)
+                          : cast_chords(chords, sought, false, how.beat) &&
+                                cast_chords(chords, sought, true, how.beat)) &&
+            keys_sort(&chords->chords);
+  for (int level = 0; ok && level < DETAILS; level++) ok = sort_layer(contours, level);
+  for (size_t i = 0; ok && i < MIN(chords->chords.count, how.learning ? MOST_LEARNED : most); i++) {
+    uint16_t from = (uint16_t)(chords->chords.at[i] >> 16), to = (uint16_t)chords->chords.at[i];
+    ok = list_push(&chords->groups, (Group){CHORD_ANCHORS, {from, to}, {from, to}});
+  }
+  return ok;
+}
+
+// Its anchor is the point nearest its middle.
+static bool add_whole_figure(Chords *chords) {
+  const WholeFigure *figure = &chords->contours.figure;
+  Spread spread = spread_of((FeatureMap){figure->at, figure->count});
+  uint16_t anchor = 0;
+  double nearest = INFINITY;
+  for (int i = 0; i < figure->count; i++) {
+    double x = figure->at[i].x - spread.x, y = figure->at[i].y - spread.y;
+    if (x * x + y * y < nearest) anchor = figure->source[i];
+    nearest = MIN(nearest, x * x + y * y);
+  }
+  return figure->count < 2 ||
+         list_push(&chords->groups, (Group){FIGURE_ANCHORS, {anchor}, {anchor}});
+}
+
+static bool perceive(const void *own, void *scratch, Perceiving how, Percept *percept) {
+  Chords *chords = scratch;
+  Contours *contours = &chords->contours;
+  FeatureMap map = percept->features = percept->given;
+  percept->contours = contours;
+  percept->grouped = true;
+  percept->group_count = chords->groups.count = 0;
+  if (!list_resize(&contours->spared, (size_t)map.count)) return false;
+  for (int i = 0; i < map.count; i++)
+    contours->spared.at[i] = (float)damage_spares(how.map, map.at[i].x, map.at[i].y, how.cell);
+  // A warped copy is made from the whole figure, and teaches nothing else.
+  if (how.warped) {
+    contours->figure.count = 0;
+    contours->figure.clear_share = 1;
+    for (int i = 0; i < MIN(map.count, MOST_FIGURE_SAMPLES); i++) {
+      contours->figure.at[contours->figure.count] = map.at[i];
+      contours->figure.source[contours->figure.count] = (uint16_t)i;
+      contours->figure.count += contours->spared.at[i] > 0;
+    }
+  } else {
+    whole_figure_sample(&contours->figure, map, contours->spared.at);
+  }
+  bool ok = (!(how.sizes >> FIGURE_ANCHORS & 1) || add_whole_figure(chords)) &&
+            (!(how.sizes >> CHORD_ANCHORS & 1) || how.warped || !contours->figure.count ||
+             add_chords(chords, (size_t)((const ChordKeys *)own)->chords, how, map));
+  percept->groups = chords->groups.at;
+  percept->group_count = chords->groups.count;
+  return ok;
+}
+
+static bool abridge(FeatureMap view, Features *abridged) {
+  WholeFigure figure;
+  whole_figure_sample(&figure, view, NULL);
+  return list_append(abridged, figure.at, (size_t)figure.count);
+}
+
+static void free_scratch(void *scratch) {
+  Chords *chords = scratch;
+  Contours *contours = &chords->contours;
+  edges_free(&contours->edges);
+  free(contours->spared.at);
+  for (int level = 0; level < DETAILS; level++) {
+    free(contours->normals[level].at);
+    free(contours->layers[level].starts.at);
+    free(contours->layers[level].x.at);
+    free(contours->layers[level].y.at);
+    free(contours->layers[level].orientation.at);
+  }
+  free(chords->sums.at);
+  free(chords->groups.at);
+  free(chords->chords.at);
+}
+
+static const Param params[] = {
+    {KEY(contours, ChordKeys, chords), PARAM_INTEGER, "3000",
+     "The most chords that are looked at in a scene.", 0, 65000},
+    {0},
+};
+
+const FrontEnd chord_front_end = {
+    {"chords",
+     "Attends to contours: first as one whole figure, and then along chords between them.",
+     ZOOMS | SCENE_UNITS, CONTOURS | WARPABLE, params, .size = sizeof(ChordKeys),
+     .scratch_size = sizeof(Chords), .free_scratch = free_scratch},
+    perceive,
+    .lack = "no contour",
+    .advice = "Give images, or features with angles",
+    abridge};

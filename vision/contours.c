@@ -1,0 +1,184 @@
+// The detector of contours, for drawings and silhouettes anywhere in an image.
+//
+// Canny's edgels are linked into chains. A chain is kept if it is long enough and stands clear of
+// the noise, and each of its edgels becomes a feature. Lines and filled shapes are treated alike:
+// a line has a contour on each side.
+#include "signal/contours.h"
+#include "vision/edgels.h"
+#include "vision/front_end.h"
+
+// A smaller image is enlarged, and every image gets a margin in which its rim is repeated.
+enum { SMALLEST_SIDE = 48, MARGIN = 4, SHORTEST_CHAIN = 4, SMOOTHED_OVER = 1 };
+
+static const float SHARPENING = 0.25f;
+static const float LINKED = 0.3f;  // the least cosine between the normals of neighbours
+static const float CLEAR = 2;      // a chain's mean gradient, over the least that an edgel may have
+// A chain has full strength from this share of the clearest one's contrast, and from this length.
+static const float FULL_CONTRAST = 0.6f, FULL_LENGTH = 16;
+
+typedef struct {
+  double contrast;
+} ContourKeys;
+
+typedef struct {
+  EdgeMap *edges;
+  LIST(uint32_t) chain;
+  float clearest;  // of the chains' mean gradients
+} Linking;
+
+static float between(const float *at, ptrdiff_t step, float share) {
+  return share > 0 ? at[0] + share * (at[step] - at[0]) : at[0];
+}
+
+static bool enlarge(const Image *image, int zoom, Image *page) {
+  page->width = zoom * image->width + 2 * MARGIN;
+  page->height = zoom * image->height + 2 * MARGIN;
+  if (!list_resize(&page->grey, (size_t)page->width * (size_t)page->height)) return false;
+  float line[LARGEST_EDGE_MAP], step = 1 / (float)zoom, start = (0.5f - MARGIN) * step - 0.5f;
+  for (int row = 0; row < page->height; row++) {
+    float y = CLAMP(start + step * (float)row, 0, (float)image->height - 1);
+    const float *above = image->grey.at + (size_t)y * (size_t)image->width;
+    float *to = page->grey.at + (size_t)row * (size_t)page->width, share = y - (float)(int)y;
+    for (int x = 0; x < image->width; x++) line[x] = between(above + x, image->width, share);
+    for (int column = 0; column < page->width; column++) {
+      float x = CLAMP(start + step * (float)column, 0, (float)image->width - 1);
+      to[column] = between(line + (int)x, 1, x - (float)(int)x);
+    }
+  }
+  return true;
+}
+
+// Takes back part of the blur that edgels are found under, so that lines close together stay apart.
+VECTORISED static void sharpen(const float *restrict from, float *restrict to, size_t count,
+                               size_t stride) {
+  for (size_t i = stride; i < count - stride; i++)
+    to[i] = from[i] + SHARPENING * (2 * from[i] - from[i - stride] - from[i + stride]);
+}
+
+// An edgel that has been linked has no contrast left in the map.
+static bool is_free(const Edgel *edgel) { return edgel->contrast > 0; }
+
+// The nearest free edgel that continues one, forwards or backwards, or NULL.
+static Edgel *next_edgel(const EdgeMap *edges, const Edgel *from, float way) {
+  const uint32_t *middle = edges->numbers.at + lrintf(from->y) * edges->width + lrintf(from->x);
+  Edgel *next = NULL;
+  float nearest = INFINITY;
+  for (int row = -1; row <= 1; row++)
+    for (int column = -1; column <= 1; column++) {
+      uint32_t number = middle[row * edges->width + column];
+      Edgel *to = number ? &edges->edgels.at[number - 1] : NULL;
+      if (!to || !is_free(to)) continue;
+      float dx = to->x - from->x, dy = to->y - from->y;
+      if (way * (dx * from->normal_y - dy * from->normal_x) < -0.1f || squared(dx, dy) >= nearest ||
+          from->normal_x * to->normal_x + from->normal_y * to->normal_y < LINKED)
+        continue;
+      nearest = squared(dx, dy);
+      next = to;
+    }
+  return next;
+}
+
+// Follows the contour both ways from an edgel, and gives the sum of its gradients.
+static float follow(Linking *linking, Edgel *start) {
+  uint32_t *chain = linking->chain.at;
+  size_t count = 0;
+  float sum = 0;
+  for (int way = -1; way <= 1; way += 2) {
+    for (size_t i = 0; i < count / 2; i++) SWAP(chain[i], chain[count - 1 - i]);
+    for (Edgel *at = way < 0 ? start : next_edgel(linking->edges, start, 1); at;
+         at = next_edgel(linking->edges, at, (float)way)) {
+      chain[count++] = (uint32_t)(at - linking->edges->edgels.at);
+      sum += at->contrast;
+      at->contrast = 0;
+    }
+  }
+  linking->chain.count = count;
+  return sum;
+}
+
+// The features' strengths are the chain's contrast, for now.
+static bool add_chain(const Linking *linking, float contrast, Features *features) {
+  const EdgeMap *edges = linking->edges;
+  int count = (int)linking->chain.count;
+  for (int i = 0; i < count; i++) {
+    float x = 0, y = 0;
+    for (int near = MAX(i - SMOOTHED_OVER, 0); near <= MIN(i + SMOOTHED_OVER, count - 1); near++) {
+      x += edges->edgels.at[linking->chain.at[near]].normal_x;
+      y += edges->edgels.at[linking->chain.at[near]].normal_y;
+    }
+    const Edgel *edgel = &edges->edgels.at[linking->chain.at[i]];
+    if (!list_push(features, (Feature){edges->left + edges->pixel * edgel->x,
+                                       edges->top + edges->pixel * edgel->y,
+                                       360 * direction_of(y, -x), (float)edges->pixel, contrast}))
+      return false;
+  }
+  return true;
+}
+
+// Leaves out the faintest chains if there are too many features.
+static void weigh(Features *features, float clearest) {
+  for (size_t i = 0; i < features->count; i++)
+    features->at[i].strength = MIN(features->at[i].strength / (FULL_CONTRAST * clearest), 1);
+  for (int tenths = 1; features->count > MOST_FEATURES; tenths++) {
+    size_t kept = 0;
+    for (size_t i = 0; i < features->count; i++)
+      if (features->at[i].strength >= (float)tenths / 10) features->at[kept++] = features->at[i];
+    features->count = tenths < 10 ? kept : MIN(kept, (size_t)MOST_FEATURES);
+  }
+}
+
+static bool link_edgels(EdgeMap *edges, float least, Features *features) {
+  Linking linking = {edges};
+  bool ok = list_reserve(&linking.chain, edges->edgels.count);
+  for (size_t i = 0; ok && i < edges->edgels.count; i++) {
+    if (!is_free(&edges->edgels.at[i])) continue;
+    float sum = follow(&linking, &edges->edgels.at[i]), length = (float)linking.chain.count;
+    if (length < SHORTEST_CHAIN || sum < CLEAR * least * length) continue;
+    float contrast = sum / MAX(length, FULL_LENGTH);
+    linking.clearest = MAX(linking.clearest, contrast);
+    ok = add_chain(&linking, contrast, features);
+  }
+  weigh(features, linking.clearest);
+  free(linking.chain.at);
+  return ok;
+}
+
+static bool find_contours(const Image *image, int side, double contrast, Detection *found) {
+  int longest = MAX(image->width, image->height), zoom = (SMALLEST_SIDE + longest - 1) / longest;
+  Image page = {0};
+  float least = NAN, *spare = NULL;
+  if (enlarge(image, zoom, &page) && (spare = malloc(page.grey.count * sizeof *spare))) {
+    memcpy(spare, page.grey.at, page.grey.count * sizeof *spare);
+    sharpen(page.grey.at, spare, page.grey.count, (size_t)page.width);
+    for (size_t at = 0; at < page.grey.count; at += (size_t)page.width)
+      sharpen(spare + at, page.grey.at + at, (size_t)page.width, 1);
+    least = edgels_find(&page, contrast, &found->edges);
+  }
+  free(spare);
+  free(page.grey.at);
+  found->edges.pixel = (double)side / zoom;
+  found->edges.left = found->edges.top = (0.5 - MARGIN) * found->edges.pixel - 0.5;
+  return !isnan(least) && link_edgels(&found->edges, least, &found->features);
+}
+
+static bool detect(const void *own, const Image *image, Detection *found, Job *job) {
+  Image small = {0};
+  int side = image_shrink(image, LARGEST_EDGE_MAP, &small, job);
+  bool ok = side && (!small.grey.count ||
+                     find_contours(&small, side, ((const ContourKeys *)own)->contrast, found) ||
+                     fail_memory(job));
+  free(small.grey.at);
+  return ok;
+}
+
+static const Param params[] = {
+    {KEY(contours, ContourKeys, contrast), PARAM_REAL, "0.015",
+     "The least gradient of a contour, as a share of the image's range of greys for each pixel.", 0,
+     1, .structural = true},
+    {0},
+};
+
+const Detector contour_detector = {
+    {"contours", "Finds oriented points along every edge of a drawing or a silhouette.",
+     .params = params, .size = sizeof(ContourKeys)},
+    detect};
