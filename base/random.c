@@ -42,3 +42,8 @@ void random_in_disc(Random *random, double radius, double *x, double *y) {
     *y = random_between(random, -radius, radius);
   } while (*x * *x + *y * *y > radius * radius);
 }
+
+Random random_branch(Random *random) {
+  uint64_t major = random_bits(random);
+  return random_stream(random->key[0], random->key[1], major, UINT64_MAX);
+}

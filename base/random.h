@@ -12,6 +12,9 @@ typedef struct {
 // `major` and `minor` say which of a purpose's streams it is, such as a trial's or a unit's.
 Random random_stream(uint64_t seed, uint64_t purpose, uint64_t major, uint64_t minor);
 
+// A stream that is not thrown off by how much its siblings draw.
+Random random_branch(Random *random);
+
 uint64_t random_bits(Random *random);
 uint64_t random_below(Random *random, uint64_t limit);
 double random_unit(Random *random);  // from 0 up to 1

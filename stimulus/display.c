@@ -1,6 +1,7 @@
 #include "stimulus/display.h"
 
 #include "signal/drawing.h"
+#include "stimulus/painting.h"
 #include "stimulus/render.h"
 
 #define LEVELS(name, factor) name, offsetof(DisplayParams, levels[factor])
@@ -12,12 +13,14 @@ const Param display_params[] = {
      CHOICES("random")},
     {LEVELS("size", FACTOR_SIZE), PARAM_REALS, "1", "A factor on the whole display.", 1e-3, 1e3},
     {LEVELS("noise", FACTOR_NOISE), PARAM_REALS, "0",
-     "Each coordinate is off by up to this much, uniformly.", 0, 1e12},
+     "Each coordinate is off by up to this much, uniformly. In pixels, it is the standard "
+     "deviation of their noise, as a share of the range of greys.",
+     0, 1e12},
     {LEVELS("visible", FACTOR_VISIBLE), PARAM_INTEGERS, "all",
      "How many of an object's features, or segments, are not occluded.", 0, MOST_FEATURES,
      CHOICES("all")},
-    {LEVELS("clutter", FACTOR_CLUTTER), PARAM_INTEGERS, "0", "Stray features, or segments.", 0,
-     MOST_FEATURES},
+    {LEVELS("clutter", FACTOR_CLUTTER), PARAM_INTEGERS, "0",
+     "Stray features, segments, or curved lines.", 0, MOST_FEATURES},
     {LEVELS("morph", FACTOR_MORPH), PARAM_REALS, "0",
      "How far each feature has moved to its counterpart in `toward`. Past a half, that is the "
      "object shown.",
@@ -28,6 +31,12 @@ const Param display_params[] = {
      -720, 720, CHOICES("random")},
     {LEVELS("elevation", FACTOR_ELEVATION), PARAM_REALS, "random", "And from this far above.", -720,
      720, CHOICES("random")},
+    {LEVELS("contrast", FACTOR_CONTRAST), PARAM_REALS, "1",
+     "In pixels: how far ink is from paper, as a share of the range of greys.", 0, 1},
+    {LEVELS("occlusion", FACTOR_OCCLUSION), PARAM_REALS, "0",
+     "In pixels: the share of an object's contour that a grey disc hides.", 0, 1},
+    {LEVELS("deletion", FACTOR_DELETION), PARAM_REALS, "0",
+     "In pixels: the share of an object's contour that is erased, in small gaps.", 0, 1},
     {PARAM(DisplayParams, objects), PARAM_WORDS, "",
      "The objects to choose from, by name or as a range such as `o0..o99`; all if empty."},
     {PARAM(DisplayParams, toward), PARAM_TEXT, "",
@@ -68,12 +77,6 @@ void display_add_companions(Display *display, const DisplayParams *params, const
       at = (at + 1) % count;
     display->objects[place] = choices[at];
   }
-}
-
-// A stream that is not thrown off by how much its siblings draw.
-static Random branch_off(Random *random) {
-  uint64_t major = random_bits(random);
-  return random_stream(random->key[0], random->key[1], major, UINT64_MAX);
 }
 
 // The features that are shown or hidden together.
@@ -181,18 +184,9 @@ static void move_all(Features *features, size_t first, Similarity by, double rot
   }
 }
 
-// Clutter lies around the first object, and moves with it.
-static bool add_placed_object(const World *world, const DisplayParams *params,
-                              const Display *display, int place, Random *random, Features *features,
-                              double drawn[FACTORS]) {
+static Similarity draw_pose(const World *world, const DisplayParams *params, const Display *display,
+                            int place, Random *random, double drawn[FACTORS]) {
   const double *factors = display->factors;
-  Random occlusion = branch_off(random), clutter = branch_off(random);
-  size_t first = features->count;
-  bool added = world_is_solid(world) ? add_view(world, display, place, random, features, drawn)
-                                     : add_pattern(world, params, display, place, features);
-  if (!added || !occlude(world, display, first, &occlusion, features)) return false;
-  for (int i = 0; place == 0 && i < factors[FACTOR_CLUTTER]; i++)
-    if (!add_stray(world, world->radius * sqrt(params->area), &clutter, features)) return false;
   double jitter = params->jitter * world->radius, rotation = random_between(random, -180, 180),
          size = factors[FACTOR_SIZE];
   drawn[FACTOR_ROTATION] = rotation =
@@ -200,16 +194,60 @@ static bool add_placed_object(const World *world, const DisplayParams *params,
   drawn[FACTOR_X] = factors[FACTOR_X] + random_between(random, -jitter, jitter) +
                     params->separation * (place - (double)(params->together - 1) / 2);
   drawn[FACTOR_Y] = factors[FACTOR_Y] + random_between(random, -jitter, jitter);
-  Similarity by = {size * cos(radians(rotation)), size * sin(radians(rotation)), drawn[FACTOR_X],
-                   drawn[FACTOR_Y]};
-  move_all(features, first, by, rotation, params->mirror);
+  return (Similarity){size * cos(radians(rotation)), size * sin(radians(rotation)), drawn[FACTOR_X],
+                      drawn[FACTOR_Y]};
+}
+
+// Clutter lies around the first object, and moves with it.
+static bool add_placed_object(const World *world, const DisplayParams *params,
+                              const Display *display, int place, Random *random, Features *features,
+                              double drawn[FACTORS]) {
+  const double *factors = display->factors;
+  Random occlusion = random_branch(random), clutter = random_branch(random);
+  size_t first = features->count;
+  bool added = world_is_solid(world) ? add_view(world, display, place, random, features, drawn)
+                                     : add_pattern(world, params, display, place, features);
+  if (!added || !occlude(world, display, first, &occlusion, features)) return false;
+  for (int i = 0; place == 0 && i < factors[FACTOR_CLUTTER]; i++)
+    if (!add_stray(world, world->radius * sqrt(params->area), &clutter, features)) return false;
+  Similarity by = draw_pose(world, params, display, place, random, drawn);
+  move_all(features, first, by, drawn[FACTOR_ROTATION], params->mirror);
   return true;
+}
+
+static bool draw_pixels(const World *world, const DisplayParams *params, Display *display,
+                        Random *random, Features *features) {
+  Random noise = random_branch(random);
+  Placement placements[MOST_TOGETHER];
+  Display drawn = *display, others;
+  for (int place = 0; place < params->together; place++) {
+    placements[place].object = display->objects[place];
+    placements[place].occlusion = random_branch(random);
+    placements[place].clutter = random_branch(random);
+    placements[place].pose =
+        draw_pose(world, params, display, place, random, place ? others.factors : drawn.factors);
+  }
+  *display = drawn;
+  const double *factors = display->factors;
+  Painting painting = {placements,
+                       (int)params->together,
+                       .size = factors[FACTOR_SIZE],
+                       .contrast = factors[FACTOR_CONTRAST],
+                       .noise = factors[FACTOR_NOISE],
+                       .occlusion = factors[FACTOR_OCCLUSION],
+                       .deletion = factors[FACTOR_DELETION],
+                       .clutter = factors[FACTOR_CLUTTER],
+                       .area = params->area,
+                       .mirror = params->mirror,
+                       .absent = display->absent};
+  return painting_show(world, &painting, &noise, features);
 }
 
 bool display_draw(const World *world, const DisplayParams *params, Display *display, Random *random,
                   Features *features) {
+  if (world->figures.count) return draw_pixels(world, params, display, random, features);
   size_t first = features->count;
-  Random noise = branch_off(random);
+  Random noise = random_branch(random);
   Display drawn = *display, others;
   for (int place = 0; place < params->together; place++)
     if (!add_placed_object(world, params, display, place, random, features,

@@ -16,6 +16,9 @@ typedef enum {
   FACTOR_MORPH,
   FACTOR_AZIMUTH,  // NaN: at random
   FACTOR_ELEVATION,
+  FACTOR_CONTRAST,  // these three are for pixels
+  FACTOR_OCCLUSION,
+  FACTOR_DELETION,
   FACTORS,
 } Factor;
 

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "io/input.h"
+#include "io/pixels.h"
 #include "signal/drawing.h"
 #include "signal/purposes.h"
 #include "signal/wild.h"
@@ -14,10 +15,10 @@ static const double MOST_POINTS = 1e9;
 const Param world_params[] = {
     {PARAM(WorldParams, kind), PARAM_CHOICE, "points",
      "Random points in the unit disc, the objects of a feature table, random bent wires, ten "
-     "simple solids, or mesh files. Solids fill the unit ball.",
-     .choices = CHOICES("points", "table", "paperclips", "solids", "meshes")},
+     "simple solids, mesh files, or images of random curved lines. Solids fill the unit ball.",
+     .choices = CHOICES("points", "table", "paperclips", "solids", "meshes", "scribbles")},
     {PARAM(WorldParams, objects), PARAM_INTEGER, "200",
-     "How many patterns or paperclips. They are named o0, o1 and so on.", 1, 1e8},
+     "How many patterns, paperclips or scribbles. They are named o0, o1 and so on.", 1, 1e8},
     {PARAM(WorldParams, points), PARAM_INTEGER, "10", "Points of each, or vertices.", 1,
      MOST_FEATURES},
     {PARAM(WorldParams, labels), PARAM_INTEGER, "0",
@@ -90,15 +91,59 @@ static bool adopt_scenes(World *world, const Scenes *scenes, const char *path, J
   return true;
 }
 
+static bool keep_figures(World *world, const Scenes *file, const Scenes *seen, Job *job) {
+  Image read = {0};
+  bool ok = list_reserve(&world->figures, scenes_count(file)) || fail_memory(job);
+  for (size_t i = 0; ok && i < scenes_count(file); i++) {
+    const Picture *picture = scenes_picture(file, i);
+    Canvas *figure = memset(&world->figures.at[world->figures.count++], 0, sizeof *figure);
+    ok = (picture || fail(job, "a world's objects must all be images, or none of them")) &&
+         (!picture->path || image_read(&read, picture->path, job)) &&
+         (canvas_from_image(figure, picture->path ? &read : &picture->image) || fail_memory(job));
+    Spread spread = spread_of(scenes_map(seen, i));
+    figure->left = -spread.x;
+    figure->top = -spread.y;
+  }
+  free(read.grey.at);
+  return ok;
+}
+
+static bool adopt_file(World *world, const Scenes *file, const char *path, Job *job) {
+  Scenes seen = {0};
+  bool ok = scenes_add_seen(&seen, file, world->vision, job) && adopt_scenes(world, &seen, path, job) &&
+            (!world->in_pixels || !file->pictures.count || keep_figures(world, file, &seen, job));
+  scenes_free(&seen);
+  return ok;
+}
+
+static bool draw_scribbles(World *world, const WorldParams *params, uint64_t seed, Job *job) {
+  enum { STROKES = 3, RADIUS = 60, REACH = RADIUS + 4 };
+  Scenes images = {0};
+  bool ok = true;
+  for (int64_t object = 0; ok && object < params->objects; object++) {
+    char name[24];
+    snprintf(name, sizeof name, "o%lld", (long long)object);
+    Random random = random_stream(seed, FOR_OBJECTS, (uint64_t)object, 0);
+    Canvas canvas = {0};
+    ok = job_progress(job, "making objects", (size_t)object, (size_t)params->objects) &&
+         (canvas_open(&canvas, -REACH, -REACH, REACH, REACH) || fail_memory(job)) && scenes_label(&images, name, job);
+    for (int i = 0; ok && i < STROKES; i++) canvas_scribble(&canvas, 0, 0, RADIUS, &random);
+    if (ok) canvas_develop(&canvas, 1, 0, &random);
+    if (!ok) free(canvas.ink.grey.at);
+    ok = ok && scenes_finish_image(&images, canvas.ink, name, job);
+  }
+  ok = ok && adopt_file(world, &images, "the scribbles", job);
+  scenes_free(&images);
+  return ok;
+}
+
 static bool read_objects(World *world, const char *path, Job *job) {
-  Scenes file = {0}, seen = {0};
+  Scenes file = {0};
   bool ok = input_read(&file, path, job) &&
             (!scenes_have_meshes(&file) ||
              fail(job, "%s: meshes need a world of `kind: meshes`", path)) &&
-            scenes_add_seen(&seen, &file, world->vision, job) &&
-            adopt_scenes(world, &seen, path, job);
+            adopt_file(world, &file, path, job);
   scenes_free(&file);
-  scenes_free(&seen);
   return ok;
 }
 
@@ -168,6 +213,7 @@ bool world_make(World *world, const WorldParams *params, uint64_t seed, Job *job
     case WORLD_TABLE: return read_objects(world, params->file, job);
     case WORLD_PAPERCLIPS:
       return bend_paperclips(world, params, seed, job) && draw_samples(world, job);
+    case WORLD_SCRIBBLES: return draw_scribbles(world, params, seed, job);
     case WORLD_SOLIDS: return build_shapes(world, job) && draw_samples(world, job);
     default: return gallery_read(&world->gallery, params->file, job) && draw_samples(world, job);
   }
@@ -176,4 +222,6 @@ bool world_make(World *world, const WorldParams *params, uint64_t seed, Job *job
 void world_free(World *world) {
   scenes_free(&world->objects);
   gallery_free(&world->gallery);
+  for (size_t i = 0; i < world->figures.count; i++) free(world->figures.at[i].ink.grey.at);
+  free(world->figures.at);
 }

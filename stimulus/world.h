@@ -3,10 +3,11 @@
 #pragma once
 
 #include "base/params.h"
+#include "stimulus/canvas.h"
 #include "stimulus/gallery.h"
 #include "vision/look.h"
 
-typedef enum { WORLD_POINTS, WORLD_TABLE, WORLD_PAPERCLIPS, WORLD_SOLIDS, WORLD_MESHES } WorldKind;
+typedef enum { WORLD_POINTS, WORLD_TABLE, WORLD_PAPERCLIPS, WORLD_SOLIDS, WORLD_MESHES, WORLD_SCRIBBLES } WorldKind;
 
 typedef struct {
   WorldKind kind;
@@ -25,7 +26,10 @@ typedef struct {
   bool segments;    // the objects are line drawings
   Gallery gallery;  // empty if the objects are flat
   Lines lines;
-  Vision vision;  // for objects that are images; set before the world is made
+  // For objects that are images. The first two are set before the world is made.
+  Vision vision;
+  bool in_pixels;        // they are shown so, and not as the features that were found in them
+  LIST(Canvas) figures;  // if so, each one's image about the origin
 } World;
 
 static inline bool world_is_solid(const World *world) { return world->gallery.solids.count; }
