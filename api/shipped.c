@@ -8,15 +8,15 @@
           "_config: .incbin \"configs/" #name ".yaml\"\n.byte 0\n.popsection");             \
   extern const char name##_config[] __attribute__((visibility("hidden")))
 
-SHIP(handwriting);
+SHIP(drawings);
 SHIP(points);
 SHIP(solids);
 
 DendexConfig *dendex_config_for(const DendexScenes *scenes, DendexJob *job) {
   if (scenes->pictures.count) {
     job_notice(
-        job, "no config was given, so these images are learned with the shipped handwriting.yaml");
-    return dendex_config_parse(handwriting_config, "handwriting.yaml", job);
+        job, "no config was given, so these images are learned with the shipped drawings.yaml");
+    return dendex_config_parse(drawings_config, "drawings.yaml", job);
   }
   size_t features = scenes->features.count;
   if (scenes_have_meshes(scenes) ||

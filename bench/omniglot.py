@@ -68,10 +68,13 @@ def processor_seconds() -> float:
     return times.children_user + times.children_system
 
 
-def measure(dendex: str, runs: list[Run], options: list[str], net: Path) -> dict[str, float]:
+def measure(
+    dendex: str, runs: list[Run], options: list[str], net: Path, config: str = ""
+) -> dict[str, float]:
     """Shares of the test images, and seconds of CPU in all."""
     counts: Counter[str] = Counter()
     seconds: dict[str, float] = {}
+    chosen = ["--config", config] if config else []
 
     def call(task: str, *words: object) -> list[dict[str, str]]:
         start = processor_seconds()
@@ -82,7 +85,7 @@ def measure(dendex: str, runs: list[Run], options: list[str], net: Path) -> dict
         return list(csv.DictReader(io.StringIO(done.stdout)))
 
     for number, run in enumerate(runs):
-        call("training", "train", run.training, "--out", net, "--force")
+        call("training", "train", run.training, *chosen, "--out", net, "--force")
         ways = {
             "full pass": [],
             "search": ["--search", "--top", 2],
@@ -111,6 +114,7 @@ def main() -> None:
     parser.add_argument("--background", type=int, metavar="RUNS")
     parser.add_argument("--examples", type=int, default=1, help="of each background character")
     parser.add_argument("--seeds", type=int, default=1)
+    parser.add_argument("--config", default="")
     parser.add_argument("--threads", default="1")
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")
     args = parser.parse_args()
@@ -124,7 +128,7 @@ def main() -> None:
         for seed in range(1, args.seeds + 1):
             sets = [word for pair in [f"seed={seed}", *args.set] for word in ("--set", pair)]
             options = ["--threads", args.threads, *sets]
-            results.append(measure(args.dendex, runs, options, folder / "net.h5"))
+            results.append(measure(args.dendex, runs, options, folder / "net.h5", args.config))
     for name in results[0]:
         style = "7.2f" if name.endswith(", s") else "7.2%"
         print(f"{name:28}", *(format(result[name], style) for result in results))

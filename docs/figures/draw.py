@@ -7,48 +7,62 @@ import matplotlib.style
 import numpy as np
 from dendex import plot
 from matplotlib.figure import Figure
+from PIL import Image, ImageDraw
 
-OBJECTS, POINTS, VISIBLE, STRAYS, NOISE = 40, 10, 7, 7, 0.01
-FAMILY, SHARED = 4, 8
+OBJECTS, SIDE, TARGET = 40, 320, 4
 
 
-def in_disc(rng, *shape):
-    return np.sqrt(rng.random(shape)) * np.exp(2j * np.pi * rng.random(shape))
+def outline(number):
+    """A smooth random shape with a radius of 1. Points are complex numbers."""
+    rng, turn = np.random.default_rng(number), np.linspace(0, 2 * np.pi, 300)
+    waves = (rng.normal(0, 0.45 / k) * np.cos(k * turn + rng.uniform(0, 7)) for k in range(2, 9))
+    radius = np.exp(sum(waves))
+    return radius / radius.max() * np.exp(1j * turn)
+
+
+def paint(side, layers):
+    """Fills each outline with its grey."""
+    image = Image.new("L", (4 * side, 4 * side), 245)
+    for points, grey in layers:
+        ImageDraw.Draw(image).polygon([(4 * z.real, 4 * z.imag) for z in points], grey)
+    return np.array(image.reduce(4))
 
 
 def trained_network_and_scene():
-    """Objects come in families that share points. Points are complex numbers."""
-    rng = np.random.default_rng(1)
-    shapes = in_disc(rng, OBJECTS, POINTS)
-    shapes[:, :SHARED] = shapes[::FAMILY, :SHARED].repeat(FAMILY, axis=0)
-    views = np.tile(shapes, (10, 1))
-    names = [f"object {i}" for i in range(OBJECTS)]
-    net = dendex.train(views + NOISE * in_disc(rng, *views.shape), names * 10)
-    seen = shapes[17, -VISIBLE:] + NOISE * in_disc(rng, VISIBLE)
-    return net, np.concatenate([seen, in_disc(rng, STRAYS)]) * np.exp(2j) + (0.7 - 0.6j)
+    rng = np.random.default_rng(3)
+    views = {f"shape {i}": paint(128, [(64 + 64j + 56 * outline(i), 30)]) for i in range(OBJECTS)}
+    net = dendex.train(dendex.Scenes.from_images(views), warp={"copies": 7})
+    places, greys = rng.uniform(40, SIDE - 40, (9, 2)) @ [1, 1j], rng.permutation(9) * 20 + 40
+    layers = [(at + 75 * outline(1000 + i), int(greys[i])) for i, at in enumerate(places)]
+    target = 170 + 160j + 90 * np.exp(2j) * outline(TARGET)
+    layers += [(target, 225), (target[40] + 45 * outline(999), 15)]
+    return net, dendex.Scenes.from_images(paint(SIDE, layers)), views[f"shape {TARGET}"]
 
 
 def caption(part, letter, text):
     part.suptitle(f"$\\bf{{{letter}}}$   {text}", x=0.01, ha="left", fontsize=10.5)
 
 
-def draw(net, scene):
-    why = net.explain(scene)
-    figure = Figure(figsize=(13, 5.6), layout="constrained")
-    left, right = figure.subfigures(1, 2, width_ratios=[1, 1.9], wspace=0.03)
-    top, bottom = right.subfigures(2, 1, height_ratios=[1, 1.15], hspace=0.04)
-    tiles, matrix, outputs = bottom.subfigures(1, 3, width_ratios=[1.05, 1.25, 1.05])
+def draw(net, scene, view):
+    why = net.explain(scene, search=True)
+    figure = Figure(figsize=(13, 6.4), layout="constrained")
+    left, middle, right = figure.subfigures(1, 3, width_ratios=[0.72, 1.45, 1.05], wspace=0.02)
+    learned, shown = left.subfigures(2, 1)
+    tiles, outputs = right.subfigures(2, 1, height_ratios=[1.15, 1])
 
-    caption(left, "a", f"Attention scans {VISIBLE} points of an object among {STRAYS} strays")
-    plot.why(why, left.subplots())
-    caption(top, "b", "The shifter's relays bring each fixation to the origin, and level it")
-    plot.relays(net, scene, top.subplots(1, 4))
-    caption(tiles, "c", "A branch sees its tiles filled")
+    caption(learned, "a", f"One of {OBJECTS} shapes, each seen once")
+    caption(shown, "b", "A scene that holds it")
+    for part, image in (learned, view), (shown, scene.image()):
+        ax = part.subplots()
+        ax.imshow(image, "gray", vmin=0, vmax=255)
+        ax.set_axis_off()
+    caption(middle, "c", "Attention tries chords between contours, until MATCH finds a view")
+    plot.why(why, middle.subplots(), image=scene.image())
+    caption(tiles, "d", "In one chord's frame, a tuned unit's tiles fill")
     plot.branch(why["answers"][0], tiles.subplots()).set_title("")
-    caption(matrix, "d", "Its unit drives learned synapses")
-    plot.weights(net, matrix.subplots())
-    caption(outputs, "e", f"One of {OBJECTS} object units wins")
-    plot.evidence(net.record(scene, ["objects", "attention"]), outputs.subplots(), most=2)
+    caption(outputs, "e", "In a full pass, the strongest input wins")
+    recording = net.record(scene, ["objects", "attention"])
+    plot.evidence(recording, outputs.subplots(), most=2)
     return figure
 
 

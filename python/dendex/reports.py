@@ -26,7 +26,11 @@ class Branch(TypedDict):
 
 
 class Firing(Branch):
-    """A chain's has no tiles, and has its index vector under one more key, `vector`."""
+    """A chain's has no tiles, and has its index vector under one more key, `vector`.
+
+    A tuned unit's has `recruited_by`, a view, and `contours`, the points in the fixation's frame.
+    Its tiles each have an `angle` and a `weight`.
+    """
 
     branch: int
     activation: float

@@ -1,4 +1,4 @@
-"""Drawings and silhouettes, learned from one image of each, with no config."""
+"""Drawings and silhouettes, learned from one image of each, by summed evidence on strokes."""
 
 import json
 from pathlib import Path
@@ -9,6 +9,7 @@ import pytest
 from harness import CONFIGS, DENDEX, dendex, detected, recognize, run, share, write_config
 
 CHARACTERS = 12
+CONFIG = ["--config", CONFIGS / "handwriting.yaml"]
 
 
 def character(number):
@@ -67,7 +68,7 @@ def alphabet(tmp_path_factory):
 @pytest.fixture(scope="module")
 def net(alphabet, tmp_path_factory):
     path = tmp_path_factory.mktemp("net") / "net.h5"
-    dendex("train", alphabet, "--out", path)
+    dendex("train", alphabet, *CONFIG, "--out", path)
     return path
 
 
@@ -97,7 +98,7 @@ def test_silhouettes_are_known_by_their_outlines():
         for folder, place in ("learned", grid), ("bent", rewritten(grid, rng)):
             inside = np.abs(place) < 1 + 0.25 * np.cos(lobes * np.angle(place))
             save(f"{folder}/lobes{lobes}.pgm", 220 - 200 * inside)
-    dendex("train", "learned", "--out", "net.h5")
+    dendex("train", "learned", *CONFIG, "--out", "net.h5")
     assert accuracy(recognize("net.h5", "bent", "--search")) == 1
 
 
@@ -107,7 +108,7 @@ def test_a_class_with_more_examples_does_not_swamp_the_others():
         for path in Path("hand").iterdir():
             Path("classes", path.stem).mkdir(parents=True, exist_ok=True)
             path.rename(Path("classes", path.stem, f"{seed}.pgm"))
-    dendex("train", "classes", "--out", "net.h5")
+    dendex("train", "classes", *CONFIG, "--out", "net.h5")
     test = write_in_another_hand("test", range(CHARACTERS), 0)
     assert accuracy(recognize("net.h5", test)) >= 0.9
     assert accuracy(recognize("net.h5", test, sets=["learn.balance=0"])) < 0.9
@@ -121,16 +122,16 @@ def test_a_table_of_oriented_features_is_learned_and_read_with_images():
         angles = np.angle(steps, deg=True)
         rows += [f"c{number},{p.real},{p.imag},{a}" for p, a in zip(places, angles, strict=True)]
     Path("table.csv").write_text("\n".join(rows))
-    dendex("train", "table.csv", "--config", CONFIGS / "handwriting.yaml", "--out", "net.h5")
+    dendex("train", "table.csv", *CONFIG, "--out", "net.h5")
     test = write_in_another_hand("test", range(CHARACTERS), 0)
     assert accuracy(recognize("net.h5", test, "--search")) >= 0.9
 
 
 def test_threads_and_parts_give_the_same_bytes(alphabet, net):
     images = sorted(alphabet.iterdir())
-    dendex("train", *images, "--out", "whole.h5", "--threads", 1)
-    dendex("train", *images[:5], "--out", "first.h5", "--threads", 3)
-    dendex("train", *images[5:], "--out", "rest.h5")
+    dendex("train", *images, *CONFIG, "--out", "whole.h5", "--threads", 1)
+    dendex("train", *images[:5], *CONFIG, "--out", "first.h5", "--threads", 3)
+    dendex("train", *images[5:], *CONFIG, "--out", "rest.h5")
     dendex("train", *images[5:], "--from", "first.h5", "--out", "continued.h5")
     dendex("merge", "first.h5", "rest.h5", "--out", "merged.h5")
     whole = Path("whole.h5").read_bytes()
@@ -157,7 +158,7 @@ protocol:
 
 def test_omniglot_is_read_as_well_as_people_read_it(data, tmp_path):
     runs = omniglot.published_runs(data / "omniglot", tmp_path)
-    measured = omniglot.measure(DENDEX, runs, [], tmp_path / "net.h5")
+    measured = omniglot.measure(DENDEX, runs, [], tmp_path / "net.h5", str(CONFIG[1]))
     assert len(runs) == 20
     assert measured["full pass, error"] <= 0.12
     assert measured["search, error"] <= 0.045

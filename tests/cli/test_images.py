@@ -41,7 +41,7 @@ def folder():
 
 @pytest.fixture
 def net(folder):
-    assert "handwriting.yaml" in dendex("train", folder, "--out", "net.h5").stderr
+    assert "drawings.yaml" in dendex("train", folder, "--out", "net.h5").stderr
     return "net.h5"
 
 

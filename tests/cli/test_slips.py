@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 import stimuli
 from harness import (
+    CONFIGS,
     answers_to,
     by_name,
     command,
@@ -303,9 +304,10 @@ def test_an_object_that_pruning_takes_whole_is_named():
 
 def test_images_that_a_fixation_could_not_span_are_refused():
     write_classes(["1"])
-    said = train_says("set", sets=["shifter.standardize=false"], status=1)
+    config = ["--config", CONFIGS / "handwriting.yaml"]
+    said = train_says("set", *config, sets=["shifter.standardize=false"], status=1)
     assert "shifter.standardize=true" in said
-    train_says("set", sets=["shifter.standardize=false", "dendrite.tile=6"])
+    train_says("set", *config, sets=["shifter.standardize=false", "dendrite.tile=6"])
     assert share(row["scene"][0] == row["object"] for row in recognize("net.h5", "set")) == 1
 
 

@@ -118,11 +118,20 @@ def test_arrays_files_and_the_command_learn_alike(reader, drawings, folder, comm
 
 @pytest.mark.parametrize("tile", ["auto", 5])
 def test_shards_of_images_equal_training_at_once(drawings, folder, tile):
-    whole = pickle.dumps(dendex.train(folder, dendrite={"tile": tile}))
+    settings = {"config": dendex.example("handwriting"), "dendrite": {"tile": tile}}
+    whole = pickle.dumps(dendex.train(folder, **settings))
     for scenes in (folder, Scenes.from_images(drawings, NAMES)):
         with ThreadPoolExecutor(2) as executor:
-            parts = dendex.train(scenes, executor=executor, shards=3, dendrite={"tile": tile})
+            parts = dendex.train(scenes, executor=executor, shards=3, **settings)
         assert pickle.dumps(parts) == whole
+
+
+def test_shards_of_tuned_units_answer_as_training_at_once_does(folder):
+    with ThreadPoolExecutor(2) as executor:
+        parts = dendex.train(folder, executor=executor, shards=3)
+    for net in (parts, dendex.train(folder)):
+        answers = net.recognize(folder, search=True)
+        assert answers["object"].tolist() == list(NAMES) and answers["detected"].all()
 
 
 def test_images_survive_pickling_slicing_and_relabelling(drawings, folder, monkeypatch):

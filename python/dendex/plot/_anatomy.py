@@ -5,7 +5,7 @@ from typing import Any, cast
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import PolyCollection
+from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import to_rgba
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
@@ -30,12 +30,24 @@ def _corners(branches: list[Branch]) -> Points:
     return np.array([corner for outline in outlines for corner in outline]).reshape(-1, 2)
 
 
+def _draw_tuning(ax: Axes, tiles: list[dict[str, Any]], centres: Points) -> None:
+    """Each of a tuned unit's tiles is a bar at its orientation, or a dot if it sees line ends."""
+    angles = np.radians(np.array([tile["angle"] for tile in tiles], float))
+    half = 0.8 * np.ptp(tiles[0]["outline"], axis=0)[0] * np.c_[np.cos(angles), np.sin(angles)]
+    bars = list(np.stack([centres - half, centres + half], axis=1)[~np.isnan(angles)])
+    ax.add_collection(LineCollection(bars, colors=style.VERMILION, linewidths=2.5, zorder=3))
+    ax.scatter(*centres[np.isnan(angles)].T, color=style.VERMILION, linewidths=0, zorder=3)
+
+
 def _draw_tiles(ax: Axes, drawn: Branch) -> None:
     tiles = drawn["tiles"]
     if not tiles:
         ax.plot(*np.transpose(_chain(drawn)), ".-", color=style.VERMILION)
         return
     centres = np.array([np.mean(tile["outline"], axis=0) for tile in tiles])
+    if "angle" in tiles[0]:
+        _draw_tuning(ax, cast(list[dict[str, Any]], tiles), centres)
+        return
     draw_spokes(ax, centres, sum(tile["anchor"] for tile in tiles))
     colours = [style.BLUE if tile["anchor"] else style.VERMILION for tile in tiles]
     fills = [to_rgba(colour, 0.45) for colour in colours]
@@ -55,7 +67,8 @@ def branch(drawn: Branch, ax: Axes | None = None) -> Axes:
     """
     ax = style.one_axes(ax, (3.8, 3.4))
     _draw_tiles(ax, drawn)
-    shifted = np.array(cast(dict[str, Any], drawn).get("shifted", [])).reshape(-1, 2)
+    fired = cast(dict[str, Any], drawn)
+    shifted = np.array(fired.get("contours", fired.get("shifted", []))).reshape(-1, 2)
     ax.scatter(shifted[:, 0], shifted[:, 1], 5, style.INK, linewidths=0, zorder=4)
     style.as_map(ax, _corners([drawn]), " in the fixation's frame")
     ax.set_title(f"a branch of {len(drawn['tiles'])} tiles" if drawn["tiles"] else "a chain")

@@ -49,6 +49,12 @@ def scene(scenes: Source, which: int = 0, ax: Axes | None = None) -> Axes:
     return ax
 
 
+def _are_segments(features: list[Feature]) -> bool:
+    """A segment's two ends follow each other, and each has its length."""
+    at, lengths = places(features), [each["length"] for each in features[::2]]
+    return len(at) % 2 == 0 and np.allclose(np.hypot(*(at[::2] - at[1::2]).T), lengths, rtol=0.01)
+
+
 def vision(net: Network, scenes: Source, which: int = 0, ax: Axes | None = None) -> Axes:
     """What the network's early vision finds in one image, drawn over it."""
     shown = as_scenes(scenes)[which]
@@ -58,7 +64,7 @@ def vision(net: Network, scenes: Source, which: int = 0, ax: Axes | None = None)
     draw_features(ax, features, style.VERMILION).set_sizes([4])
     style.as_map(ax, places(features))
     draw_image(ax, shown.image(), faint=True)
-    segments = features and all(each["length"] > 0 for each in features)
+    segments = features and _are_segments(features)
     found = f"{len(features) // 2:,} segments" if segments else f"{len(features):,} features"
     ax.set_title(f"{_title_of(shown)}: {found}")
     return ax
@@ -145,9 +151,11 @@ def why(
         )
         anchors, members = draw_firing(ax, at, answer)
         marks |= {"anchors": anchors} if answer["anchors"] else {}
-        marks["winning features"] = members
+        marks |= {"winning features": members} if answer["features"][answer["anchors"] :] else {}
         if answer["match"]:
             view, area = _posed(answer["match"]), 4.5 * dot_area(len(at)) + 20
+            if "contours" in answer:
+                view, area = view[:: len(view) // 150 + 1], 10
             marks["stored view"] = ax.scatter(
                 view[:, 0], view[:, 1], area, "none", edgecolors=style.GREEN, lw=1, zorder=3
             )
