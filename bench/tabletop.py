@@ -62,6 +62,7 @@ CONCAVE = {
 }
 # Unlike the prisms, it has no side from which it is a bare rectangle.
 TRIPOD = blocks([(0, 0, 0), (1, 0, 0), (0, 1, 0), (0, 0, 1), (0, 0, 2)])
+CORNER = blocks([(0, 0, 0), (1, 0, 0), (0, 1, 0)])
 CONVEX = {
     "tetrahedron": pyramid(polygon(3), np.sqrt(2)),
     "pyramid": pyramid(polygon(4), 1.5),
@@ -82,8 +83,8 @@ def half_turned(pose: Floats) -> Floats:
     return np.r_[half.apply(pose[:3]), (half * Rotation.from_rotvec(pose[3:])).as_rotvec()]
 
 
-def project(points: Floats) -> Floats:
-    return points[..., :2] / points[..., 2:] * CAMERA[:2] + CAMERA[2:]
+def project(points: Floats, camera: tuple[float, ...] = CAMERA) -> Floats:
+    return points[..., :2] / points[..., 2:] * camera[:2] + camera[2:]
 
 
 def symmetries(points: Floats) -> list[list[int]]:
@@ -108,18 +109,21 @@ def error(points: Floats, renumberings: list[list[int]], pose: Floats, true: Flo
     return float(np.linalg.norm(found[renumberings] - wanted, axis=2).mean(1).min())
 
 
-def pixels_within(corners: Floats) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """The rows and columns of the fine pixels whose middles lie in a polygon."""
+def pixels_within(
+    corners: Floats, shape: tuple[int, ...]
+) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The rows and columns of a fine image's pixels whose middles lie in a polygon."""
     corners = (corners + 0.5) * FINER - 0.5
     left, top = corners.min(0).clip(0).astype(int)
-    right, bottom = np.minimum(corners.max(0) + 1, (WIDTH * FINER, HEIGHT * FINER)).astype(int)
-    y, x = np.mgrid[top:bottom, left:right]
-    inside = np.zeros(x.shape, bool)
+    right, bottom = np.minimum(corners.max(0) + 1, shape[::-1]).astype(int)
+    y, x = np.arange(top, bottom)[:, None], np.arange(left, right)
+    inside = np.zeros((len(y), len(x)), bool)
     for (x1, y1), (x2, y2) in zip(corners, np.roll(corners, -1, axis=0), strict=True):
         inside ^= ((y1 > y) != (y2 > y)) & (
             ((x - x1) * (y2 - y1) < (y - y1) * (x2 - x1)) == (y2 > y1)
         )
-    return y[inside], x[inside]
+    rows, columns = np.nonzero(inside)
+    return rows + top, columns + left
 
 
 def clutter(random: np.random.Generator, count: int) -> Floats:
@@ -142,7 +146,7 @@ def shade(grey: Floats, points: Floats, faces: list[list[int]], light: Floats) -
         corners = points[face]
         normal = np.cross(corners, np.roll(corners, -1, axis=0)).sum(0)
         normal *= -np.sign(normal @ corners[0]) / np.linalg.norm(normal)
-        rows, columns = pixels_within(project(corners))
+        rows, columns = pixels_within(project(corners), grey.shape)
         rays = ((np.c_[columns, rows] + 0.5) / FINER - 0.5 - CAMERA[2:]) / CAMERA[:2]
         near = (rays @ normal[:2] + normal[2]) / (normal @ corners[0])
         seen = near > nearness[rows, columns]

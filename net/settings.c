@@ -240,12 +240,22 @@ void settings_format(const Net *net, bool every_key, Text *text) {
   }
 }
 
+// Older checkpoints name these keys, which no longer mean anything.
+static bool is_retired(const char *name) {
+  static const char *const retired[] = {"projection.evidence"};
+  for (size_t i = 0; i < LENGTH(retired); i++)
+    if (strcmp(name, retired[i]) == 0) return true;
+  return false;
+}
+
 bool settings_parse(Net *net, const char *text, Job *job) {
   char *copy = strdup(text), *rest;
   bool ok = copy || fail_memory(job);
   for (char *line = ok ? strtok_r(copy, "\n", &rest) : NULL; ok && line;
        line = strtok_r(NULL, "\n", &rest)) {
-    const Key *key = settings_find(net, strsep(&line, ":"), job);
+    const char *name = strsep(&line, ":");
+    if (is_retired(name)) continue;
+    const Key *key = settings_find(net, name, job);
     ok = key && param_parse_spaced(key->param, key->values, line ? line : "", job);
   }
   free(copy);

@@ -1,11 +1,13 @@
 #include "signal/edges.h"
 
-#include <string.h>
-
 bool edges_clear(EdgeMap *edges, int width, int height) {
   edges->width = edges->height = 0;
   edges->edgels.count = 0;
-  if (!list_resize(&edges->numbers, (size_t)width * (size_t)height + 1)) return false;
+  size_t pixels = (size_t)width * (size_t)height + 1;
+  if (!list_resize(&edges->numbers, pixels) ||
+      !list_resize(&edges->planes, (SECTORS * pixels + 2 * (size_t)PLANE_MARGIN) / 8))
+    return false;
+  memset(edges->planes.at, 0, edges->planes.count);
   memset(edges->numbers.at, 0, edges->numbers.count * sizeof *edges->numbers.at);
   edges->width = width;
   edges->height = height;
@@ -17,6 +19,11 @@ bool edges_add(EdgeMap *edges, int column, int row, Edgel edgel) {
   if (*number) return true;
   if (!list_push(&edges->edgels, edgel)) return false;
   *number = (uint32_t)edges->edgels.count;
+  int sector = sector_of(edgel.normal_x, edgel.normal_y);
+  for (int beside = SECTORS - 1; beside <= SECTORS + 1; beside++) {
+    size_t bit = plane_bit(edges, (sector + beside) % SECTORS, column, row);
+    edges->planes.at[bit / 8] |= (uint8_t)(1 << bit % 8);
+  }
   return true;
 }
 
@@ -71,4 +78,7 @@ bool edges_draw_like(EdgeMap *edges, const EdgeMap *other, FeatureMap segments) 
 void edges_free(EdgeMap *edges) {
   free(edges->numbers.at);
   free(edges->edgels.at);
+  free(edges->planes.at);
+  if (edges->coarser) edges_free(edges->coarser);
+  free(edges->coarser);
 }

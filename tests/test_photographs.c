@@ -6,6 +6,7 @@
 #include "stimulus/symmetry.h"
 #include "tests/support.h"
 #include "verify/evidence.h"
+#include "verify/registration.h"
 #include "vision/chains.h"
 #include "vision/segments.h"
 
@@ -80,6 +81,53 @@ Test(photographs, fitted_gaussians_give_the_posterior) {
         sum += coefficients[i] * kd_gaussian(&vectors[i], &(KdPoint){{cases[each].at}});
     must_be_near(sum, cases[each].posterior, 0.06);
   }
+}
+
+static const Edgel *plain_across(const EdgeMap *edges, Crossing at, float reach, float cosine) {
+  bool upright = fabsf(at.normal_x) > fabsf(at.normal_y);
+  int steps = (int)(reach / MAX(fabsf(at.normal_x), fabsf(at.normal_y)) + 0.75f);
+  for (int step = 0; step <= steps; step = step > 0 ? -step : 1 - step) {
+    int column = (int)(at.x + 0.5f) + (upright ? step : 0),
+        row = (int)(at.y + 0.5f) + (upright ? 0 : step);
+    if (column < 0 || row < 0 || column >= edges->width || row >= edges->height) continue;
+    uint32_t number = edges->numbers.at[row * edges->width + column];
+    const Edgel *edgel = number ? &edges->edgels.at[number - 1] : NULL;
+    if (edgel && fabsf(edgel->normal_x * at.normal_x + edgel->normal_y * at.normal_y) >= cosine &&
+        fabsf(crossing_offset(at, edgel)) <= reach)
+      return edgel;
+  }
+  return NULL;
+}
+
+static Crossing random_crossing(const EdgeMap *edges, Random *random) {
+  double x = random_between(random, 0, edges->width - 1.01),
+         y = random_between(random, 0, edges->height - 1.01), turn = random_between(random, 0, 7);
+  return (Crossing){(float)x, (float)y, (float)cos(turn), (float)sin(turn)};
+}
+
+Test(photographs, the_planes_of_bits_find_the_edgel_that_a_scan_does) {
+  const float cosines[] = {0, 0.7f, SECTOR_COSINE, 0.99f};
+  Random random = stream(1);
+  EdgeMap edges = {0};
+  size_t found = 0;
+  for (int size = 2; size < 70; size += 7) {
+    cr_assert(edges_clear(&edges, size, 72 - size));
+    for (int i = 0; i < 5 * size; i++) {
+      Crossing at = random_crossing(&edges, &random);
+      cr_assert(edges_add(&edges, (int)(at.x + 0.5f), (int)(at.y + 0.5f),
+                          (Edgel){at.x, at.y, at.normal_x, at.normal_y}));
+    }
+    for (int i = 0; i < 2000; i++) {
+      Crossing at = random_crossing(&edges, &random);
+      float reach = (float)random_between(&random, 0, 19), cosine = cosines[i % 4];
+      const Edgel *wanted = plain_across(&edges, at, reach, cosine);
+      if (edges_across(&edges, at, reach, cosine) != wanted)
+        cr_assert_fail("size %d, try %d", size, i);
+      found += wanted != NULL;
+    }
+  }
+  cr_assert(found > 5000);
+  edges_free(&edges);
 }
 
 // A rectangle of half-sides 80 and 50, turned about (150.25, 120.5) and enlarged.
@@ -216,34 +264,76 @@ Test(photographs, lines_bring_a_stance_back_and_it_is_reported_as_a_rotation_vec
   }
 }
 
-// The evidence for the three edges at a corner, in an image of the first `drawn`, each `stretch`
-// long.
-static double evidence_of_corner(size_t drawn, double stretch, int repeats) {
-  const Vector places[] = {{0, 0, 0}, {1, 0, 0}, {0, 0, 0}, {0, 1, 0},
-                           {0, 0, 0}, {0, 0, 1}, {0, 0, 0}, {1, 0, 0}};
-  Overlay overlay = {
-      CAMERA, {axes_along((Vector){1, 1, 1}, (Vector){1, 0, 0}), {0, 0, 4}}, places, 3 + repeats};
+// Three edges at a corner, a repeat of the first, and the first's continuation.
+static const Vector CORNER[] = {{0, 0, 0}, {1, 0, 0}, {0, 0, 0}, {0, 1, 0}, {0, 0, 0},
+                                {0, 0, 1}, {0, 0, 0}, {1, 0, 0}, {1, 0, 0}, {2, 0, 0}};
+// The square that the first two edges span.
+static const Vector SQUARE[] = {{0, 0, 0}, {1, 0, 0}, {0, 0, 0}, {0, 1, 0},
+                                {1, 0, 0}, {1, 1, 0}, {0, 1, 0}, {1, 1, 0}};
+
+typedef struct {
+  double support, if_stretched;
+  Cues cues;
+} Weighed;
+
+// Weighs some edges, in an image of the lines between the `count` ends that are drawn.
+static Weighed weighed(const Vector *places, ChosenEdges chosen, const Vector *drawn,
+                       size_t count) {
+  Pose3d pose = {axes_along((Vector){1, 1, 1}, (Vector){1, 0, 0}), {0, 0, 4}};
   Features segments = {0};
-  EdgeMap edges = {0};
-  for (size_t i = 0; i < drawn; i++) {
-    Vector to = camera_project(
-        CAMERA, pose3d_apply(&overlay.pose, vector_times(places[2 * i + 1], stretch)));
-    cr_assert(segment_add(&segments, CAMERA.cx, CAMERA.cy, to.x, to.y));
+  for (size_t i = 0; i < count; i += 2) {
+    Vector a = camera_project(CAMERA, pose3d_apply(&pose, drawn[i])),
+           b = camera_project(CAMERA, pose3d_apply(&pose, drawn[i + 1]));
+    cr_assert(segment_add(&segments, a.x, a.y, b.x, b.y));
   }
-  cr_assert(edges_draw_like(&edges, &(EdgeMap){600, 500, .pixel = 1},
-                            (FeatureMap){segments.at, (int)segments.count}));
-  double evidence = evidence_for(&edges, &overlay);
+  FeatureMap map = {segments.at, (int)segments.count};
+  Scale scales[2] = {{&scales->lines, .camera = CAMERA}};
+  cr_assert(edges_draw_like(&scales->lines, &(EdgeMap){600, 500, .pixel = 1}, map));
+  Projection match = {.overlay = {scales, pose, places, &chosen}};
+  Support support;
+  Weighed found = {support_find(&match.overlay, &support), support_if_stretched(&match)};
+  found.cues = cues_find(&match.overlay, &support, scales, map);
   free(segments.at);
-  edges_free(&edges);
-  return evidence;
+  edges_free(&scales->lines);
+  return found;
 }
 
-Test(photographs, evidence_grows_with_edges_and_depth_and_falls_with_overshoot) {
-  double none = evidence_of_corner(0, 1, 0), one = evidence_of_corner(1, 1, 0),
-         two = evidence_of_corner(2, 1, 0), three = evidence_of_corner(3, 1, 0);
-  cr_assert(none < 0 && one > none + 4);
-  must_be_near(two - one, one - none, 0.2);
-  cr_assert(three - two > two - one + 2);
-  cr_assert(evidence_of_corner(3, 1.3, 0) < three - 3);
-  must_be_near(evidence_of_corner(3, 1, 1), three, 0.01);
+Test(photographs, support_grows_with_edges_and_depth_but_hardly_with_collinear_ones) {
+  double by_count[4];
+  for (size_t i = 0; i < 4; i++)
+    by_count[i] = weighed(CORNER, (ChosenEdges){3, {0, 1, 2}}, CORNER, 2 * i).support;
+  cr_assert(by_count[0] < 0 && by_count[1] > by_count[0] + 4);
+  must_be_near(by_count[2] - by_count[1], by_count[1] - by_count[0], 0.2);
+  cr_assert(by_count[3] - by_count[2] > by_count[2] - by_count[1] + 1);
+  must_be_near(weighed(CORNER, (ChosenEdges){4, {0, 1, 2, 3}}, CORNER, 6).support, by_count[3],
+               0.01);
+  double one = expm1(weighed(CORNER, (ChosenEdges){1, {0}}, CORNER, 10).cues.runs),
+         two = expm1(weighed(CORNER, (ChosenEdges){2, {0, 4}}, CORNER, 10).cues.runs);
+  cr_assert(one > 3 && two > one && two < one + 1);
+}
+
+Test(photographs, missing_edges_count_against_a_view_unless_something_hides_them) {
+  const ChosenEdges all = {4, {0, 1, 2, 3}};
+  // The square is cut short, by its own far side or by a line that passes across it.
+  Vector cut[] = {{0, 0, 0}, {1, 0, 0},   {0, 0, 0},   {0, 0.6, 0},
+                  {1, 0, 0}, {1, 0.6, 0}, {0, 0.6, 0}, {1, 0.6, 0}};
+  Weighed whole = weighed(SQUARE, all, SQUARE, 8), shorter = weighed(SQUARE, all, cut, 8);
+  cut[6] = (Vector){-0.5, 0.6, 0};
+  cut[7] = (Vector){1.5, 0.6, 0};
+  Weighed covered = weighed(SQUARE, all, cut, 8);
+  cr_assert(whole.cues.absent + whole.cues.faint + whole.cues.hidden + whole.cues.overshoots == 0);
+  cr_assert(shorter.cues.absent > 50 && shorter.cues.hidden == 0);
+  cr_assert(covered.cues.hidden > 50 && covered.cues.absent == 0 && covered.cues.occlusions == 2);
+  cr_assert(evidence_of(&shorter.cues) < evidence_of(&covered.cues));
+  cr_assert(evidence_of(&covered.cues) < evidence_of(&whole.cues));
+  cr_assert(shorter.if_stretched > shorter.support + 3 && whole.if_stretched < whole.support);
+}
+
+Test(photographs, edges_that_go_on_past_their_vertices_count_against_a_view) {
+  const Vector longer[] = {{0, 0, 0}, {1, 0, 0},   {0, 0, 0}, {0, 1.3, 0},
+                           {1, 0, 0}, {1, 1.3, 0}, {0, 1, 0}, {1, 1, 0}};
+  Cues whole = weighed(SQUARE, (ChosenEdges){4, {0, 1, 2, 3}}, SQUARE, 8).cues,
+       cues = weighed(SQUARE, (ChosenEdges){4, {0, 1, 2, 3}}, longer, 8).cues;
+  cr_assert(cues.overshoots == 2 && cues.overhangs == 2);
+  cr_assert(evidence_of(&cues) < evidence_of(&whole) - 1);
 }

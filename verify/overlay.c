@@ -1,5 +1,21 @@
 #include "verify/overlay.h"
 
+Footprint overlay_footprint(const Overlay *overlay) {
+  int count = 2 * overlay->chosen->count;
+  Vector origin = overlay->places[0], sum = {0};
+  double squares = 0;
+  for (int i = 0; i < count; i++) {
+    Vector at = vector_minus(overlay_end(overlay, i), origin);
+    sum = vector_plus(sum, at);
+    squares += vector_dot(at, at);
+  }
+  Vector mean = vector_times(sum, 1.0 / count), middle = vector_plus(origin, mean);
+  Vector seen = pose3d_apply(&overlay->pose, middle);
+  double radius = sqrt(squares / count - vector_dot(mean, mean));
+  return (Footprint){middle, vector_unit(seen), radius,
+                     overlay->scale->camera.fx * radius / seen.z};
+}
+
 // Weighted sums over the edgels that draw one edge: their shares of its length, and their offsets.
 typedef struct {
   float weight, share, shares, offset, both;
@@ -32,9 +48,9 @@ bool overlay_snap(const EdgeMap *edges, Overlay *overlay, Vector pivot, float re
   const float least_share = 0.35f;
   PoseStep step = pose_step_about(overlay, pivot);
   int hits = 0, tried = 0;
-  for (int edge = 0; edge < overlay->edge_count; edge++) {
+  for (int edge = 0; edge < overlay->chosen->count; edge++) {
     ProjectedEdge stroke;
-    if (!overlay_stroke(overlay, edge, &stroke)) continue;
+    if (!overlay_stroke(overlay, overlay->chosen->at[edge], &stroke)) continue;
     int samples = MIN((int)stroke.length / PIXELS_PER_SAMPLE, MOST_SAMPLES);
     Pull pull = {0};
     for (int i = 0; i < samples; i++) {

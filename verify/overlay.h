@@ -4,11 +4,26 @@
 
 #include "verify/pose3d.h"
 
+// A scene at one scale.
 typedef struct {
-  Camera camera;
+  const EdgeMap *edges;
+  EdgeMap lines;  // the scene's segments alone, drawn
+  Camera camera;  // in the maps' pixels
+} Scale;
+
+enum { MOST_STROKES = 64 };
+
+// The edges of a view that MATCH looks for, by their numbers in it.
+typedef struct {
+  int count;
+  uint16_t at[MOST_STROKES + 1];
+} ChosenEdges;
+
+typedef struct {
+  const Scale *scale;
   Pose3d pose;
-  const Vector *places;  // the two ends of each edge, on the mesh
-  int edge_count;
+  const Vector *places;  // the two ends of each of the view's edges, on the mesh
+  const ChosenEdges *chosen;
 } Overlay;
 
 typedef struct {
@@ -18,15 +33,21 @@ typedef struct {
   float depth_ratio;  // its start's over its end's
 } ProjectedEdge;
 
+// One of the two ends of each chosen edge, on the mesh.
+static inline Vector overlay_end(const Overlay *overlay, int end) {
+  return overlay->places[2 * overlay->chosen->at[end / 2] + end % 2];
+}
+
 // An edgel runs along a stroke if they are within 17 degrees.
 static const float ALONG_COSINE = 0.956f;
 
-// False if the edge is behind the camera, or seen end on, or far outside any map.
+// Projects an edge of the view. False if it is behind the camera, or seen end on, or far outside
+// any map.
 static inline bool overlay_stroke(const Overlay *overlay, int edge, ProjectedEdge *stroke) {
   const double furthest = 4 * LARGEST_EDGE_MAP;
   Vector from = overlay->places[2 * (size_t)edge], to = overlay->places[2 * (size_t)edge + 1];
-  Vector a = camera_project(overlay->camera, pose3d_apply(&overlay->pose, from)),
-         b = camera_project(overlay->camera, pose3d_apply(&overlay->pose, to));
+  Vector a = camera_project(overlay->scale->camera, pose3d_apply(&overlay->pose, from)),
+         b = camera_project(overlay->scale->camera, pose3d_apply(&overlay->pose, to));
   double dx = b.x - a.x, dy = b.y - a.y, length = sqrt(dx * dx + dy * dy);
   if (!(a.z > 0 && b.z > 0 && length >= 1 && length + fabs(a.x) + fabs(a.y) < furthest))
     return false;
@@ -58,12 +79,22 @@ static inline float stroke_along(const ProjectedEdge *stroke, Crossing at) {
   return (at.x - from.x) * from.normal_y - (at.y - from.y) * from.normal_x;
 }
 
+// How far to its side a place is.
+static inline float stroke_aside(const ProjectedEdge *stroke, Crossing at) {
+  Crossing from = stroke->start;
+  return (at.x - from.x) * from.normal_x + (at.y - from.y) * from.normal_y;
+}
+
 static inline bool stroke_is_near(const ProjectedEdge *stroke, Crossing at, float across,
                                   float beyond) {
-  Crossing from = stroke->start;
   float along = stroke_along(stroke, at);
-  return (fabsf((at.x - from.x) * from.normal_x + (at.y - from.y) * from.normal_y) <= across) &
-         (along >= -beyond) & (along <= stroke->length + beyond);
+  return (fabsf(stroke_aside(stroke, at)) <= across) & (along >= -beyond) &
+         (along <= stroke->length + beyond);
+}
+
+// The line at right angles, through the same place.
+static inline Crossing squared_off(Crossing line) {
+  return (Crossing){line.x, line.y, line.normal_y, -line.normal_x};
 }
 
 // The point of the mesh that is seen there. Perspective crowds the far end.
@@ -74,8 +105,17 @@ static inline Vector stroke_point(const ProjectedEdge *stroke, float share) {
 
 // About a point of the mesh.
 static inline PoseStep pose_step_about(Overlay *overlay, Vector pivot) {
-  return (PoseStep){overlay->camera, &overlay->pose, pose3d_apply(&overlay->pose, pivot)};
+  return (PoseStep){overlay->scale->camera, &overlay->pose, pose3d_apply(&overlay->pose, pivot)};
 }
+
+// Where the chosen edges lie: their ends' mean on the mesh and in the camera's sight, and their RMS
+// distance from it in the mesh's units and in pixels.
+typedef struct {
+  Vector middle, ray;
+  double radius, pixels;
+} Footprint;
+
+Footprint overlay_footprint(const Overlay *overlay);
 
 // Draws the edges towards the edgels within reach of them. False if too few find any.
 bool overlay_snap(const EdgeMap *edges, Overlay *overlay, Vector pivot, float reach);

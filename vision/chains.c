@@ -96,7 +96,7 @@ static const Param params[] = {
     {KEY(shifter, ChainKeys, corner), PARAM_REAL, "10",
      "Segments make a corner if their lines cross within this many pixels of an end of each.", 0.1,
      100},
-    {KEY(shifter, ChainKeys, chains), PARAM_INTEGER, "1500",
+    {KEY(shifter, ChainKeys, chains), PARAM_INTEGER, "1000",
      "The most chains that are attended in a scene, the longest and neatest first.", 1, 20000},
     {0},
 };

@@ -31,7 +31,7 @@ VECTORISED static void measure_gradients(const float *restrict grey, float *rest
     gradients[i] = sqrtf(squared(grey[i + 1] - grey[i - 1], grey[i + width] - grey[i - width])) / 2;
 }
 
-static float least_gradient(const Image *image, const float *gradients, double contrast) {
+static float least_gradient(const Image *image, const float *gradients, double contrast, double ceiling) {
   enum { STRIDE = 7, BINS = 256, BINS_PER_RANGE = 4096 };
   size_t first = (size_t)image->width, end = image->grey.count - first, below = 0, bin = 0;
   float darkest = INFINITY, lightest = -INFINITY;
@@ -44,7 +44,7 @@ static float least_gradient(const Image *image, const float *gradients, double c
   uint32_t counts[BINS] = {0};
   for (size_t i = first; i < end; i += STRIDE) counts[(int)MIN(gradients[i] * per_bin, BINS - 1)]++;
   while ((below += counts[bin]) < (end - first) / STRIDE / 2) bin++;
-  return MAX((float)contrast * range, NOISE_MARGIN * (float)bin / per_bin);
+  return MAX((float)contrast * range, MIN(NOISE_MARGIN * (float)bin / per_bin, (float)ceiling * range));
 }
 
 static bool add_if_peak(const Image *image, const float *gradients, int column, int row,
@@ -62,7 +62,7 @@ static bool add_if_peak(const Image *image, const float *gradients, int column, 
                            (float)row + (upright ? 0 : shift), dx / peak, dy / peak, peak});
 }
 
-float edgels_find(Image *image, double contrast, EdgeMap *edges) {
+float edgels_find_faint(Image *image, double contrast, double ceiling, EdgeMap *edges) {
   int width = image->width, height = image->height;
   if (!edges_clear(edges, width, height)) return NAN;
   if (MIN(width, height) <= 2 * BORDER) return INFINITY;
@@ -70,7 +70,7 @@ float edgels_find(Image *image, double contrast, EdgeMap *edges) {
   if (!gradients) return NAN;
   blur(image->grey.at, gradients, width, height);
   measure_gradients(image->grey.at, gradients, width, height);
-  float least = least_gradient(image, gradients, contrast);
+  float least = least_gradient(image, gradients, contrast, ceiling);
   bool ok = true;
   for (int row = BORDER; ok && row < height - BORDER; row++)
     for (int column = BORDER; ok && column < width - BORDER; column++)

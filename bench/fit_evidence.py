@@ -1,0 +1,137 @@
+#!/usr/bin/env python3
+"""Fits the constants of verify/evidence.c, on rendered scenes and BSDS500's photographs alone.
+
+The network is run on each trial, and records the cues of every match that it weighs. A logistic fit
+then raises each trial's best right match, and lowers its best wrong one. DATA holds
+pictures/backgrounds.zip.
+"""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+import dendex
+import numpy as np
+import pandas as pd
+import tabletop
+from evidence_trials import Trial, trials_of
+from scipy.optimize import minimize
+from scipy.special import expit, logsumexp
+from still_life import SOLIDS, Studio
+from tabletop import Floats
+
+FOR = ["runs", "lines", "size", "occlusions", "lead"]
+AGAINST = ["flatness", "residual", "nearness", "absent", "faint", "hidden", "overshoots"]
+AGAINST += ["overhangs", "displaced", "repeats", "lag"]
+CUES = FOR + AGAINST
+POSE = ["tx", "ty", "tz", "rx", "ry", "rz"]
+LOOK_ALIKES = ["stretched", "other solid"]
+NO_SOLID = ["flat", "photograph", "pattern"]
+
+
+def errors_of(trial: Trial, poses: Floats, renumberings: list[list[int]]) -> Floats:
+    """How far the vertices are from their true places. A pose is right up to 1."""
+    if trial.pose is None or trial.true_camera is None:
+        return np.full(len(poses), np.inf)
+    points = SOLIDS[trial.sought].points
+    wanted = tabletop.project(tabletop.place(points, trial.pose), trial.true_camera)
+    found = [tabletop.project(tabletop.place(points, pose), trial.camera) for pose in poses]
+    apart = [np.linalg.norm(each[renumberings] - wanted, axis=2).mean(1).min() for each in found]
+    allowed = 5 if trial.kind == "tabletop" else max(2.5, 0.035 * np.ptp(wanted, axis=0).max())
+    return np.array(apart, float) / allowed
+
+
+def gather(trials: list[Trial], folder: Path) -> pd.DataFrame:
+    """Every match that is weighed. Nothing is detected, so no search stops early."""
+    matches = []
+    for name, mesh in SOLIDS.items():
+        net = dendex.Network(dendex.example("photographs"), verify={"false_alarms": 0})
+        net.expose(mesh.write(folder / f"{name}.obj"))
+        renumberings = tabletop.symmetries(mesh.points)
+        for number, trial in enumerate(trials):
+            if trial.sought == name:
+                recording = net.record(trial.image, "projections", search=True, camera=trial.camera)
+                own = recording["projections"]
+                errors = errors_of(trial, own[POSE].to_numpy(copy=True), renumberings)
+                matches.append(own[CUES].assign(trial=number, kind=trial.kind, error=errors))
+    return pd.concat(matches, ignore_index=True)
+
+
+def evidence_of(weights: Floats, matches: pd.DataFrame) -> Floats:
+    sums = matches[CUES].to_numpy() @ weights[:, :-1].T + weights[:, -1]
+    return np.asarray(-logsumexp(-sums, axis=1))
+
+
+def fit(matches: pd.DataFrame) -> Floats:
+    """Two rows of weights, each ending with an offset. No cue may change its side."""
+    sure = matches[(matches["error"] <= 1) | (matches["error"] > 2.5)]
+    sure = sure.assign(bag=2 * sure["trial"] + (sure["error"] <= 1)).sort_values("bag")
+    _, starts, bag_of = np.unique(sure["bag"], return_index=True, return_inverse=True)
+    right, kind = sure["bag"].to_numpy()[starts] % 2 == 1, sure["kind"].to_numpy()[starts]
+    costs = np.select(
+        [np.isin(kind, NO_SOLID), np.isin(kind, LOOK_ALIKES), right & (kind == "tabletop")],
+        [10, 3, 2],
+        1,
+    )
+    # Some views of a solid and of its look-alike are the same, and must not sway the fit.
+    doubts, signs = np.where(np.isin(kind, NO_SOLID), 1e-4, 0.01), np.where(right, 1, -1)
+    mean, spread = sure[CUES].mean().to_numpy(), sure[CUES].std().to_numpy()
+    cues = np.c_[(sure[CUES].to_numpy() - mean) / spread, np.ones(len(sure))]
+    ridge = np.r_[np.full(len(CUES), 0.3), 0]
+
+    def loss(flat: Floats) -> tuple[float, Floats]:
+        weights = flat.reshape(2, -1)
+        sums = cues @ weights.T
+        evidence = -np.logaddexp(-sums[:, 0], -sums[:, 1])
+        best = np.logaddexp.reduceat(2 * evidence, starts) / 2
+        chance = expit(signs * best)
+        likelihood = doubts + (1 - doubts) * chance
+        slope = -costs * (1 - doubts) * chance * (1 - chance) * signs / likelihood
+        shares = np.exp(2 * (evidence - best[bag_of]))[:, None] * np.exp(evidence[:, None] - sums)
+        gradient = (slope[bag_of, None] * shares).T @ cues + 2 * ridge * weights
+        return (ridge * weights**2).sum() - costs @ np.log(likelihood), gradient.ravel()
+
+    start = np.zeros((2, len(CUES) + 1))
+    start[0, [CUES.index("runs"), CUES.index("flatness")]] = 1, -1
+    start[1, [CUES.index("absent"), CUES.index("lag")]] = -1, -1
+    sides = [(0, None)] * len(FOR) + [(None, 0)] * len(AGAINST) + [(None, None)]
+    weights = minimize(loss, start.ravel(), jac=True, bounds=sides * 2).x.reshape(2, -1)
+    return np.c_[weights[:, :-1] / spread, weights[:, -1] - weights[:, :-1] @ (mean / spread)]
+
+
+def rungs_of(best: Floats) -> list[float]:
+    """The evidence at 1, 0.1, 0.01 and 0.001 false alarms. An exponential tail gives the last."""
+    rungs = np.quantile(best, np.exp([-1, -0.1, -0.01])).tolist()
+    return [*rungs, rungs[-1] + np.log(10) * np.mean(best[best > rungs[-1]] - rungs[-1])]
+
+
+def constants(matches: pd.DataFrame, trials: list[Trial]) -> str:
+    weights = fit(matches)
+    best = matches.assign(evidence=evidence_of(weights, matches)).groupby("trial")["evidence"].max()
+    empty = [number for number, trial in enumerate(trials) if trial.kind in NO_SOLID]
+    rungs = rungs_of(best.reindex(empty, fill_value=best.min()).to_numpy())
+    lines = ["static const Odds ODDS[] = {"]
+    for *own, offset in weights:
+        members = ", ".join(f".{cue} = {w:.3g}" for cue, w in zip(CUES, own, strict=True) if w)
+        lines.append(f"{{{offset:.2f}, {{{members}}}}},")
+    lines += ["};", "// The evidence at which chance gives 1, 0.1, 0.01 and 0.001 matches."]
+    lines += [f"static const double RUNGS[] = {{{', '.join(f'{rung:.2f}' for rung in rungs)}}};"]
+    return "\n".join(lines)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--scenes", type=int, default=4000)
+    options = parser.parse_args()
+    studio = Studio(options.data / "pictures" / "backgrounds.zip")
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        trials = [
+            each for seed in range(options.scenes) for each in trials_of(studio, seed, folder)
+        ]
+        print(constants(gather(trials, folder), trials))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,105 @@
+// Here the scene's long segments are compared with the solid's edges. One that lies on no edge is a
+// stray.
+#include "verify/cues.h"
+
+#include "verify/gaps.h"
+
+// What segments there are about one edge.
+typedef struct {
+  float cover;      // 1 if a segment lies on it, and has the same ends
+  float past[2];    // the pixels by which one that lies on it passes each end
+  float beside;     // the greatest share of it that a stray runs close alongside
+  float parallels;  // strays that run alongside most of it
+} Company;
+
+// A segment, as it lies about an edge.
+typedef struct {
+  float asides[2], first, last, overlap;
+} Placed;
+
+static Placed placed_about(const ProjectedEdge *stroke, Crossing a, Crossing b) {
+  float one = stroke_along(stroke, a), other = stroke_along(stroke, b);
+  float first = MIN(one, other), last = MAX(one, other);
+  return (Placed){{stroke_aside(stroke, a), stroke_aside(stroke, b)},
+                  first,
+                  last,
+                  MIN(last, stroke->length) - MAX(first, 0)};
+}
+
+// False if the segment does not lie on the edge.
+static bool note_on(const ProjectedEdge *stroke, Placed at, float length, Company *company) {
+  if (MAX(fabsf(at.asides[0]), fabsf(at.asides[1])) > 3 ||
+      at.overlap < 0.3f * MIN(length, stroke->length))
+    return false;
+  company->cover = MAX(company->cover, at.overlap / stroke->length * at.overlap / length);
+  if (2 * at.overlap < stroke->length) return true;
+  company->past[0] = MAX(company->past[0], -at.first);
+  company->past[1] = MAX(company->past[1], at.last - stroke->length);
+  return true;
+}
+
+static void note_stray(const ProjectedEdge *stroke, Placed at, float length, float radius,
+                       Company *company) {
+  if (fabsf(at.asides[0] - at.asides[1]) >= 0.15f * length) return;
+  float apart = fabsf(at.asides[0] + at.asides[1]) / 2;
+  float share = at.overlap / MAX(stroke->length, 20);
+  if (apart < 0.6f * radius) company->beside = MAX(company->beside, share);
+  if (apart < radius && share > 0.5f) company->parallels++;
+}
+
+static void find_company(const EdgeMap *map, const Support *support, FeatureMap segments,
+                         float radius, Company *company) {
+  float left = INFINITY, right = -INFINITY, top = INFINITY, bottom = -INFINITY;
+  for (int i = 0; i < 2 * support->count; i++) {
+    Crossing at = stroke_at(&support->edges[i / 2].stroke, (float)(i % 2), 0);
+    left = MIN(left, at.x - radius / 2);
+    right = MAX(right, at.x + radius / 2);
+    top = MIN(top, at.y - radius / 2);
+    bottom = MAX(bottom, at.y + radius / 2);
+  }
+  for (int end = 0; end + 1 < segments.count; end += 2) {
+    const Feature *ends = segments.at + end;
+    float length = (float)(ends->length / map->pixel);
+    if (length < MAX(12, radius / 4)) continue;
+    Crossing a = edges_place(map, ends[0].x, ends[0].y), b = edges_place(map, ends[1].x, ends[1].y);
+    if (MAX(a.x, b.x) < left || MIN(a.x, b.x) > right || MAX(a.y, b.y) < top ||
+        MIN(a.y, b.y) > bottom)
+      continue;
+    Placed placed[MOST_STROKES];
+    bool stray = true;
+    for (int i = 0; i < support->count; i++) {
+      placed[i] = placed_about(&support->edges[i].stroke, a, b);
+      stray &= !note_on(&support->edges[i].stroke, placed[i], length, &company[i]);
+    }
+    for (int i = 0; stray && i < support->count; i++)
+      note_stray(&support->edges[i].stroke, placed[i], length, radius, &company[i]);
+  }
+}
+
+Cues cues_find(const Overlay *overlay, const Support *support, const Scale *scales,
+               FeatureMap segments) {
+  float radius = (float)overlay_footprint(overlay).pixels;
+  Cues cues = {.runs = log1p(support->runs),
+               .flatness = exp(-support->depth),
+               .residual = support->residual,
+               .size = logf(MAX(radius, 1)),
+               .nearness = fabs(radius / overlay->scale->camera.fx)};
+  Gaps gaps = {0};
+  Company company[MOST_STROKES] = {0};
+  gaps_find(overlay, support, scales, &gaps, &cues);
+  find_company(overlay->scale->edges, support, segments, radius, company);
+  for (int i = 0; i < support->count; i++) {
+    const EdgeSupport *edge = &support->edges[i];
+    const Trail *trail = &gaps.trails[i];
+    Company own = company[i];
+    cues.displaced += squared(MAX(own.beside - trail->share, 0), 0);
+    cues.repeats += edge->trust * edge->runs * own.parallels / (2 + own.parallels);
+    if (2 * __builtin_popcountll(edge->repeated) < edge->samples)
+      cues.lines += own.cover * own.cover * MIN(edge->stroke.length / 20, 1);
+    for (int end = 0; end < 2; end++)
+      if (own.past[end] > 3 && gaps.vertices[trail->vertices[end]].degree >= 2 &&
+          !is_carried_on(support, i, end, own.past[end] / 2))
+        cues.overhangs += MIN((own.past[end] - 3) / MAX(0.15f * radius, 6), 1);
+  }
+  return cues;
+}

@@ -1,0 +1,153 @@
+// An edge that passes behind something stops at a T-junction: one line passes across it, and is
+// seen on both sides. Such a stop hides the rest of the edge, and the vertex that it leads to. An
+// edge that stops at a corner, or in a blank, hides nothing.
+#include "verify/gaps.h"
+
+static int count_of(Samples samples) { return __builtin_popcountll(samples); }
+
+static bool is_seen_at_next_scale(const Scale *scales, const Scale *own, Crossing at) {
+  const EdgeMap *map = own->edges;
+  double x = map->left + map->pixel * at.x, y = map->top + map->pixel * at.y;
+  for (const Scale *other = scales; other->edges; other++) {
+    if (labs(other - own) != 1) continue;
+    Crossing there = edges_place(other->edges, x, y);
+    if (edgel_on(other->edges, (Crossing){there.x, there.y, at.normal_x, at.normal_y})) return true;
+  }
+  return false;
+}
+
+// A gap of one sample is closed. A run of under four is then dropped, since texture gives those.
+static Trail trail_of(const Scale *scales, const Scale *own, const EdgeSupport *edge) {
+  const float margin = 3;
+  Trail trail = {edge->found | edge->repeated};
+  for (int i = 0; i < edge->samples; i++) {
+    if (trail.seen >> i & 1) continue;
+    Crossing at = stroke_at(&edge->stroke, sample_share(i, edge->samples), 0);
+    if (MIN(at.x, at.y) < margin || at.x > (float)own->edges->width - margin ||
+        at.y > (float)own->edges->height - margin)
+      trail.outside |= (Samples)1 << i;
+    else if (is_seen_at_next_scale(scales, own, at))
+      trail.seen |= (Samples)1 << i;
+  }
+  Samples closed = trail.seen | (trail.seen << 1 & trail.seen >> 1);
+  Samples starts = closed & closed >> 1 & closed >> 2 & closed >> 3;
+  trail.seen = edge->samples < 8 ? closed : starts | starts << 1 | starts << 2 | starts << 3;
+  trail.outside &= ~trail.seen;
+  trail.share = (float)count_of(trail.seen) / (float)edge->samples;
+  trail.gaps[0] = trail.seen ? __builtin_ctzll(trail.seen) : edge->samples;
+  trail.gaps[1] = trail.seen ? edge->samples - 64 + __builtin_clzll(trail.seen) : edge->samples;
+  return trail;
+}
+
+static Vector end_of(const Support *support, int end) {
+  const ProjectedEdge *stroke = &support->edges[end / 2].stroke;
+  return end % 2 ? stroke->to : stroke->from;
+}
+
+// A vertex goes by the number of its first end.
+static void join_ends(const Support *support, Gaps *gaps) {
+  for (int end = 0; end < 2 * support->count; end++) {
+    Vector at = end_of(support, end), along = vector_minus(end_of(support, end ^ 1), at);
+    int first = 0;
+    for (; first < end; first++) {
+      Vector apart = vector_minus(end_of(support, first), at);
+      if (vector_dot(apart, apart) <= 1e-8 * vector_dot(along, along)) break;
+    }
+    gaps->trails[end / 2].vertices[end % 2] = first;
+    gaps->vertices[first].degree++;
+  }
+}
+
+bool is_carried_on(const Support *support, int edge, int end, float pixels) {
+  const ProjectedEdge *own = &support->edges[edge].stroke;
+  Crossing at = stroke_at(own, end ? 1 + pixels / own->length : -pixels / own->length, 0);
+  for (int i = 0; i < support->count; i++) {
+    const ProjectedEdge *other = &support->edges[i].stroke;
+    if (i != edge && stroke_is_near(other, at, 3, 0) &&
+        fabsf(other->start.normal_x * at.normal_x + other->start.normal_y * at.normal_y) > 0.9f)
+      return true;
+  }
+  return false;
+}
+
+static float cosine_between(const Edgel *a, const Edgel *b) {
+  return a->normal_x * b->normal_x + a->normal_y * b->normal_y;
+}
+
+// An edgel of a line that leaves a stroke to one side, near a place on it, or NULL.
+static const Edgel *line_leaving(const EdgeMap *map, const ProjectedEdge *stroke, float share,
+                                 float side) {
+  const float cosine = 0.4f;
+  Crossing inner = squared_off(stroke_at(stroke, share, 3.5f * side)),
+           outer = squared_off(stroke_at(stroke, share, 6 * side));
+  const Edgel *near = edges_across(map, inner, 7, cosine),
+              *far = edges_across(map, outer, 10, cosine);
+  return near && far && cosine_between(near, far) > 0.9f ? far : NULL;
+}
+
+static bool is_t_junction(const EdgeMap *map, const ProjectedEdge *stroke, float share) {
+  const Edgel *left = line_leaving(map, stroke, share, -1),
+              *right = line_leaving(map, stroke, share, 1);
+  return left && right && fabsf(cosine_between(left, right)) > 0.93f;
+}
+
+// Sees whether an edge reaches one of its vertices, overshoots it, or is hidden on the way.
+static void follow_to_end(const EdgeMap *map, const Support *support, int number, int end,
+                          Gaps *gaps, Cues *cues) {
+  enum { SHORTEST_EDGE = 12, FEWEST_SEEN = 6 };
+  const EdgeSupport *edge = &support->edges[number];
+  const ProjectedEdge *stroke = &edge->stroke;
+  const Trail *trail = &gaps->trails[number];
+  Vertex *vertex = &gaps->vertices[trail->vertices[end]];
+  bool outside = trail->outside >> (end ? edge->samples - 1 : 0) & 1;
+  vertex->hidden |= outside;
+  if (outside || !trail->seen || vertex->degree < 2 || stroke->length < SHORTEST_EDGE) return;
+  float gap = (float)trail->gaps[end] / (float)edge->samples;
+  if (gap * stroke->length <= MAX(5, 0.08f * stroke->length)) {
+    vertex->reached |= 2 * count_of(edge->repeated) < edge->samples;
+    if (!is_carried_on(support, number, end, 7))
+      cues->overshoots += squared(overshoot_of(map, stroke, end), 0);
+  } else if (count_of(trail->seen) >= FEWEST_SEEN &&
+             is_t_junction(map, stroke, end ? 1 - gap : gap)) {
+    vertex->hidden = true;
+    cues->occlusions++;
+  }
+}
+
+// An edge that is never seen, and has one hidden vertex, is taken to be hidden to its other.
+static void spread_hiding(const Trail *trail, Vertex *vertices) {
+  Vertex *a = &vertices[trail->vertices[0]], *b = &vertices[trail->vertices[1]];
+  if (trail->seen || !(a->hidden || b->hidden)) return;
+  a->hidden |= !a->reached;
+  b->hidden |= !b->reached;
+}
+
+static bool is_loose(const Vertex *vertex) { return vertex->degree >= 2 && !vertex->reached; }
+
+static void count_missing(const EdgeSupport *edge, const Trail *trail, const Vertex *vertices,
+                          Cues *cues) {
+  const Vertex *a = &vertices[trail->vertices[0]], *b = &vertices[trail->vertices[1]];
+  for (int at = 0; at < edge->samples; at++) {
+    if ((edge->repeated | trail->seen) >> at & 1) continue;
+    bool first = at < trail->gaps[0], last = at >= edge->samples - trail->gaps[1];
+    if (trail->outside >> at & 1 || (first && a->hidden) || (last && b->hidden))
+      cues->hidden++;
+    else if ((first && is_loose(a)) || (last && is_loose(b)))
+      cues->absent++;
+    else
+      cues->faint++;
+  }
+}
+
+void gaps_find(const Overlay *overlay, const Support *support, const Scale *scales, Gaps *gaps,
+               Cues *cues) {
+  int count = support->count;
+  for (int i = 0; i < count; i++)
+    gaps->trails[i] = trail_of(scales, overlay->scale, &support->edges[i]);
+  join_ends(support, gaps);
+  for (int i = 0; i < 2 * count; i++)
+    follow_to_end(overlay->scale->edges, support, i / 2, i % 2, gaps, cues);
+  for (int i = 0; i < count; i++) spread_hiding(&gaps->trails[i], gaps->vertices);
+  for (int i = 0; i < count; i++)
+    count_missing(&support->edges[i], &gaps->trails[i], gaps->vertices, cues);
+}
