@@ -38,7 +38,7 @@ def errors_of(trial: Trial, poses: Floats, renumberings: list[list[int]]) -> Flo
     found = [tabletop.project(tabletop.place(points, pose), trial.camera) for pose in poses]
     apart = [np.linalg.norm(each[renumberings] - wanted, axis=2).mean(1).min() for each in found]
     allowed = 5 if trial.kind == "tabletop" else max(2.5, 0.035 * np.ptp(wanted, axis=0).max())
-    return np.array(apart, float) / allowed
+    return np.asarray(np.divide(apart, allowed))
 
 
 def gather(trials: list[Trial], folder: Path) -> pd.DataFrame:
@@ -96,7 +96,8 @@ def fit(matches: pd.DataFrame) -> Floats:
     start[1, [CUES.index("absent"), CUES.index("lag")]] = -1, -1
     sides = [(0, None)] * len(FOR) + [(None, 0)] * len(AGAINST) + [(None, None)]
     weights = minimize(loss, start.ravel(), jac=True, bounds=sides * 2).x.reshape(2, -1)
-    return np.c_[weights[:, :-1] / spread, weights[:, -1] - weights[:, :-1] @ (mean / spread)]
+    offsets = weights[:, -1] - weights[:, :-1] @ (mean / spread)
+    return np.column_stack([weights[:, :-1] / spread, offsets])
 
 
 def rungs_of(best: Floats) -> list[float]:

@@ -121,7 +121,7 @@ class Cube:
     def on_the_tower(self, finder: Finder) -> tuple[int, int]:
         """The rendered castle's frames in which one of two answers puts the cube within the tower,
         which is 8 by 8 by 10, and those in which one puts it elsewhere, as on the real cube."""
-        camera, on, off = (700, 700, 320, 240), set(), set()
+        camera, on, off = (700, 700, 320, 240), set[str](), set[str]()
         model = CASTLE / "Models" / "chateau_parts" / "chateau_tower.cao"
         lines = [line for line in model.read_text().splitlines() if "# Point" in line]
         tower = np.array([line.split()[:3] for line in lines], float)

@@ -17,8 +17,8 @@ from PIL import Image, ImageDraw, ImageFilter
 from scipy.spatial.transform import Rotation
 from tabletop import Floats, Mesh, project
 
-Greys = NDArray[np.float32]
-Camera = tuple[float, float, float, float]
+Greys = NDArray[np.floating]
+Camera = tuple[float, ...]
 
 FINER, SWATCH = 2, 256
 SQUARE = np.array([(-1.0, -1), (1, -1), (1, 1), (-1, 1)])
@@ -227,7 +227,7 @@ def scatter(
 
 
 def mask_of(polygons: list[Floats], shape: tuple[int, ...], blur: float) -> Greys:
-    image = Image.new("L", shape[::-1])
+    image = Image.new("L", (shape[1], shape[0]))
     for corners in polygons:
         ImageDraw.Draw(image).polygon([tuple(corner) for corner in corners], 255)
     return np.array(image.filter(ImageFilter.GaussianBlur(blur)), np.float32) / 255
@@ -246,7 +246,7 @@ def stand(
     own = np.linalg.norm(mesh.points - middle, axis=1).max()
     room = (np.array(shape[::-1]) / 2 - 0.7 * radius).clip(0)
     at = max(camera[0] / radius, 1.6) * own * np.r_[random.uniform(-room, room) / camera[0], 1]
-    return np.r_[at - turn.apply(middle), turn.as_rotvec()]
+    return np.concatenate([at - turn.apply(middle), turn.as_rotvec()])
 
 
 def normal_of(corners: Floats) -> Floats:

@@ -80,11 +80,13 @@ def place(points: Floats, pose: Floats) -> Floats:
 def half_turned(pose: Floats) -> Floats:
     """The pose for a camera that is upside down."""
     half = Rotation.from_rotvec([0, 0, np.pi])
-    return np.r_[half.apply(pose[:3]), (half * Rotation.from_rotvec(pose[3:])).as_rotvec()]
+    return np.concatenate(
+        [half.apply(pose[:3]), (half * Rotation.from_rotvec(pose[3:])).as_rotvec()]
+    )
 
 
 def project(points: Floats, camera: tuple[float, ...] = CAMERA) -> Floats:
-    return points[..., :2] / points[..., 2:] * camera[:2] + camera[2:]
+    return np.asarray(points[..., :2] / points[..., 2:] * camera[:2] + camera[2:])
 
 
 def symmetries(points: Floats) -> list[list[int]]:
