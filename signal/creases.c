@@ -1,5 +1,6 @@
 #include "signal/creases.h"
 
+#include "base/compiler.h"
 #include "base/sort.h"
 
 // Faces, or edges, that bend by less than about a degree are one.

@@ -5,6 +5,7 @@
 #include "stimulus/shapes.h"
 #include "stimulus/symmetry.h"
 #include "tests/support.h"
+#include "verify/assess.h"
 #include "verify/evidence.h"
 #include "verify/registration.h"
 #include "vision/chains.h"

@@ -1,8 +1,6 @@
 // What speaks for a solid in a pose, and what speaks against it. verify/evidence.c weighs these.
 #pragma once
 
-#include "verify/support.h"
-
 // Each is a member of Cues, and a column of the `projections` probe.
 #define EACH_CUE(CUE)                                                                       \
   CUE(runs)       /* log(1 + the support's runs) */                                         \
@@ -28,8 +26,3 @@ typedef struct {
 } Cues;
 
 static const double GREATEST_LEAD = 8, GREATEST_LAG = 15;
-
-// Finds all but the lead and the lag. The overlay's scale is one of `scales`, which end with one
-// that has no edges.
-Cues cues_find(const Overlay *overlay, const Support *support, const Scale *scales,
-               FeatureMap segments);

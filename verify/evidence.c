@@ -9,6 +9,11 @@
 // constants below.
 #include "verify/evidence.h"
 
+#include <math.h>
+#include <stddef.h>
+
+#include "base/compiler.h"
+
 typedef struct {
   double offset;
   Cues weights;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "verify/cues.h"
+#include "verify/support.h"
 
 typedef struct {
   Samples seen, outside;

@@ -4,6 +4,7 @@
 // Most hypotheses come to a pose that another has come to already, or to one that is plainly worse.
 // So each solid has a few best places in the scene, and only a hypothesis that betters one of them
 // is refined and weighed.
+#include "verify/assess.h"
 #include "verify/evidence.h"
 #include "verify/matcher.h"
 #include "verify/registration.h"

@@ -227,13 +227,17 @@ def test_a_wrong_camera_is_refused(net, pose, lens, status):
         "dendrite.wiring=complete",
         "dendrite.sizes=[4,5]",
         "dendrite.widths=[8]",
-        "views.noise=0.1",
         "views.count=9999",
     ],
 )
 def test_a_setting_that_does_not_suit_chains_is_refused(setting):
     done = train(ELL.write(Path("ell.obj")), sets=[setting], status=1)
-    assert "chain" in done.stderr or "three" in done.stderr
+    assert setting.partition("=")[0] in done.stderr
+
+
+def test_noise_on_the_views_is_said_to_have_no_effect():
+    done = train(ELL.write(Path("ell.obj")), sets=["views.noise=0.1", "views.count=30"])
+    assert "views.noise has no effect" in done.stderr
 
 
 def test_it_learns_only_meshes_and_says_so(pose):

@@ -1,6 +1,6 @@
 // Here the scene's long segments are compared with the solid's edges. One that lies on no edge is a
 // stray.
-#include "verify/cues.h"
+#include "verify/assess.h"
 
 #include "verify/gaps.h"
 
