@@ -167,6 +167,21 @@ static bool learn_tails(const Net *net, Sample *sample, Calibration *calibration
   return true;
 }
 
+// A handful of views among very many of another kind are mostly strays from it, such as spiky
+// outlines. They are too few for a tail of their own, and take that kind's.
+static void adopt_strays(Chance *chance) {
+  enum { HANDFUL = 4, VERY_MANY = 40 };
+  PatternKind commonest = 0;
+  for (PatternKind kind = 0; kind < PATTERN_KINDS; kind++)
+    if (chance->kinds[kind] > chance->kinds[commonest]) commonest = kind;
+  Calibration *own = &chance->calibration;
+  for (PatternKind kind = 0; kind < PATTERN_KINDS; kind++)
+    if (chance->kinds[kind] > 0 && chance->kinds[kind] <= HANDFUL &&
+        chance->kinds[commonest] >= VERY_MANY)
+      memcpy(own->tails[kind][DECOY_MIRRORED], own->tails[commonest][DECOY_MIRRORED],
+             sizeof own->tails[kind][DECOY_MIRRORED]);
+}
+
 // Lesions, noise and the gate come and go, so chance is learned without them. The copy borrows
 // everything from the network.
 static void copy_intact(const Net *net, Net *intact) {
@@ -209,6 +224,7 @@ bool net_calibrate(const Net *net, bool exact, Job *job) {
       sample->kind = kind, sample->decoy = decoy;
       ok = learn_tails(intact, sample, &chance.calibration, job);
     }
+  if (ok) adopt_strays(&chance);
   if (ok) net_keep_chance(net, &chance);
   free(intact);
   free(sample);
