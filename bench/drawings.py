@@ -24,6 +24,8 @@ from omniglot import processor_seconds
 from PIL import Image, ImageDraw
 
 DIGITS = "/usr/share/doc/opencv-doc/examples/data/digits.png"
+# With its default thresholds, the Hough transform gives no answer at all.
+VOTES = {"AngleThresh": 50, "ScaleThresh": 5, "PosThresh": 2}
 Rows = list[dict[str, str]]
 
 
@@ -157,17 +159,20 @@ def hough(args: argparse.Namespace, _: Path) -> None:
     task, found, seconds = args.paths[0], [], []
     for scene, row in list(targets_in(task).items())[: 2 * args.draws : 2]:
         guil = cv2.createGeneralizedHoughGuil()
-        for name, value in {"MinScale": 0.5, "MaxScale": 2, "MinDist": 20}.items():
+        for name, value in {"MinScale": 0.5, "MaxScale": 2, "MinDist": 20, **VOTES}.items():
             getattr(guil, f"set{name}")(value)
         view = cv2.imread(str(task / "training" / f"{row['object']}.png"), cv2.IMREAD_GRAYSCALE)
         guil.setTemplate(view)
         image = cv2.imread(str(task / "scenes" / f"{scene}.png"), cv2.IMREAD_GRAYSCALE)
         start = time.process_time()
-        places = guil.detect(image)[0]
+        places, votes = guil.detect(image)
         seconds.append(time.process_time() - start)
         turn = float(row["scale"]) * np.exp(1j * np.radians(float(row["rotation"])))
         centre = complex(float(row["x"]), float(row["y"])) + turn * (len(view) - 1) * (0.5 + 0.5j)
-        found.append(places is not None and abs(complex(*places[0, 0, :2]) - centre) < 10)
+        found.append(
+            places is not None
+            and abs(complex(*places[0, votes[0, :, 0].argmax(), :2]) - centre) < 10
+        )
     print(f"{sum(found)} of {len(found)} found, {1000 * np.mean(seconds):.0f} ms")
 
 

@@ -11,16 +11,16 @@ enum {
 enum {
   NO_TILE = TILE_COUNT - 1,
   FEWEST_TILES = 8,
-  GATE_NEEDS = 5,
+  GATE_NEEDS = 6,
   RARITIES = 24,
   GAIN_STEPS = 4096
 };
 
-static const float PRESENT = 0.75f;
+static const float PRESENT = 0.75f, THIRD_OF_A_HALVING = 0.7937005f;
 static const float CROWDING = 0.7f;   // what the sheet's fill adds to a tile's chance
 static const float COLLINEAR = 0.7f;  // n tiles in a line each count as n to minus this power
 // The factor on the likelihoods' logarithm, and what that must reach to fire, and to saturate.
-static const float TEMPER = 0.2f, LEAST = 5, STRONGEST = 30;
+static const float TEMPER = 0.2f, LEAST = 4, STRONGEST = 30;
 // An exposure fires a unit only if nearly all its tiles are on.
 static const float LEARNED_SHARE = 0.95f;
 
@@ -235,10 +235,11 @@ static size_t sense(TunedContext pool, const DendriteState *state, void *own, ui
   mark_cells(routed, sheet->cells);
   if (state->tile_trace || state->dendrites->tiles.count) visit_tiles(state, sheet->cells);
   float crowding = CROWDING * (float)turn_on(sheet) / (GRID * GRID * TURNS_APART), usual = 1;
-  for (int rarity = 0; rarity < RARITIES; rarity++, usual *= 0.7937005f) {
+  for (int rarity = 0; rarity < RARITIES; rarity++) {
     float chance = MIN(usual + crowding, 0.95f * PRESENT);
     sheet->weights[rarity][0] = logf((1 - PRESENT) / (1 - chance));
     sheet->weights[rarity][1] = logf(PRESENT / chance);
+    usual *= THIRD_OF_A_HALVING;
   }
   sheet->statistics = pool.statistics;
   sheet->learning = pool.learning;

@@ -157,7 +157,7 @@ static bool survey(const void *branches, size_t units, void *statistics) {
   for (size_t unit = 0; unit < units; unit++)
     for (int tile = 0; tile < PADDED; tile++) sums[tile] += patterns[unit].tiles[tile];
   for (int tile = 0; tile < PADDED; tile++)
-    mean.tiles[tile] = (uint8_t)((sums[tile] + units / 2) / units);
+    mean.tiles[tile] = (uint8_t)((sums[tile] + units / 2) / MAX(units, 1));
   drive_subunits(&mean, ((Statistics *)statistics)->thresholds);
   return true;
 }

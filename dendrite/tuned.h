@@ -69,13 +69,15 @@ typedef struct {
   TunedPool pools[TUNINGS];
 } Tuned;
 
-// The place in `tunings` for a fixation with so many anchors, or -1.
+// The place in `tunings` for a fixation with so many anchors, if there is one.
 int tuning_for(int anchors);
 
 // Recruits units from the views that have had none yet. See Stage.derive.
 bool tuned_recruit(void *own, const void *before, const Replay *replay, Job *job);
 
 // Whether a tile is dead. If it is not, its response is recorded.
-bool tuned_tile_is_dead(const DendriteState *state, int anchors, int tile, const int place[3], float response);
+bool tuned_tile_is_dead(const DendriteState *state, int anchors, int tile, const int place[3],
+                        float response);
 // A square tile around (x, y), for inspection.
-json_t *describe_tuned_tile(const int place[3], double x, double y, double side, double turns, double weight);
+json_t *describe_tuned_tile(const int place[3], double x, double y, double side, double turns,
+                            double weight);

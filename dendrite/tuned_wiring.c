@@ -17,9 +17,9 @@ typedef struct {
 } Lookup;
 
 int tuning_for(int anchors) {
-  for (int kind = 0; kind < TUNINGS; kind++)
-    if (tunings[kind]->anchors == anchors) return kind;
-  return -1;
+  int kind = TUNINGS - 1;
+  while (kind > 0 && tunings[kind]->anchors != anchors) kind--;
+  return kind;
 }
 
 bool tuned_tile_is_dead(const DendriteState *state, int anchors, int tile, const int place[3],
@@ -123,7 +123,7 @@ static void free_scratch(void *scratch) {
 static bool check(const Dendrites *dendrites, const void *own, Job *job) {
   (void)own;
   for (int i = 0; i < dendrites->params.sizes.count; i++)
-    if (tuning_for((int)dendrites->params.sizes.at[i]) < 0)
+    if (tunings[tuning_for(pool_size(dendrites, i))]->anchors != pool_size(dendrites, i))
       return fail(
           job,
           "dendrite.sizes: tuned units have the sizes 1, for the whole figure, and 2, for chords");

@@ -68,26 +68,32 @@ static bool transmits(const Objects *objects, uint64_t unit, uint32_t object) {
          bits_to_unit(scramble_pair(objects->release_seed, synapse)) < memory->params.release;
 }
 
+// Gives the prior or 0, and the synapse's posterior.
+static float reach(const Objects *objects, uint64_t unit, uint32_t object, double *posterior) {
+  const Memory *memory = objects->memory;
+  size_t row = index_find(&memory->matrix.units, unit);
+  uint64_t unit_count = row == NOT_FOUND ? 0 : array_get(&memory->matrix.counts, row);
+  if (unit_count < (uint64_t)memory->params.gate) return 0;
+  *posterior = (double)matrix_count(&memory->matrix, row, object) /
+               ((double)unit_count + memory->params.pseudocount);
+  return *posterior == 0 || !transmits(objects, unit, object) ? 0
+         : objects->priors                                    ? objects->priors[object]
+                                                              : 1;
+}
+
 float objects_access(const Objects *objects, uint64_t unit, uint32_t object) {
-  const Matrix *matrix = &objects->memory->matrix;
-  size_t row = index_find(&matrix->units, unit);
-  bool reaches = row != NOT_FOUND &&
-                 array_get(&matrix->counts, row) >= (uint64_t)objects->memory->params.gate &&
-                 matrix_count(matrix, row, object) && transmits(objects, unit, object);
-  return !reaches ? 0 : objects->priors ? objects->priors[object] : 1;
+  return reach(objects, unit, object, &(double){0});
 }
 
 static ALWAYS_INLINE double drive_of(const Objects *objects, int pool, const Firing *firing) {
-  return exp((double)firing->log_activation - (objects->memory->params.chance ? objects->log_chance[pool] : 0));
+  return exp((double)firing->log_activation -
+             (objects->memory->params.chance ? objects->log_chance[pool] : 0));
 }
 
 double objects_input(const Objects *objects, int pool, const Firing *firing, uint32_t object) {
-  const Memory *memory = objects->memory;
-  float access = objects_access(objects, firing->unit, object);
-  if (access == 0) return 0;
-  size_t row = index_find(&memory->matrix.units, firing->unit);
-  double unit_count = (double)array_get(&memory->matrix.counts, row) + memory->params.pseudocount;
-  return drive_of(objects, pool, firing) * ((double)matrix_count(&memory->matrix, row, object) / unit_count) * access;
+  double posterior = 0;
+  float prior = reach(objects, firing->unit, object, &posterior);
+  return drive_of(objects, pool, firing) * posterior * prior;
 }
 
 static ALWAYS_INLINE ObjectUnit *object_unit_of(Objects *objects, uint32_t object) {
@@ -191,8 +197,7 @@ VECTORISED static void read_units(Objects *objects, int pool, Reading *readings,
 static ALWAYS_INLINE Reading reading_of(Objects *objects, int pool, const Firing *firing) {
   const LearnParams *params = &objects->memory->params;
   Reading reading = {.firing = firing, .drive = objects->fineness[pool]};
-  if (params->rule == RULE_MAX_POSTERIOR)
-    reading.drive = drive_of(objects, pool, firing);
+  if (params->rule == RULE_MAX_POSTERIOR) reading.drive = drive_of(objects, pool, firing);
   if (adds_up(params->rule)) {
     float activation = params->rule == RULE_SUM ? expf(firing->log_activation) : 1;
     reading.drive = max_map_raise(&objects->activations, firing->unit, activation);

@@ -145,7 +145,7 @@ static void propose(Activity *activity, GlanceFirst *search) {
   size_t fits =
       FEWEST_TRIES + (size_t)(TRIES_PER_CHORD * (activity->fixations - search->round_start));
   if ((activity->failed |=
-       !rank_candidates(activity, search, query->search && !search->round ? SIZE_MAX : 8 * fits) ||
+       !rank_candidates(activity, search, query->search && !search->round ? SIZE_MAX : 4 * fits) ||
        !list_resize(&search->latest_tries, activity->objects.active.count)))
     return;
   for (size_t i = known; i < search->latest_tries.count; i++) search->latest_tries.at[i] = 0;

@@ -23,7 +23,8 @@ static bool show_view(void *context, size_t item, Activity *activity, Job *job) 
     return true;
   }
   for (size_t copy = 0; observer->take && copy < exposures_per_view(activity->net); copy++)
-    for (activity_begin_exposure(activity, views_map(showing->views, view), (Exposure){view, copy}); activity_route(activity);)
+    for (activity_begin_exposure(activity, views_map(showing->views, view), (Exposure){view, copy});
+         activity_route(activity);)
       activity->failed |= !observer->take(observer->context, view, copy, &activity->shifted);
   if (observer->take) return true;
   activity->percept = (Percept){views_map(showing->views, view)};
@@ -70,12 +71,13 @@ void derived_close(Net *net, Derived *derived, bool keep) {
 }
 
 bool derived_open(Net *net, Derived *derived, const Views *views, bool recruiting, Job *job) {
-  Replay replay = {views, (uint64_t)net->seed, show, net};
+  Replay replay = {views, (uint64_t)net->seed, show, net, exposures_per_view(net)};
   Damage lesions[MOST_PARTS] = {0};
   bool ok = true;
   swap_lesions(net, lesions);
   EACH_PART (net, part)
-    if (ok && part->in_use && part->stage->derive && recruiting == !!(part->stage->gives & RECRUITING))
+    if (ok && part->in_use && part->stage->derive &&
+        recruiting == !!(part->stage->gives & RECRUITING))
       ok = derive(part, &replay, &derived->others[part - net->parts], job);
   swap_lesions(net, lesions);
   if (!ok || !store_check(net->store, job)) return false;

@@ -59,4 +59,5 @@ typedef struct Replay {
   uint64_t seed;
   bool (*show)(const struct Replay *replay, size_t first_view, Observer observer, Job *job);
   const void *net;
+  size_t exposures;  // of each view, with its warped copies
 } Replay;

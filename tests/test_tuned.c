@@ -159,8 +159,8 @@ static void dense_chord_units(const Activity *activity, double *responses) {
         cr_assert(branch->root == root);
         int hits = 0;
         double evidence = dense_evidence(pool, branch, on, fill, &hits);
-        if (count_gate(pool, place, on) >= (learning ? 7 : 5) &&
-            (learning ? 20 * hits >= 19 * branch->count : evidence >= 5))
+        if (count_gate(pool, place, on) >= (learning ? 7 : 6) &&
+            (learning ? 20 * hits >= 19 * branch->count : evidence >= 4))
           responses[unit] = fmin(evidence - 30, 0);
       }
     }

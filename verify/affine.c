@@ -5,7 +5,7 @@
 // straight edge in the scene fits them all. Any fit can lay FREE_PIECES on something. Of the n that
 // are left, a share s lie within a tolerance t of an edgel, and chance would give the share
 //
-//   p = CHANCE_AT_MOST (1 - exp(-t / (CHANCE_SPREAD the view's diameter in the scene)))
+//   p = 1 - exp(-t / (CHANCE_SPREAD the view's diameter in the scene))
 //
 // The evidence is the exponent of the binomial tail, at the best of several tolerances:
 //
@@ -24,7 +24,8 @@ enum { MOST_SAMPLES = 384, UNKNOWNS = 6, COLUMNS = 8, TOLERANCES = 4 };
 enum { ROUGH_STRIDE = 3, ROUGH_ROUNDS = 4, FINE_ROUNDS = 4 };
 
 // In the view's diameter.
-static const float IN_LINE = 0.02f, PIECE = 1.0f / 16, FIRST_REACH = 0.04f, CHANCE_SPREAD = 0.012f;
+static const float IN_LINE = 0.02f, PIECE = 1.0f / 16, FIRST_REACH = 0.04f, CHANCE_SPREAD = 0.021f;
+static const float COARSEST = 0.016f;  // within more, most smooth outlines fit one another
 // In pixels.
 static const float ROUGH_REACH = 0.7f, FINE_REACH = 0.4f, FINEST = 0.15f, ASTRAY_WITHIN = 3,
                    SMALLEST = 16;
@@ -34,7 +35,7 @@ static const float PARALLEL = 0.92f, QUITE_PARALLEL = 0.95f;
 static const float COLLINEAR = 0.7f;  // n pieces in a line each count as n to minus this power
 static const float HOPELESS = 0.28f;  // the share of close points below which a fit is given up
 static const float RIGID = 100, STIFF = 0.1f, SHRINKING = 0.6f;
-static const float FREE_PIECES = 3.5f, CHANCE_AT_MOST = 0.6f, ASTRAY_COST = 0.5f, EXPOSED_COST = 1;
+static const float FREE_PIECES = 3.5f, ASTRAY_COST = 0.5f, EXPOSED_COST = 1;
 static const float LEAST_STRETCH = 0.004f, USUAL_STRETCH = 0.05f, MOST_STRETCH = 0.2f,
                    STRETCH_COST = 1.5f;
 
@@ -99,8 +100,8 @@ void outline_sample(Outline *outline, FeatureMap view) {
     total += weights[i] = pieces * powf(MAX(weights[i] * pieces, 1), -COLLINEAR);
   outline->information = total;
   for (int i = 0; i < samples.count; i++)
-    for (due += weights[i] * OUTLINE_POINTS / total; due >= 1 && outline->count < OUTLINE_POINTS;
-         due--) {
+    for (due += weights[i] * OUTLINE_POINTS / total;
+         (float)outline->count + 1 <= due && outline->count < OUTLINE_POINTS;) {
       outline->source[outline->count] = source[i];
       outline->points[outline->count++] =
           (Crossing){samples.x[i], samples.y[i], samples.normal_x[i], samples.normal_y[i]};
@@ -213,11 +214,12 @@ static void weigh(const Outline *outline, const Contours *scene, AffineFit *fit)
   fit->evidence = -INFINITY;
   for (int step = 0; step < TOLERANCES; step++) {
     float tolerance = FINEST * (float)(1 << step), close = 0, astray = 0;
+    if (step > 1 && tolerance > COARSEST * size) break;
     for (int i = 0; i < outline->count; i++) {
       close += offs[i] < tolerance ? each : 0;
       astray += offs[i] > MAX(3 * tolerance, 0.6f) && offs[i] < INFINITY ? each : 0;
     }
-    float chance = CHANCE_AT_MOST * (1 - expf(-tolerance / (CHANCE_SPREAD * size)));
+    float chance = 1 - expf(-tolerance / (CHANCE_SPREAD * size));
     float evidence =
         trials * divergence((close - FREE_PIECES) / trials, chance) - ASTRAY_COST * astray;
     if (evidence > fit->evidence) best = tolerance;
@@ -236,7 +238,7 @@ static void weigh(const Outline *outline, const Contours *scene, AffineFit *fit)
 bool affine_fit(const Outline *outline, const Contours *scene, AffineFit *fit) {
   const EdgeMap *edges = &scene->edges;
   float reach = FIRST_REACH * size_of(fit->pose);
-  for (int round = 0; round < ROUGH_ROUNDS + FINE_ROUNDS; round++, reach *= SHRINKING) {
+  for (int round = 0; round < ROUGH_ROUNDS + FINE_ROUNDS; round++) {
     if (!outline->count || !is_plausible(fit->pose, edges)) return false;
     bool rough = round < ROUGH_ROUNDS;
     int stride = rough ? ROUGH_STRIDE : 1;
@@ -244,6 +246,7 @@ bool affine_fit(const Outline *outline, const Contours *scene, AffineFit *fit) {
         refine(outline, edges, round % stride, stride, MAX(reach, rough ? ROUGH_REACH : FINE_REACH),
                rough ? RIGID : STIFF, &fit->pose);
     if (share < HOPELESS) return false;
+    reach *= SHRINKING;
   }
   if (!is_plausible(fit->pose, edges)) return false;
   weigh(outline, scene, fit);

@@ -3,7 +3,7 @@
 // After a chord, it is laid over the scene by an affine map, and verify/affine.c weighs the fit.
 // With the evidence e, chance would give about this many fits as good:
 //
-//   TRIES_PER_POINT views (the scene's contour points) exp(-e)
+//   TRIES views (the scene's contour points)^(1/3) exp(-e)
 //
 // After a glance at the whole figure, the two are bent onto each other. The strain s is the misfit
 // that is left, and a charge for bending far. Unrelated figures give about
@@ -24,7 +24,7 @@ static const double STRAIN = 0.4, FREE_BEND = 0.06, UNRELATED = 0.66, ROUNDEST =
                     USUAL_POINTS = 54;
 // A bend's merit is positive if it leaves less than this misfit, which clutter hardly ever does.
 static const double OTHER_FIGURE = 0.035;
-static const double TRIES_PER_POINT = 5.5e-4;
+static const double TRIES = 0.025;
 
 // What has been worked out from a view, for the next time that it is tried.
 typedef struct {
@@ -97,7 +97,9 @@ static Match match_bent(ContourMatch *own, Digest *digest, FeatureMap view) {
   own->has_scene = digest->sampled = true;
   take_whole(&bending->view, &digest->figure);
   if (!bending->view.count || !bending->scene.count) return NO_MATCH;
-  double misfit = bending_misfit(bending, STIFFNESS) + LEAST_MISFIT;
+  double left = bending_misfit(bending, STIFFNESS) + LEAST_MISFIT;
+  // Contours that were too faint to be part of the figure are left unexplained.
+  double misfit = left / state->percept->contours->figure.clear_share;
   double moved = displacement(bending), strain = misfit + STRAIN * MAX(moved - FREE_BEND, 0);
   double intricacy = MIN(MIN(bending->view.count, bending->scene.count) / USUAL_POINTS, 1.6);
   double score = log((double)views_count(&state->verifier->views)) +
@@ -111,7 +113,7 @@ static Match match_bent(ContourMatch *own, Digest *digest, FeatureMap view) {
       first,
       state->pairs.count - first,
       bending_pose(bending),
-      .residual = sqrt(misfit * bending->scene.framing.width * bending->scene.framing.height)};
+      .residual = sqrt(left * bending->scene.framing.width * bending->scene.framing.height)};
 }
 
 static Affine affine_of(Similarity by, const Outline *outline, const EdgeMap *edges) {
@@ -152,8 +154,8 @@ static Match match_affine(ContourMatch *own, Digest *digest, FeatureMap view,
   for (int i = 0; i < outline->count; i++)
     if (fit.partners[i] >= 0 && (!i || outline->source[i] != outline->source[i - 1]))
       state->failed |= !list_push(&state->pairs, (DendexPair){fit.partners[i], outline->source[i]});
-  double score = log((double)views_count(&state->verifier->views) * state->percept->features.count *
-                     TRIES_PER_POINT) -
+  double score = log((double)views_count(&state->verifier->views) *
+                     cbrt(state->percept->features.count) * TRIES) -
                  fit.evidence;
   return (Match){score,
                  -score,

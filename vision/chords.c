@@ -2,8 +2,8 @@
 //
 // A chord starts where a contour is nearly straight, follows the normal there, and ends on a
 // contour that it meets. Both ends move with the figure, so a chord fixes its place, turn and size,
-// and is found again however much else is hidden. A figure such as an L has hardly a chord of that
-// kind, so oblique ones, which leave at 45 degrees, come after them.
+// and is found again however much else is hidden. An L has hardly a chord of that kind, and nor has
+// half of a round figure. So there are oblique ones too, which leave at 45 degrees and come later.
 //
 // The n-th point has a rank r between 0 and 1, from van der Corput's sequence, and a chord of
 // length L is attended to in the order of r L. So at any moment, chords are spaced in proportion to
@@ -12,12 +12,13 @@
 #include "signal/contours.h"
 #include "vision/front_end.h"
 
-enum { MOST_LEARNED = 320, FEWEST_LEARNED = 150, MOST_CROSSINGS = 4, MARGIN = 4 };
+enum { MOST_LEARNED = 400, FEWEST_LEARNED = 120, MOST_CROSSINGS = 4, MARGIN = 4 };
 
 // The greatest r L. Chords are learned densely, so that any that is sought has one beside it.
-static const float LEARNED_DENSITY = 48, SOUGHT_DENSITY = 12, OBLIQUE_DELAY = 8;
+static const float LEARNED_DENSITY = 64, SOUGHT_DENSITY = 12, OBLIQUE_DELAY = 6;
 // The shortest chords, in pixels and as a share of a view's longer side.
-static const float SHORTEST_SOUGHT = 16, SHORTEST_LEARNED = 20, LEARNED_SHARE = 0.22f;
+static const float SHORTEST_SOUGHT = 16, SHORTEST_LEARNED = 20, LEARNED_SHARE = 0.22f,
+                   OBLIQUE_SHARE = 0.6f;
 // The most that a contour bends where a chord starts, in radians, and the least cosine between a
 // chord and the normal where it ends.
 static const float MOST_BEND = 0.5f, LEAST_INCIDENCE = 0.5f;
@@ -167,9 +168,9 @@ static bool sort_layer(Contours *contours, int level) {
 }
 
 static float rank_of(uint32_t number) {
-  float rank = 0, digit = 0.5f;
-  for (number++; number; number >>= 1, digit /= 2) rank += (float)(number & 1) * digit;
-  return rank;
+  uint32_t reversed = 0;
+  for (int bit = 0; bit < 16; bit++) reversed |= ((number + 1) >> bit & 1) << (15 - bit);
+  return (float)reversed / (1 << 16);
 }
 
 // Adds the chords along one ray, whose delay is in proportion to their length. Attention is slow to
@@ -225,20 +226,26 @@ static bool cast_chords(Chords *chords, Casting casting, bool oblique, Heartbeat
   return true;
 }
 
-// A view learns its long chords, since those see the most of it. Shorter and oblique ones make up
-// the number.
+static bool cast_both_kinds(Chords *chords, Casting casting, Heartbeat *beat) {
+  return cast_chords(chords, casting, false, beat) && cast_chords(chords, casting, true, beat);
+}
+
+// A view learns its long chords, since those see the most of it. A short oblique one sees a mere
+// arc, which most outlines have, so it is learned only to make up the number.
 static bool cast_for_learning(Chords *chords, float pixel, Heartbeat *beat) {
   const EdgeMap *edges = &chords->contours.edges;
-  float side = (float)(MAX(edges->width, edges->height) - 2 * MARGIN);
-  Casting casting = {MAX(LEARNED_SHARE * side, SHORTEST_LEARNED * pixel), INFINITY, LEARNED_DENSITY,
-                     INT32_MAX};
-  if (!cast_chords(chords, casting, false, beat)) return false;
+  float side = (float)(MAX(edges->width, edges->height) - 2 * MARGIN),
+        least = SHORTEST_LEARNED * pixel;
+  Casting straight = {MAX(LEARNED_SHARE * side, least), INFINITY, LEARNED_DENSITY, INT32_MAX},
+          oblique = straight;
+  oblique.shortest = MAX(OBLIQUE_SHARE * side, least);
+  if (!cast_chords(chords, straight, false, beat) || !cast_chords(chords, oblique, true, beat))
+    return false;
   if (chords->chords.count >= FEWEST_LEARNED) return true;
-  casting.density *= OBLIQUE_DELAY / 2;
-  if (!cast_chords(chords, casting, true, beat)) return false;
-  casting = (Casting){MAX(casting.shortest / 2, SHORTEST_LEARNED * pixel), casting.shortest,
-                      LEARNED_DENSITY, INT32_MAX};
-  return chords->chords.count >= FEWEST_LEARNED || cast_chords(chords, casting, false, beat);
+  chords->chords.count = 0;
+  straight.shortest = MAX(straight.shortest / 2, least);
+  straight.density *= 2;
+  return cast_both_kinds(chords, straight, beat);
 }
 
 static bool add_chords(Chords *chords, size_t most, Perceiving how, FeatureMap map) {
@@ -251,8 +258,7 @@ static bool add_chords(Chords *chords, size_t most, Perceiving how, FeatureMap m
   chords->chords.count = 0;
   bool ok = smooth_normals(chords) &&
             (how.learning ? cast_for_learning(chords, pixel, how.beat)
-                          : cast_chords(chords, sought, false, how.beat) &&
-                                cast_chords(chords, sought, true, how.beat)) &&
+                          : cast_both_kinds(chords, sought, how.beat)) &&
             keys_sort(&chords->chords);
   for (int level = 0; ok && level < DETAILS; level++) ok = sort_layer(contours, level);
   for (size_t i = 0; ok && i < MIN(chords->chords.count, how.learning ? MOST_LEARNED : most); i++) {
