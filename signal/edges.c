@@ -14,16 +14,21 @@ bool edges_clear(EdgeMap *edges, int width, int height) {
   return true;
 }
 
-bool edges_add(EdgeMap *edges, int column, int row, Edgel edgel) {
-  uint32_t *number = &edges->numbers.at[(size_t)row * (size_t)edges->width + (size_t)column];
-  if (*number) return true;
-  if (!list_push(&edges->edgels, edgel)) return false;
-  *number = (uint32_t)edges->edgels.count;
-  int sector = sector_of(edgel.normal_x, edgel.normal_y);
+void edges_enter(EdgeMap *edges, int column, int row, uint32_t place) {
+  uint32_t *number = &edges->numbers.at[(ptrdiff_t)row * edges->width + column];
+  if (*number) return;
+  *number = place + 1;
+  int sector = sector_of(edges->edgels.at[place].normal_x, edges->edgels.at[place].normal_y);
   for (int beside = SECTORS - 1; beside <= SECTORS + 1; beside++) {
     size_t bit = plane_bit(edges, (sector + beside) % SECTORS, column, row);
     edges->planes.at[bit / 8] |= (uint8_t)(1 << bit % 8);
   }
+}
+
+bool edges_add(EdgeMap *edges, int column, int row, Edgel edgel) {
+  if (edges->numbers.at[(ptrdiff_t)row * edges->width + column]) return true;
+  if (!list_push(&edges->edgels, edgel)) return false;
+  edges_enter(edges, column, row, (uint32_t)edges->edgels.count - 1);
   return true;
 }
 

@@ -37,6 +37,8 @@ typedef struct {
 // These fail only for lack of memory.
 bool edges_clear(EdgeMap *edges, int width, int height);
 bool edges_add(EdgeMap *edges, int column, int row, Edgel edgel);
+// Enters one of the map's edgels in a pixel, unless that has one already.
+void edges_enter(EdgeMap *edges, int column, int row, uint32_t place);
 // Makes the map that an image of these segments would give, if its pixels were this large.
 bool edges_draw(EdgeMap *edges, FeatureMap segments, double pixel);
 // The same, laid over another map.
@@ -66,7 +68,8 @@ static ALWAYS_INLINE int sector_of(float x, float y) {
 }
 
 static ALWAYS_INLINE size_t plane_bit(const EdgeMap *edges, int sector, int column, int row) {
-  ptrdiff_t within = sector < SECTORS / 2 ? (ptrdiff_t)row * edges->width + column : (ptrdiff_t)column * edges->height + row;
+  ptrdiff_t within = sector < SECTORS / 2 ? (ptrdiff_t)row * edges->width + column
+                                          : (ptrdiff_t)column * edges->height + row;
   return PLANE_MARGIN + (size_t)sector * edges->numbers.count + (size_t)within;
 }
 

@@ -79,8 +79,7 @@ static void draw_edges(Contours *contours, FeatureMap map) {
         column += edgel->x > (float)column ? side : -side;
       else
         row += edgel->y > (float)row ? side : -side;
-      if (edgel->contrast > 0 && !edges->numbers.at[row * edges->width + column])
-        edges->numbers.at[row * edges->width + column] = (uint32_t)i + 1;
+      if (edgel->contrast > 0) edges_enter(edges, column, row, (uint32_t)i);
     }
 }
 
