@@ -37,7 +37,7 @@ SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 # Goals run in the order given, as in `make setup test`, and each one builds in parallel.
 PARALLEL = $(MAKE) --no-print-directory -j$(shell nproc)
 
-.PHONY: all setup demo test lint format bench bench-scale bench-photographs bench-growth bench-verdict install clean
+.PHONY: all setup demo test lint format bench bench-scale bench-photographs bench-growth bench-verdict bench-pictures install clean
 
 all:
 	@$(PARALLEL) $(BUILD)/dendex $(BUILD)/libdendex.so
@@ -90,6 +90,9 @@ bench-growth: all $(VENV)/python-ready
 
 bench-verdict: all $(VENV)/python-ready
 	$(PYTHON) bench/verdict.py $(BUILD)/dendex docs/figures/verdict.png
+
+bench-pictures: all $(VENV)/python-ready
+	$(PYTHON) bench/pictures.py $(BUILD)/dendex "$(DENDEX_DATA)" $(BENCH)
 
 bench-photographs: all $(VENV)/python-ready
 	$(PYTHON) bench/photographs.py $(BUILD)/dendex "$(DENDEX_DATA)"

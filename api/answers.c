@@ -11,6 +11,7 @@ typedef struct {
   LIST(DendexAnswer) answers;
   LIST(DendexPair) pairs;
   LIST(DendexStance) stances;
+  LIST(DendexHomography) homographies;
   size_t detected;             // scenes
   size_t blanks, first_blank;  // scenes of which the front end made nothing
 } Chunk;
@@ -22,6 +23,14 @@ typedef struct {
   Chunk *chunks;
   size_t chunk_size;
 } Batch;
+
+// For an answer with no match, `match` is NULL.
+static bool add_poses(Chunk *chunk, const Net *net, const Match *match) {
+  return (!net_gives(net, POSES_IN_SPACE) ||
+          list_push(&chunk->stances, match ? pose3d_report(&match->pose3d) : NO_POSE3D)) &&
+         (!net_gives(net, HOMOGRAPHIES) ||
+          list_push(&chunk->homographies, homography_report(match ? &match->homography : NULL)));
+}
 
 static bool add_answers(Chunk *chunk, const Activity *activity, size_t scene) {
   DendexAnswer none = {(int64_t)scene,
@@ -49,21 +58,14 @@ static bool add_answers(Chunk *chunk, const Activity *activity, size_t scene) {
                            match->pair_count ? exp(finding->log_false_alarms) : NAN,
                            match->pair_count ? match->residual : NAN};
     if (!list_push(&chunk->answers, answer) ||
+        !add_poses(chunk, activity->net, match->pair_count ? match : NULL) ||
         (match->pair_count &&
          !list_append(&chunk->pairs, activity->matcher->pairs.at + match->first_pair,
                       match->pair_count)))
       return false;
   }
-  return activity->findings.count || list_push(&chunk->answers, none);
-}
-
-static bool add_stances(Chunk *chunk, const Activity *activity) {
-  bool ok = true;
-  for (size_t i = 0; ok && i < activity->findings.count; i++)
-    ok = list_push(&chunk->stances, activity->findings.at[i].match.pair_count
-                                        ? pose3d_report(&activity->findings.at[i].match.pose3d)
-                                        : NO_POSE3D);
-  return ok && (activity->findings.count || list_push(&chunk->stances, NO_POSE3D));
+  return activity->findings.count ||
+         (list_push(&chunk->answers, none) && add_poses(chunk, activity->net, NULL));
 }
 
 static bool answer_chunk(void *context, size_t item, Activity *activity, Job *job) {
@@ -75,9 +77,7 @@ static bool answer_chunk(void *context, size_t item, Activity *activity, Job *jo
   for (size_t scene = first; ok && scene < end; scene++) {
     ok = net_recall(activity, scenes_at(batch->scenes, scene), &batch->query,
                     trial_of(batch->net, scene), job) &&
-         ((add_answers(&chunk, activity, scene) &&
-           (!net_gives(batch->net, POSES_IN_SPACE) || add_stances(&chunk, activity))) ||
-          fail_memory(job));
+         (add_answers(&chunk, activity, scene) || fail_memory(job));
     chunk.detected += activity->findings.count && activity->findings.at[0].detected;
     bool blank = activity->percept.given.count && !activity->percept.features.count;
     if (blank && !chunk.blanks++) chunk.first_blank = scene;
@@ -87,24 +87,30 @@ static bool answer_chunk(void *context, size_t item, Activity *activity, Job *jo
 }
 
 static DendexAnswers *join_chunks(const Chunk *chunks, size_t count) {
-  size_t answers = 0, pairs = 0, stances = 0, placed = 0;
+  size_t answers = 0, pairs = 0, stances = 0, placed = 0, homographies = 0, mapped = 0;
   for (size_t i = 0; i < count; i++) {
     answers += chunks[i].answers.count;
     pairs += chunks[i].pairs.count;
     stances += chunks[i].stances.count;
+    homographies += chunks[i].homographies.count;
   }
-  DendexAnswers *all = malloc(sizeof *all + answers * sizeof(DendexAnswer) +
-                              pairs * sizeof(DendexPair) + stances * sizeof(DendexStance));
+  DendexAnswers *all =
+      malloc(sizeof *all + answers * sizeof(DendexAnswer) + pairs * sizeof(DendexPair) +
+             stances * sizeof(DendexStance) + homographies * sizeof(DendexHomography));
   if (!all) return NULL;
   *all = (DendexAnswers){.answers = (DendexAnswer *)(all + 1)};
   all->pairs = (DendexPair *)(all->answers + answers);
   all->stances = stances ? (DendexStance *)(all->pairs + pairs) : NULL;
+  all->homographies =
+      homographies ? (DendexHomography *)((DendexStance *)(all->pairs + pairs) + stances) : NULL;
   for (const Chunk *chunk = chunks; chunk < chunks + count; chunk++) {
     for (size_t i = 0; i < chunk->answers.count; i++) {
       all->answers[all->count] = chunk->answers.at[i];
       all->answers[all->count++].first_pair += (int64_t)all->pair_count;
     }
     list_copy(all->stances, &placed, chunk->stances.at, chunk->stances.count, sizeof(DendexStance));
+    list_copy(all->homographies, &mapped, chunk->homographies.at, chunk->homographies.count,
+              sizeof(DendexHomography));
     list_copy(all->pairs, &all->pair_count, chunk->pairs.at, chunk->pairs.count,
               sizeof(DendexPair));
   }
@@ -159,6 +165,7 @@ DendexAnswers *dendex_recognize(const DendexNet *net, const DendexScenes *scenes
     free(batch.chunks[i].answers.at);
     free(batch.chunks[i].pairs.at);
     free(batch.chunks[i].stances.at);
+    free(batch.chunks[i].homographies.at);
   }
   free(batch.chunks);
   return answers;

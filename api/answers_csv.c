@@ -25,6 +25,11 @@ static void add_stance_cells(DendexStance stance, Text *csv) {
   for (size_t i = 0; i < LENGTH(values); i++) add_number_cell(csv, values[i], 9);
 }
 
+static void add_homography_cells(DendexHomography by, Text *csv) {
+  const double values[] = {by.h11, by.h12, by.h13, by.h21, by.h22, by.h23, by.h31, by.h32, by.h33};
+  for (size_t i = 0; i < LENGTH(values); i++) add_number_cell(csv, values[i], 9);
+}
+
 static void add_pose_cells(const Printer *printer, const DendexAnswer *answer, Text *csv) {
   DendexPose pose = answer->pose;
   // A place is given to a small share of a tile, however far out it lies.
@@ -83,6 +88,8 @@ static bool print_page(void *context, size_t item, int thread, Job *job) {
     add_integer_cell(&csv, answer->match_calls);
     if (printer->net->verifier.views.viewpoints.count)
       add_viewpoint_cells(&printer->net->verifier.views, answer, &csv);
+    if (printer->answers->homographies)
+      add_homography_cells(printer->answers->homographies[i], &csv);
     add_number_cell(&csv, answer->false_alarms, 6);
     add_number_cell(&csv, answer->residual, 6);
     text_add_char(&csv, '\n');
@@ -101,6 +108,7 @@ char *dendex_answers_csv(const DendexAnswers *answers, const DendexNet *net,
   text_format(&csv, "scene,rank,object,score,detected,%s,view,pairs,fixations,match_calls",
               net_gives(net, POSES_IN_SPACE) ? "tx,ty,tz,rx,ry,rz" : "x,y,rotation,scale");
   if (net->verifier.views.viewpoints.count) text_add(&csv, ",azimuth,elevation");
+  if (net_gives(net, HOMOGRAPHIES)) text_add(&csv, ",h11,h12,h13,h21,h22,h23,h31,h32,h33");
   text_add(&csv, ",false_alarms,residual\n");
   for (size_t i = 0; printer.pages && i < pages; i++) {
     text_add_bytes(&csv, printer.pages[i].bytes.at, printer.pages[i].bytes.count);

@@ -43,8 +43,9 @@ json_t *describe_firing(Activity *activity, const Firing *firing) {
   shifter_route(&net->shifter, &activity->attention, firing->fixation, activity->trial, &shifted,
                 NULL);
   json_t *features = json_array(), *places = json_array();
-  for (uint64_t members = firing->members; members; members &= members - 1) {
-    int i = __builtin_ctzll(members);
+  // A branch that joins several fixations has members that this one does not route.
+  for (int i = 0; i < shifted.count; i++) {
+    if (!(firing->members >> i & 1)) continue;
     json_push(&features, json_integer(group ? group->given[i] : shifted.source[i]));
     json_push(&places, json_pack("[ff]", shifted.x[i] * net->shifter.tile,
                                  shifted.y[i] * net->shifter.tile));

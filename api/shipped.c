@@ -2,6 +2,7 @@
 #include <dendex.h>
 
 #include "signal/drawing.h"
+#include "vision/medium.h"
 
 #define SHIP(name)                                                                          \
   __asm__(".pushsection .rodata\n.globl " #name "_config\n.hidden " #name "_config\n" #name \
@@ -9,14 +10,20 @@
   extern const char name##_config[] __attribute__((visibility("hidden")))
 
 SHIP(drawings);
+SHIP(pictures);
 SHIP(points);
 SHIP(solids);
 
 DendexConfig *dendex_config_for(const DendexScenes *scenes, DendexJob *job) {
+  bool photographs;
   if (scenes->pictures.count) {
-    job_notice(
-        job, "no config was given, so these images are learned with the shipped drawings.yaml");
-    return dendex_config_parse(drawings_config, "drawings.yaml", job);
+    if (!scenes_are_photographs(scenes, &photographs, job)) return NULL;
+    const char *name = photographs ? "pictures.yaml" : "drawings.yaml";
+    job_notice(job,
+               "no config was given, and these images look like %s, so they are learned with the "
+               "shipped %s",
+               photographs ? "photographs" : "drawings", name);
+    return dendex_config_parse(photographs ? pictures_config : drawings_config, name, job);
   }
   size_t features = scenes->features.count;
   if (scenes_have_meshes(scenes) ||

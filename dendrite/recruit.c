@@ -17,7 +17,7 @@ typedef struct {
 } Recruits;
 
 typedef struct {
-  const Dendrites *dendrites;
+  const Tuned *tuned;
   size_t first;                // view
   uint64_t *hashes;            // by view; 0 if it repeats an earlier view of its object
   Recruits (*added)[TUNINGS];  // by new view
@@ -38,18 +38,19 @@ static bool hash_views(const Views *views, uint64_t *hashes) {
 
 static bool recruit(void *context, size_t view, size_t copy, const ShiftedMap *shifted) {
   const Recruiting *recruiting = context;
-  int kind = tuning_for(shifted->count);
+  int kind = tuning_for(recruiting->tuned, shifted->count);
   if (!recruiting->hashes[view]) return true;
   Recruits *added = &recruiting->added[view - recruiting->first][kind];
   uint64_t key =
       scramble_pair(recruiting->hashes[view], copy << 32 | fixation_code(shifted->fixation));
-  uint64_t id = hash_id(
-      pool_hash(recruiting->dendrites, recruiting->dendrites->size_rank[shifted->count]), key);
+  uint64_t id = hash_id(pool_hash(recruiting->tuned->dendrites,
+                                  recruiting->tuned->dendrites->size_rank[shifted->count]),
+                        key);
   _Alignas(64) uint8_t branch[LARGEST_BRANCH] = {0};
   Origin origin = {(int32_t)view,
                    {shifted->source[0], shifted->source[shifted->count - 1], (int32_t)copy}};
-  return !tunings[kind]->tune(shifted, id, branch) ||
-         (list_append(&added->branches, branch, tunings[kind]->branch_bytes) &&
+  return !recruiting->tuned->tunings[kind]->tune(shifted, id, branch) ||
+         (list_append(&added->branches, branch, recruiting->tuned->tunings[kind]->branch_bytes) &&
           list_push(&added->ids, id) && list_push(&added->origins, origin));
 }
 
@@ -70,7 +71,8 @@ static bool join(TunedPool *pool, const TunedPool *before, int kind, const Recru
   for (size_t i = 0; i < views; i++) units += recruiting->added[i][kind].ids.count;
   if (!units) return true;
   if (units > UINT32_MAX / MOST_TRUNKS ||
-      !array_new(&pool->branches, KIND_UNSIGNED, 1, units * tunings[kind]->branch_bytes) ||
+      !array_new(&pool->branches, KIND_UNSIGNED, 1,
+                 units * recruiting->tuned->tunings[kind]->branch_bytes) ||
       !array_new(&pool->ids, KIND_UNSIGNED, sizeof(uint64_t), units) ||
       !array_new(&pool->origins, KIND_SIGNED, sizeof(int32_t),
                  units * sizeof(Origin) / sizeof(int32_t)))
@@ -97,7 +99,7 @@ static bool hang_on_trunks(TunedPool *pool, const Tuning *tuning, Job *job) {
       !array_new(&pool->starts, KIND_UNSIGNED, sizeof(uint32_t), count + 2) ||
       !array_new(&pool->units, KIND_UNSIGNED, sizeof(uint32_t), places) ||
       !array_new(&pool->gates, KIND_UNSIGNED, 1, places * tuning->gate_bytes) ||
-      !tuning->survey(pool->branches.data, units, pool->statistics.data))
+      (tuning->survey && !tuning->survey(pool->branches.data, units, pool->statistics.data)))
     return fail_memory(job);
   uint32_t *starts = pool->starts.data, trunks[MOST_TRUNKS];
   _Alignas(64) uint8_t gate[LARGEST_BRANCH];
@@ -134,7 +136,7 @@ static size_t first_new_view(const Tuned *before) {
 // Every exposure recruits at least one unit, and recruits are copied once as they join the pool.
 static bool admit(const Tuned *tuned, const Replay *replay, const Recruiting *recruiting,
                   Job *job) {
-  const Tuning *first = tunings[tuning_for(tuned->dendrites->smallest)];
+  const Tuning *first = tuned->tunings[tuning_for(tuned, tuned->dendrites->smallest)];
   double bytes = 0, each = (double)(replay->exposures * (first->branch_bytes + sizeof(Origin)));
   for (size_t view = recruiting->first; view < views_count(replay->views); view++)
     bytes += recruiting->hashes[view] ? 2 * each : 0;
@@ -144,19 +146,19 @@ static bool admit(const Tuned *tuned, const Replay *replay, const Recruiting *re
 bool tuned_recruit(void *own, const void *before, const Replay *replay, Job *job) {
   Tuned *tuned = own;
   size_t views = views_count(replay->views), first = MIN(first_new_view(before), views);
-  Recruiting recruiting = {tuned->dendrites, first, calloc(views + 1, sizeof(uint64_t)),
+  Recruiting recruiting = {tuned, first, calloc(views + 1, sizeof(uint64_t)),
                            calloc(views - first + 1, sizeof *recruiting.added)};
   bool ok =
       ((recruiting.hashes && recruiting.added && hash_views(replay->views, recruiting.hashes)) ||
        fail_memory(job)) &&
       admit(tuned, replay, &recruiting, job) &&
       replay->show(replay, first, (Observer){&recruiting, .take = recruit}, job);
-  for (int kind = 0; kind < TUNINGS; kind++) {
+  for (int kind = 0; kind < TUNINGS && tuned->tunings[kind]; kind++) {
     ok = ok &&
          (join(&tuned->pools[kind], &((const Tuned *)before)->pools[kind], kind, &recruiting,
                views - first) ||
           fail_memory(job)) &&
-         hang_on_trunks(&tuned->pools[kind], tunings[kind], job);
+         hang_on_trunks(&tuned->pools[kind], tuned->tunings[kind], job);
     for (size_t i = 0; recruiting.added && i < views - first; i++)
       free_recruits(&recruiting.added[i][kind]);
   }

@@ -9,6 +9,7 @@
 // is shared: recruiting, storing, finding, firing and counting.
 #pragma once
 
+#include "base/sort.h"
 #include "dendrite/wiring.h"
 #include "signal/contours.h"
 
@@ -35,7 +36,7 @@ typedef struct {
 
   // Makes the branch that a fixation recruits. False if there is too little to learn.
   bool (*tune)(const ShiftedMap *shifted, uint64_t unit, void *branch);
-  // Sums up a pool's branches, into zeros. Fails only for lack of memory.
+  // Sums up a pool's branches, into zeros. Fails only for lack of memory. May be NULL.
   bool (*survey)(const void *branches, size_t units, void *statistics);
   // How many trunks a pool has; and a unit's own, with its gate.
   size_t (*trunk_count)(size_t units);
@@ -62,15 +63,57 @@ typedef struct {
 } TunedPool;
 
 enum { TUNINGS = 2 };
-extern const Tuning *const tunings[TUNINGS];
 
 typedef struct {
   const Dendrites *dendrites;
+  const Views *views;
+  const Tuning *tunings[TUNINGS];  // a wiring may leave the later ones NULL
   TunedPool pools[TUNINGS];
 } Tuned;
 
 // The place in `tunings` for a fixation with so many anchors, if there is one.
-int tuning_for(int anchors);
+int tuning_for(const Tuned *tuned, int anchors);
+
+// One thread's state. A tuned wiring's scratch struct starts with it.
+typedef struct {
+  DendriteState state;
+  void *sheets[TUNINGS];
+  uint32_t trunks[MOST_STIRRED];
+  GateRun runs[MOST_STIRRED];
+  LIST(uint32_t) passed;
+  Keys order;
+  LIST(const Origin *) origins;  // of the firings
+} Lookup;
+
+// What the wirings that have tuned units share.
+bool tuned_build(Dendrites *dendrites, Tuned *tuned, const Views *views,
+                 const Tuning *const *tunings, Job *job);
+bool tuned_fire(DendriteState *state, Volley *volley);
+json_t *tuned_describe_firing(const DendriteState *state, const ShiftedMap *shifted,
+                              const Firing *firing);
+void tuned_free_scratch(void *scratch);
+
+enum { ORIGIN_NUMBERS = sizeof(Origin) / sizeof(int32_t) };
+
+#define TUNED_ARRAY(kind, name, member) \
+  "wiring/" name "_" #member, offsetof(Tuned, pools[kind].member)
+#define TUNED_ARRAYS(kind, name)                                                                   \
+  {TUNED_ARRAY(kind, name, ids), KIND_UNSIGNED, "Each tuned unit, in the order of recruiting.",    \
+   .optional = true},                                                                              \
+      {TUNED_ARRAY(kind, name, branches), KIND_UNSIGNED, "The bytes of each one's branch.",        \
+       .optional = true},                                                                          \
+      {TUNED_ARRAY(kind, name, origins), KIND_SIGNED,                                              \
+       "The view that recruited it, its two anchors, and the warped copy.", ORIGIN_NUMBERS, true}, \
+      {TUNED_ARRAY(kind, name, statistics), KIND_UNSIGNED,                                         \
+       "How the pool's branches use each tile.", .optional = true},                                \
+      {TUNED_ARRAY(kind, name, starts), KIND_UNSIGNED, "Where each trunk's places start.",         \
+       .optional = true},                                                                          \
+      {TUNED_ARRAY(kind, name, units), KIND_UNSIGNED, "The row of the unit at each place.",        \
+       .optional = true},                                                                          \
+  {                                                                                                \
+    TUNED_ARRAY(kind, name, gates), KIND_UNSIGNED, "The bytes of the gate at each place.",         \
+        .optional = true                                                                           \
+  }
 
 // Recruits units from the views that have had none yet. See Stage.derive.
 bool tuned_recruit(void *own, const void *before, const Replay *replay, Job *job);

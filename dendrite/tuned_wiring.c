@@ -2,23 +2,11 @@
 #include "base/sort.h"
 #include "dendrite/tuned.h"
 
-const Tuning *const tunings[TUNINGS] = {&figure_tuning, &chord_tuning};
+enum { FETCHED_AHEAD = 16 };
 
-enum { ORIGIN_NUMBERS = sizeof(Origin) / sizeof(int32_t), FETCHED_AHEAD = 16 };
-
-typedef struct {
-  DendriteState state;
-  void *sheets[TUNINGS];
-  uint32_t trunks[MOST_STIRRED];
-  GateRun runs[MOST_STIRRED];
-  LIST(uint32_t) passed;
-  Keys order;
-  LIST(const Origin *) origins;  // of the firings
-} Lookup;
-
-int tuning_for(int anchors) {
+int tuning_for(const Tuned *tuned, int anchors) {
   int kind = TUNINGS - 1;
-  while (kind > 0 && tunings[kind]->anchors != anchors) kind--;
+  while (kind > 0 && !(tuned->tunings[kind] && tuned->tunings[kind]->anchors == anchors)) kind--;
   return kind;
 }
 
@@ -34,7 +22,7 @@ bool tuned_tile_is_dead(const DendriteState *state, int anchors, int tile, const
 
 // Lists the units whose trunk and gate pass, each once. Fails only for lack of memory.
 static bool find_units(Lookup *lookup, int kind) {
-  const Tuning *tuning = tunings[kind];
+  const Tuning *tuning = ((const Tuned *)lookup->state.own)->tunings[kind];
   const TunedPool *pool = &((const Tuned *)lookup->state.own)->pools[kind];
   TunedContext context = {pool->ids.count, array_whole(&pool->statistics),
                           lookup->state.mode == FIRE_LEARNING};
@@ -77,7 +65,7 @@ static void prefetch_unit(const TunedPool *pool, const Tuning *tuning, uint64_t 
 
 static void fire_units(Lookup *lookup, int kind, int number) {
   DendriteState *state = &lookup->state;
-  const Tuning *tuning = tunings[kind];
+  const Tuning *tuning = ((const Tuned *)lookup->state.own)->tunings[kind];
   const TunedPool *pool = &((const Tuned *)state->own)->pools[kind];
   const ShiftedMap *shifted = state->shifted;
   const uint64_t *units = lookup->order.at;
@@ -91,17 +79,19 @@ static void fire_units(Lookup *lookup, int kind, int number) {
         array_span(&pool->branches, units[i] * tuning->branch_bytes, tuning->branch_bytes));
     if (isinf(response)) continue;
     uint64_t id = array_get(&pool->ids, units[i]);
-    Firing firing = {id, ((uint64_t)1 << shifted->count) - 1,
-                     response + shifted->contours->log_strength, shifted->fixation};
+    Firing firing = {
+        id, ((uint64_t)1 << shifted->count) - 1,
+        response + (shifted->contours ? shifted->contours->log_strength : shifted->log_strength[0]),
+        shifted->fixation};
     if (pool_of(state->dendrites, id) == number && dendrites_fire(state, number, id, firing))
       lookup->origins.at[state->fired.count - 1] =
           array_span(&pool->origins, units[i] * ORIGIN_NUMBERS, ORIGIN_NUMBERS);
   }
 }
 
-static bool fire(DendriteState *state, Volley *volley) {
+bool tuned_fire(DendriteState *state, Volley *volley) {
   Lookup *lookup = (Lookup *)state;
-  int kind = tuning_for(state->shifted->count),
+  int kind = tuning_for(state->own, state->shifted->count),
       pool = state->dendrites->size_rank[state->shifted->count];
   if (state->volleys || !((const Tuned *)state->own)->pools[kind].ids.count) return false;
   state->failed |=
@@ -112,7 +102,7 @@ static bool fire(DendriteState *state, Volley *volley) {
   return true;
 }
 
-static void free_scratch(void *scratch) {
+void tuned_free_scratch(void *scratch) {
   Lookup *lookup = scratch;
   for (int kind = 0; kind < TUNINGS; kind++) free(lookup->sheets[kind]);
   free(lookup->passed.at);
@@ -123,7 +113,7 @@ static void free_scratch(void *scratch) {
 static bool check(const Dendrites *dendrites, const void *own, Job *job) {
   (void)own;
   for (int i = 0; i < dendrites->params.sizes.count; i++)
-    if (tunings[tuning_for(pool_size(dendrites, i))]->anchors != pool_size(dendrites, i))
+    if (dendrites->params.sizes.at[i] > CHORD_ANCHORS)
       return fail(
           job,
           "dendrite.sizes: tuned units have the sizes 1, for the whole figure, and 2, for chords");
@@ -141,18 +131,23 @@ static bool is_whole(const TunedPool *pool, const Tuning *tuning) {
          array_holds(&pool->gates, 1, places * tuning->gate_bytes);
 }
 
-static bool build(Dendrites *dendrites, void *own, const Views *views, uint64_t seed, Job *job) {
-  (void)views, (void)seed;
-  Tuned *tuned = own;
+bool tuned_build(Dendrites *dendrites, Tuned *tuned, const Views *views,
+                 const Tuning *const *tunings, Job *job) {
   tuned->dendrites = dendrites;
+  tuned->views = views;
   dendrites->uses_angles = dendrites->needs_angles = true;
-  for (int kind = 0; kind < TUNINGS; kind++) {
+  for (int kind = 0; kind < TUNINGS && (tuned->tunings[kind] = tunings[kind]); kind++) {
     int pool = dendrites->size_rank[tunings[kind]->anchors];
     if (pool >= 0) dendrites->log_chances[pool] = tunings[kind]->log_chance;
     if (!is_whole(&tuned->pools[kind], tunings[kind]))
       return fail(job, "its arrays do not fit together");
   }
   return true;
+}
+
+static bool build(Dendrites *dendrites, void *own, const Views *views, uint64_t seed, Job *job) {
+  (void)seed;
+  return tuned_build(dendrites, own, views, (const Tuning *[]){&figure_tuning, &chord_tuning}, job);
 }
 
 json_t *describe_tuned_tile(const int place[3], double x, double y, double side, double turns,
@@ -166,19 +161,20 @@ json_t *describe_tuned_tile(const int place[3], double x, double y, double side,
 // A tuned unit has one branch, which goes by the unit's id. Inspection is rare, so ids have no
 // index.
 static json_t *describe_branch(const Dendrites *dendrites, const Tuned *tuned, uint64_t unit) {
-  int kind = tuning_for(pool_size(dendrites, pool_of(dendrites, unit)));
+  int kind = tuning_for(tuned, pool_size(dendrites, pool_of(dendrites, unit)));
   const TunedPool *pool = &tuned->pools[kind];
-  size_t at = 0, bytes = tunings[kind]->branch_bytes;
+  size_t at = 0, bytes = tuned->tunings[kind]->branch_bytes;
   while (at < pool->ids.count && array_get(&pool->ids, at) != unit) at++;
   if (at == pool->ids.count) return json_pack("{sI s[]}", "branch", (json_int_t)unit, "tiles");
   const Origin *origin = array_span(&pool->origins, at * ORIGIN_NUMBERS, ORIGIN_NUMBERS);
   return json_pack("{sI si so}", "branch", (json_int_t)unit, "recruited_by", origin->view, "tiles",
-                   tunings[kind]->describe(array_span(&pool->branches, at * bytes, bytes)));
+                   tuned->tunings[kind]->describe(array_span(&pool->branches, at * bytes, bytes)));
 }
 
-static json_t *describe_firing(const DendriteState *state, const ShiftedMap *shifted,
-                               const Firing *firing) {
+json_t *tuned_describe_firing(const DendriteState *state, const ShiftedMap *shifted,
+                              const Firing *firing) {
   const RoutedContours *routed = shifted->contours;
+  if (!routed) return describe_branch(state->dendrites, state->own, firing->unit);
   float reach = shifted->count == CHORD_ANCHORS ? CHORD_WINDOW : 3;
   json_t *points = json_array();
   for (size_t i = 0; i < routed->x.count; i++)
@@ -188,34 +184,15 @@ static json_t *describe_firing(const DendriteState *state, const ShiftedMap *shi
                    json_pack("{so}", "contours", points));
 }
 
-#define POOL(kind, name, member) "wiring/" name "_" #member, offsetof(Tuned, pools[kind].member)
-#define POOL_ARRAYS(kind, name)                                                                    \
-  {POOL(kind, name, ids), KIND_UNSIGNED, "Each tuned unit, in the order of recruiting.",           \
-   .optional = true},                                                                              \
-      {POOL(kind, name, branches), KIND_UNSIGNED, "The bytes of each one's branch.",               \
-       .optional = true},                                                                          \
-      {POOL(kind, name, origins), KIND_SIGNED,                                                     \
-       "The view that recruited it, its two anchors, and the warped copy.", ORIGIN_NUMBERS, true}, \
-      {POOL(kind, name, statistics), KIND_UNSIGNED, "How the pool's branches use each tile.",      \
-       .optional = true},                                                                          \
-      {POOL(kind, name, starts), KIND_UNSIGNED, "Where each trunk's places start.",                \
-       .optional = true},                                                                          \
-      {POOL(kind, name, units), KIND_UNSIGNED, "The row of the unit at each place.",               \
-       .optional = true},                                                                          \
-  {                                                                                                \
-    POOL(kind, name, gates), KIND_UNSIGNED, "The bytes of the gate at each place.",                \
-        .optional = true                                                                           \
-  }
-
-static const Saved saved[] = {POOL_ARRAYS(0, "figure"), POOL_ARRAYS(1, "chord"), {0}};
+static const Saved saved[] = {TUNED_ARRAYS(0, "figure"), TUNED_ARRAYS(1, "chord"), {0}};
 
 const Wiring tuned_wiring = {
     {"tuned",
      "An exposure recruits a unit at each fixation, which responds by degrees to patterns like "
      "that one.",
      CONTOURS, ORIGINS | RECRUITING | TILE_IDS, .saved = saved, .size = sizeof(Tuned),
-     .scratch_size = sizeof(Lookup), .free_scratch = free_scratch, .derive = tuned_recruit},
+     .scratch_size = sizeof(Lookup), .free_scratch = tuned_free_scratch, .derive = tuned_recruit},
     check,
     build,
-    fire,
-    describe_firing};
+    tuned_fire,
+    tuned_describe_firing};

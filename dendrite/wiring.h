@@ -28,7 +28,8 @@ typedef struct {
   bool (*may_grow)(const void *context, uint64_t unit);
   const void *context;
   const ShiftedMap *shifted;
-  int volleys;  // so far at this fixation
+  bool starts_scene;  // set as a scene, or a search of it, begins; the wiring may clear it
+  int volleys;        // so far at this fixation
   LIST(Firing) fired;
   bool failed;  // memory ran out
 } DendriteState;

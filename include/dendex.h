@@ -196,6 +196,12 @@ typedef struct DendexStance {
   double tx, ty, tz, rx, ry, rz;
 } DendexStance;
 
+// Takes a stored view's (x, y) to (h11 x + h12 y + h13, h21 x + h22 y + h23) / (h31 x + h32 y +
+// h33) in the scene.
+typedef struct DendexHomography {
+  double h11, h12, h13, h21, h22, h23, h31, h32, h33;
+} DendexHomography;
+
 // A feature of the scene and the feature of the view that it matches, each counted from 0.
 typedef struct DendexPair {
   int32_t scene, view;
@@ -224,6 +230,8 @@ typedef struct DendexAnswers {
   size_t pair_count;
   // One for each answer, of NaNs if it has no pairs. NULL unless the network sees photographs.
   DendexStance *stances;
+  // Likewise, and NULL unless the network has learned from photographs.
+  DendexHomography *homographies;
 } DendexAnswers;
 
 typedef struct DendexQuery {

@@ -14,12 +14,15 @@ bool net_check_scenes(const Net *net, const Scenes *scenes, Job *job) {
   if (scenes_have_meshes(scenes))
     return fail(job, "meshes can only be learned; to recognise a view, give it as a segment table");
   if (front_end->segments_of)
-    return (features_are_segments(features, count) &&
-            (finds_segments || !scenes->pictures.count)) ||
+    return (features_are_segments(features, count) && (finds_segments || !scenes->pictures.count ||
+                                                       net_vision(net).detector == &no_detector)) ||
            fail(job,
                 "this network sees %s, so it needs %sa table with the columns x1, y1, x2 and y2",
                 front_end->segments_of, finds_segments ? "images, or " : "");
   if (!count) return true;
+  if (net_gives(net, PYRAMIDS))
+    return scenes->codes.count == count ||
+           fail(job, "this network sees only images, and not tables of features");
   if ((oriented || net_has_trait(net, TRAIT_ANGLE)) &&
       !features_have_trait(features, count, TRAIT_ANGLE))
     return fail(job, "these features have no angles, but %s",

@@ -19,7 +19,7 @@ static void begin(Activity *activity) {
 void full_pass_watch(Activity *activity) {
   const Dendrites *dendrites = &activity->net->dendrites;
   DendriteState *state = activity->dendrites;
-  if (!activity->objects.top || !activity->objects.risen.count ||
+  if (!activity->objects.top || activity->percept.grouped || !activity->objects.risen.count ||
       activity->attention.log_strongest > 0 || dendrites->params.noise > 0)
     return;
   state->useful_size = dendrites->largest;

@@ -151,8 +151,8 @@ static void note_miss(Activity *activity, Serial *serial, Finding miss) {
 // In a regular library, a rival may share no unit with a match and yet explain the scene better. So
 // a match that leaves some of both its view and the scene unexplained waits until all are heard.
 static bool must_wait(const Activity *activity, const Match *match) {
-  return activity->matcher->regular && !match->is_copy &&
-         match->pair_count < (size_t)activity->matcher->sight.count;
+  return match->is_tentative || (activity->matcher->regular && !match->is_copy &&
+                                 match->pair_count < (size_t)activity->matcher->sight.count);
 }
 
 static void hear(Activity *activity, const Hypothesis *hypothesis, Finding finding) {

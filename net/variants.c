@@ -5,25 +5,35 @@
 
 #define ROWS(...) ((const Stage *const[]){__VA_ARGS__, NULL})
 
-extern const Detector stroke_detector, segment_detector, contour_detector;
-extern const FrontEnd point_front_end, vertex_front_end, chain_front_end, chord_front_end;
-extern const Wiring complete_wiring, random_wiring, kdtree_wiring, tuned_wiring;
-extern const Matcher rigid_matcher, wire_frame_matcher, elastic_matcher, projection_matcher, contour_matcher;
-extern const Search glance_first_search, best_first_search, serial_search, reranking_search, full_pass_search;
+extern const Detector stroke_detector, segment_detector, contour_detector, keypoint_detector;
+extern const FrontEnd point_front_end, vertex_front_end, chain_front_end, chord_front_end,
+    keypoint_front_end;
+extern const Wiring complete_wiring, random_wiring, kdtree_wiring, tuned_wiring, keypoint_wiring;
+extern const Matcher rigid_matcher, wire_frame_matcher, elastic_matcher, projection_matcher,
+    contour_matcher, homography_matcher;
+extern const Search glance_first_search, best_first_search, serial_search, reranking_search,
+    full_pass_search;
 
-static const Stage *const SEARCHES[] = {&glance_first_search.stage, &best_first_search.stage, &serial_search.stage,
-                                        &reranking_search.stage, &full_pass_search.stage, NULL};
+static const Stage *const SEARCHES[] = {&glance_first_search.stage, &best_first_search.stage,
+                                        &serial_search.stage,       &reranking_search.stage,
+                                        &full_pass_search.stage,    NULL};
 
 const SeamTable seam_tables[SEAMS] = {
     {"detector", "vision.detector", "What early vision finds in an image.",
-     ROWS(&no_detector.stage, &stroke_detector.stage, &segment_detector.stage, &contour_detector.stage), true},
+     ROWS(&no_detector.stage, &stroke_detector.stage, &segment_detector.stage,
+          &contour_detector.stage, &keypoint_detector.stage),
+     true},
     {"front end", "shifter.features", "What attention takes from a scene's features.",
-     ROWS(&point_front_end.stage, &vertex_front_end.stage, &chain_front_end.stage, &chord_front_end.stage), true},
+     ROWS(&point_front_end.stage, &vertex_front_end.stage, &chain_front_end.stage,
+          &chord_front_end.stage, &keypoint_front_end.stage),
+     true},
     {"wiring", "dendrite.wiring", "Which branches exist.",
-     ROWS(&complete_wiring.stage, &random_wiring.stage, &kdtree_wiring.stage, &tuned_wiring.stage), true},
+     ROWS(&complete_wiring.stage, &random_wiring.stage, &kdtree_wiring.stage, &tuned_wiring.stage,
+          &keypoint_wiring.stage),
+     true},
     {"matcher", "verify.match", "How MATCH lays a view over the scene.",
      ROWS(&rigid_matcher.stage, &wire_frame_matcher.stage, &elastic_matcher.stage,
-          &projection_matcher.stage, &contour_matcher.stage)},
+          &projection_matcher.stage, &contour_matcher.stage, &homography_matcher.stage)},
     {"search", .variants = SEARCHES},
     {"search", .variants = SEARCHES, .given = SEARCHING},
 };

@@ -11,6 +11,7 @@
 #include "base/max_map.h"
 #include "shifter/retina.h"
 #include "signal/contours.h"
+#include "signal/patch.h"
 
 typedef struct {
   Fixation fixation;
@@ -36,6 +37,7 @@ typedef struct {
   RoutedContours routed;            // at the latest fixation
   Features places;                  // scratch space for lesions
   bool failed;                      // memory ran out
+  Patch patch;
 } Attention;
 
 // Fixations that would route fewer than `fewest` features are passed over. These two fail only for

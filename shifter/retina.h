@@ -32,8 +32,8 @@ typedef struct {
 bool retina_open(Retina *retina, const Shifter *shifter, FeatureMap scene);
 
 static inline Sight retina_sight(const Retina *retina) {
-  return (Sight){retina->scene, retina->points.count, retina->points.source, retina->point_of,
-                 retina->grain};
+  return (Sight){retina->scene,    retina->points.count, retina->points.source,
+                 retina->point_of, retina->grain,        retina->aside};
 }
 
 // Ignores these features from now on, with any that they hide.

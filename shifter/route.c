@@ -121,9 +121,54 @@ static void route_chord(const Shifter *shifter, Attention *attention, const Shif
   }
 }
 
+// A sample that is lost on the way is as grey as the rest, and so has no contrast.
+static void lesion_patch(const Shifter *shifter, Attention *attention, Control control,
+                         Similarity frame) {
+  enum { SAMPLES = PATCH_SIDE * PATCH_SIDE };
+  float *samples = attention->patch.samples, spared[SAMPLES], sum = 0, kept = 1e-9f;
+  Feature places[SAMPLES];
+  for (int i = 0; i < SAMPLES; i++) {
+    int column = i % PATCH_SIDE, row = i / PATCH_SIDE;
+    Feature own = feature_at(column - (PATCH_SIDE - 1) / 2.0, row - (PATCH_SIDE - 1) / 2.0);
+    places[i] = similarity_move(frame, own);
+    spared[i] = (float)(damage_spares(&shifter->map, places[i].x, places[i].y, shifter->tile) *
+                        damage_spares(&shifter->shifted_map, own.x * PATCH_SPACING,
+                                      own.y * PATCH_SPACING, shifter->tile));
+  }
+  if (shifter->relays.count) relay_lose(shifter, &attention->retina, control, places, SAMPLES);
+  for (int i = 0; i < SAMPLES; i++) {
+    kept += spared[i] = isnan(places[i].x) ? 0 : spared[i];
+    sum += spared[i] * samples[i];
+  }
+  for (int i = 0; i < SAMPLES; i++) samples[i] = sum / kept + spared[i] * (samples[i] - sum / kept);
+}
+
+// A keypoint is routed as if it were a pair along its direction, as long as its size.
+static void route_patch(const Shifter *shifter, Attention *attention, const ShiftedMap *shifted,
+                        Trial trial) {
+  const Percept *percept = attention->percept;
+  const Feature *own = attention->patch.keypoint = &percept->features.at[shifted->source[0]];
+  attention->patch.code = percept->given.codes ? &percept->given.codes[shifted->source[0]] : NULL;
+  if (attention->patch.code) return;
+  float turn = (float)radians(own->angle), x = own->length / 2 * cosf(turn),
+        y = own->length / 2 * sinf(turn);
+  Control control = relay_control(shifter, &attention->retina, feature_at(own->x - x, own->y - y),
+                                  feature_at(own->x + x, own->y + y), shifted->fixation, trial);
+  Transform by = relay_transform(shifter, &attention->retina, control);
+  double step = PATCH_SPACING / (by.zoom * by.zoom);
+  Similarity frame = {step * by.cos, step * by.sin, by.x, by.y};
+  pyramid_sample(percept->pyramid, frame, PATCH_SIDE, attention->patch.samples);
+  if (shifter->map.count || shifter->relays.count || shifter->shifted_map.count)
+    lesion_patch(shifter, attention, control, frame);
+}
+
 void shifter_route(const Shifter *shifter, Attention *attention, Fixation fixation, Trial trial,
                    ShiftedMap *shifted, Trace *trace) {
   Control control = relay_route(shifter, attention, fixation, trial, shifted, trace);
+  if (attention->percept->pyramid || attention->percept->given.codes) {
+    shifted->patch = &attention->patch;
+    route_patch(shifter, attention, shifted, trial);
+  }
   if (!attention->percept->contours) return;
   shifted->contours = &attention->routed;
   attention->routed.x.count = 0;

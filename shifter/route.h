@@ -1,4 +1,4 @@
-// Routes all that a fixation takes in into its frame: its features, and any contours.
+// Routes all that a fixation takes in into its frame: its features, and any contours or patch.
 #pragma once
 
 #include "shifter/relay.h"

@@ -14,9 +14,17 @@ enum { MOST_FEATURES = 50000 };
 // Coordinates stay far from where their squares would overflow a float.
 static const double LARGEST_COORDINATE = 1e15;
 
+// What a keypoint's patch looked like. See signal/patch.h.
+typedef struct {
+  uint64_t words[2];
+} Code;
+
+typedef LIST(Code) Codes;
+
 typedef struct {
   const Feature *at;
   int count;
+  const Code *codes;  // one for each, if they are keypoints that have left their image; or NULL
 } FeatureMap;
 
 typedef LIST(Feature) Features;

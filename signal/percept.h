@@ -3,6 +3,7 @@
 
 #include "signal/drawing.h"
 #include "signal/edges.h"
+#include "signal/pyramid.h"
 #include "signal/signals.h"
 #include "signal/views.h"
 
@@ -36,6 +37,7 @@ typedef struct {
   const Chain *chains;     // one for each group
   const Drawing *drawing;  // whose vertices the features are
   const struct Contours *contours;
+  const Pyramid *pyramid;  // of the image, if the detector gives PYRAMIDS
   EdgeMap *edges;
   Camera camera;
 } Percept;

@@ -197,6 +197,7 @@ void scenes_free(Scenes *scenes) {
   free(scenes->pictures.at);
   free(scenes->viewpoints.at);
   free(scenes->places.at);
+  free(scenes->codes.at);
   free(scenes->features.at);
   free(scenes->feature_ends.at);
   free(scenes->labels.at);

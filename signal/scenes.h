@@ -61,6 +61,7 @@ typedef struct DendexScenes {
   LIST(size_t) cell_ends;
   LIST(Viewpoint) viewpoints;  // as far as the last scene that is a view of a solid
   Places places;               // by feature, if all are ends of placed views
+  Codes codes;                 // by feature, if all are keypoints
   DendexCamera camera;         // zeros if it is not known
   Gallery meshes;              // which become scenes once a network says how to view them
   LIST(Picture) pictures;      // as far as the last scene that is an image
@@ -76,7 +77,9 @@ static inline size_t scenes_count(const Scenes *scenes) { return scenes->feature
 static inline FeatureMap scenes_map(const Scenes *scenes, size_t scene) {
   size_t first = scene ? scenes->feature_ends.at[scene - 1] : 0;
   size_t count = scenes->feature_ends.at[scene] - first;
-  return (FeatureMap){count ? scenes->features.at + first : NULL, (int)count};
+  bool coded = count && scenes->codes.count == scenes->features.count;
+  return (FeatureMap){count ? scenes->features.at + first : NULL, (int)count,
+                      coded ? scenes->codes.at + first : NULL};
 }
 
 static inline Labels scenes_labels(const Scenes *scenes, size_t scene) {

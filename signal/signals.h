@@ -34,6 +34,7 @@ typedef struct {
   const uint16_t *source;    // their places in the scene
   const uint16_t *point_of;  // by place in the scene: the one that stands for it
   double grain;              // the length of a tile in the scene
+  const bool *aside;         // by place in the scene: lesioned or, as a search goes on, explained
 } Sight;
 
 // A set of a shifted map's features fits in one word.
@@ -60,6 +61,7 @@ typedef struct {
   bool has_spokes;
   Spokes spokes;
   const struct RoutedContours *contours;  // if the percept has them; only anchors are features then
+  const struct Patch *patch;              // if the fixation is a keypoint
 } ShiftedMap;
 
 // A branch that drives its unit.

@@ -1,15 +1,17 @@
 #include "signal/views.h"
 
 typedef struct {
-  size_t views, features, labels, places;
+  size_t views, features, labels, places, codes;
 } Totals;
 
 static Totals totals_of(ViewSource source) {
   if (source.scenes)
     return (Totals){scenes_count(source.scenes), source.scenes->features.count,
-                    source.scenes->labels.count, source.scenes->places.count};
+                    source.scenes->labels.count, source.scenes->places.count,
+                    source.scenes->codes.count};
   return (Totals){views_count(source.views), source.views->features.items.count,
-                  source.views->labels.items.count, source.views->places.count / 3};
+                  source.views->labels.items.count, source.views->places.count / 3,
+                  source.views->codes.count / 2};
 }
 
 static void append(Views *joined, ViewSource source, Totals *done, size_t objects) {
@@ -34,6 +36,8 @@ static void append(Views *joined, ViewSource source, Totals *done, size_t object
   }
   list_copy(joined->places.data, &done->places,
             scenes ? scenes->places.at : array_whole(&views->places), added.places, sizeof(Vector));
+  list_copy(joined->codes.data, &done->codes,
+            scenes ? scenes->codes.at : array_whole(&views->codes), added.codes, sizeof(Code));
   list_copy(joined->features.items.data, &done->features,
             scenes ? scenes->features.at : array_whole(&views->features.items), added.features,
             sizeof(Feature));
@@ -66,10 +70,13 @@ bool views_join(Views *joined, const ViewSource *sources, size_t count, size_t o
                                : sources[i].views->viewpoints.count;
     Totals added = totals_of(sources[i]);
     all = (Totals){all.views + added.views, all.features + added.features,
-                   all.labels + added.labels, all.places + added.places};
+                   all.labels + added.labels, all.places + added.places, all.codes + added.codes};
   }
   *joined = (Views){0};
-  if (!array_new(&joined->viewpoints, KIND_REAL, sizeof(float), solid ? 2 * all.views : 0) ||
+  if (all.codes && all.codes != all.features)
+    return fail(job, "this network learns from images alone");
+  if (!array_new(&joined->codes, KIND_UNSIGNED, sizeof(uint64_t), 2 * all.codes) ||
+      !array_new(&joined->viewpoints, KIND_REAL, sizeof(float), solid ? 2 * all.views : 0) ||
       !array_new(&joined->places, KIND_REAL, sizeof(double), 3 * all.places) ||
       !array_new_integers(&joined->features.starts, KIND_SIGNED, all.features, all.views + 1) ||
       !array_new(&joined->features.items, KIND_RECORD, sizeof(Feature), all.features) ||
@@ -91,12 +98,15 @@ bool views_are_whole(const Views *views, size_t objects, bool placed) {
          views->by_object.starts.count == objects + 1 &&
          array_holds(&views->places, sizeof(double),
                      placed ? 3 * views->features.items.count : 0) &&
+         (!views->codes.count ||
+          array_holds(&views->codes, sizeof(uint64_t), 2 * views->features.items.count)) &&
          (objects > 0 || !views->labels.items.count);
 }
 
 void views_free(Views *views) {
   array_free(&views->viewpoints);
   array_free(&views->places);
+  array_free(&views->codes);
   Ragged *all[] = {&views->features, &views->labels, &views->by_object};
   for (size_t i = 0; i < LENGTH(all); i++) {
     array_free(&all[i]->starts);

@@ -18,6 +18,7 @@ typedef struct {
   Ragged by_object;         // each object's views
   Array viewpoints;         // two floats for each view; empty if none is of a solid
   Array places;             // a Vector for each feature; empty unless the views are placed
+  Array codes;              // two words for each feature; empty unless they are keypoints
 } Views;
 
 static inline size_t views_count(const Views *views) { return views->features.starts.count - 1; }
@@ -25,7 +26,9 @@ static inline size_t views_count(const Views *views) { return views->features.st
 static inline FeatureMap views_map(const Views *views, size_t view) {
   Span span = view < views_count(views) ? ragged_row(&views->features, view) : (Span){0, 0};
   size_t count = MIN(span.end - span.first, (size_t)MOST_FEATURES);
-  return (FeatureMap){array_span(&views->features.items, span.first, count), (int)count};
+  return (FeatureMap){
+      array_span(&views->features.items, span.first, count), (int)count,
+      views->codes.count ? array_span(&views->codes, 2 * span.first, 2 * count) : NULL};
 }
 
 // NaN unless the view is of a solid.

@@ -38,7 +38,8 @@ static Net *reader(const Scenes *scenes, int copies) {
 }
 
 static const TunedPool *pool_for(const Net *net, int anchors) {
-  return &((const Tuned *)net_own(net, SEAM_WIRING))->pools[tuning_for(anchors)];
+  return &((const Tuned *)net_own(net, SEAM_WIRING))
+              ->pools[tuning_for(net_own(net, SEAM_WIRING), anchors)];
 }
 
 static double half_turns(double turns) { return 2 * turns - floor(2 * turns); }

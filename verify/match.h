@@ -1,6 +1,7 @@
 // What MATCH makes of one hypothesis.
 #pragma once
 
+#include "verify/homography.h"
 #include "verify/pose3d.h"
 
 enum { RESOLUTIONS = 3 };
@@ -16,7 +17,9 @@ typedef struct {
   // Only a matcher that has decoys needs these. The evidence is like the merit, but each entry
   // after the first overlooks larger errors. Those that it does not give are 0.
   float evidence[RESOLUTIONS];
-  bool is_copy;  // the whole view is there, to within ordinary noise
+  bool is_copy;           // the whole view is there, to within ordinary noise
+  bool is_tentative;      // a search should hear the rivals before it stops at this
+  Homography homography;  // if the matcher gives HOMOGRAPHIES
 } Match;
 
 static const Match NO_MATCH = {INFINITY, -INFINITY, -1};

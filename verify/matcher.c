@@ -29,6 +29,9 @@ static const Saved saved[] = {
      "Only in a network for photographs of meshes: where each feature is, in its mesh's own "
      "coordinates.",
      3, true},
+    {"views/codes", VIEWS(codes), KIND_UNSIGNED,
+     "Only in a network for keypoints: the 128 subunits of each one's patch, as two words.", 2,
+     true},
     {"index/views", VIEWS(by_object.items), KIND_SIGNED, "Views, listed by object."},
     {"index/view_starts", VIEWS(by_object.starts), KIND_SIGNED, "Where each object's views start."},
     {0},

@@ -9,7 +9,11 @@
 // What a detector finds in an image, in its pixels. All zeros will do to start.
 typedef struct {
   Features features;
-  EdgeMap edges;  // if it gives EDGE_MAPS
+  EdgeMap edges;    // if it gives EDGE_MAPS
+  Pyramid pyramid;  // if it gives PYRAMIDS
+  // Set if the features are to outlive the image. A detector may then find fewer, and give codes.
+  bool to_store;
+  Codes codes;
 } Detection;
 
 typedef struct {

@@ -24,6 +24,13 @@ def _viewpoints(net: Pointer, views: Any) -> dict[str, Any]:
     return {"azimuth": degrees[:, 0], "elevation": degrees[:, 1]} if solids else {}
 
 
+def _homographies(answers: Pointer) -> dict[str, Any]:
+    if not answers.homographies:
+        return {}
+    entries = copy_of(answers.homographies, answers.count)
+    return {name: entries[name] for name in entries.dtype.names or ()}
+
+
 def answers_frame(answers: Pointer, net: Pointer, scene_names: list[str]) -> pd.DataFrame:
     rows = copy_of(answers.answers, answers.count)
     pairs = copy_of(answers.pairs, answers.pair_count).view(np.int32).reshape(-1, 2)
@@ -44,6 +51,7 @@ def answers_frame(answers: Pointer, net: Pointer, scene_names: list[str]) -> pd.
             "fixations": rows["fixations"],
             "match_calls": rows["match_calls"],
             **_viewpoints(net, views),
+            **_homographies(answers),
             "false_alarms": rows["false_alarms"],
             "residual": rows["residual"],
         }

@@ -1,6 +1,6 @@
 """The shapes of what inspection returns: the same JSON that `dendex inspect --json` prints."""
 
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 
 class Feature(TypedDict):
@@ -126,6 +126,7 @@ class Match(View):
     y: float
     rotation: float
     scale: float
+    homography: NotRequired[list[float]]  # row by row, if the view is of a photograph
     pairs: list[list[int]]  # a feature of the scene, and the view's that it matches
 
 

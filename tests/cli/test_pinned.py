@@ -9,6 +9,7 @@ from pathlib import Path
 
 import h5py
 import numpy as np
+import posters
 import pytest
 import stimuli
 import tabletop
@@ -73,6 +74,19 @@ def photographs():
     return ["scenes", "--camera", ",".join(map(str, tabletop.CAMERA))]
 
 
+def pictures():
+    for folder in ("posters", "scenes"):
+        Path(folder).mkdir()
+    for seed in range(4):
+        posters.poster(seed).save(f"posters/{seed}.png")
+        pose = posters.pose(160, 120, 80 * seed, 0.7)
+        posters.scene(seed, (posters.poster(seed), pose), size=(320, 240)).save(
+            f"scenes/{seed}.png"
+        )
+    dendex("train", "posters", "--out", "net.h5")
+    return ["scenes"]
+
+
 # The counts, a full pass, and a search.
 PINNED = {
     points: ["f58acd10634c", "58a4e5b681ef", "746c84c2dd31"],
@@ -80,6 +94,7 @@ PINNED = {
     drawings: ["7f13b62e23fe", "c2cd9e94484d", "eb21e1eddf40"],
     tuned_units: ["c2973676a6d4", "bc91a0e77964", "99851cddc145"],
     photographs: ["db41965284bc", "70179532f0ff", "ae983acc67f6"],
+    pictures: ["5f734bf847dd", "0571d86a93ff", "b3026f4dfa9b"],
 }
 
 

@@ -62,7 +62,7 @@ def test_a_shipped_config_runs(name, table1):
     if "protocol" not in config:
         meshes = config.get("shifter", {}).get("features") == "chains"
         shown = tabletop.TRIPOD.write(Path("tripod.obj")) if meshes else table1.train
-        if images := config.get("shifter", {}).get("features") == "chords":
+        if images := config.get("shifter", {}).get("features") in ("chords", "keypoints"):
             stimuli.draw(np.array([[10, 10], [50, 20], [20, 50]])).save(shown := "seven.png")
         done = dendex("train", shown, "--config", CONFIGS / name, "--out", "net.h5")
         assert "no effect in this network" not in done.stderr

@@ -113,6 +113,15 @@ def _posed(found: Match | Projection) -> Points:
     return np.column_stack([moved.real, moved.imag])
 
 
+def _draw_outline(ax: Axes, match: Match) -> Any:
+    """The rectangle around a view's keypoints, under the match's homography."""
+    own = places(match["features"])
+    (left, top), (right, bottom) = own.min(axis=0), own.max(axis=0)
+    corners = np.array([[left, right, right, left, left], [top, top, bottom, bottom, top], [1] * 5])
+    x, y, depth = np.reshape(match["homography"], (3, 3)) @ corners
+    return ax.plot(x / depth, y / depth, color=style.GREEN, linewidth=2, zorder=3)[0]
+
+
 def _draw_scan_path(ax: Axes, explanation: Explanation, last: int) -> Any:
     fixations = explanation["fixations"][: last + 1][-_LONGEST_PATH:]
     x, y = [each["x"] for each in fixations], [each["y"] for each in fixations]
@@ -136,8 +145,17 @@ def why(
     if not 1 <= rank <= max(len(answers), 1):
         raise ValueError(f"the explanation has {len(answers)} answers, so none of rank {rank}")
     ax = style.one_axes(ax, (4.6, 4.8))
-    dots = draw_features(ax, explanation["features"], style.GREY if image is None else style.INK)
-    marks = {"other features" if answers else "features": dots}
+    match = answers[rank - 1]["match"] if answers else None
+    # A photograph has too many keypoints to show, and needs none to be legible.
+    photographed = image is not None and match is not None and "homography" in match
+    if match and photographed:
+        x, y = at[[own for own, _ in match["pairs"]]].T
+        marks = {"matched keypoints": ax.scatter(x, y, 9, style.GREEN, lw=0, zorder=4)}
+    else:
+        dots = draw_features(
+            ax, explanation["features"], style.GREY if image is None else style.INK
+        )
+        marks = {"other features" if answers else "features": dots}
     count = len(explanation["fixations"])
     marks["scan path"] = _draw_scan_path(
         ax, explanation, answers[rank - 1]["fixation"] if answers else count
@@ -152,7 +170,9 @@ def why(
         anchors, members = draw_firing(ax, at, answer)
         marks |= {"anchors": anchors} if answer["anchors"] else {}
         marks |= {"winning features": members} if answer["features"][answer["anchors"] :] else {}
-        if answer["match"]:
+        if answer["match"] and "homography" in answer["match"]:
+            marks["stored view"] = _draw_outline(ax, cast(Match, answer["match"]))
+        elif answer["match"]:
             view, area = _posed(answer["match"]), 4.5 * dot_area(len(at)) + 20
             if "contours" in answer:
                 view, area = view[:: len(view) // 150 + 1], 10
@@ -162,7 +182,7 @@ def why(
         verdict = "detected" if answer["detected"] else "not detected"
         title = f"{style.plain(answer['object'])}: {verdict}, P(q|u) = {answer['posterior']:.2f}"
     style.as_map(ax, at)
-    draw_image(ax, image, faint=True)
+    draw_image(ax, image, faint=not photographed)
     ax.set_title(title)
     _legend_below(ax, marks)
     return ax
