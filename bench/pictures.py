@@ -171,8 +171,8 @@ def measure_a_large_library(backgrounds, rng):
     copy_some(Path("dvds/library").iterdir(), "many")
     for number in range(ARGS.objects - 100):
         image = Image.open(backgrounds[number % len(backgrounds)])
-        side = rng.integers(200, 320)
-        x, y = rng.integers(np.array(image.size) - side)
+        side = int(rng.integers(200, 320))
+        x, y = rng.integers(np.array(image.size) - side).tolist()
         crop = image.crop((x, y, x + side, y + side)).resize((400, 400), Image.Resampling.BICUBIC)
         (crop.transpose(0) if rng.random() < 0.5 else crop).save(
             f"many/crop{number}.jpg", quality=90

@@ -13,7 +13,8 @@ int tuning_for(const Tuned *tuned, int anchors) {
 bool tuned_tile_is_dead(const DendriteState *state, int anchors, int tile, const int place[3],
                         float response) {
   uint64_t id = (uint64_t)anchors << 16 | (uint64_t)tile;
-  if (damage_kills(&state->dendrites->tiles, id)) return true;
+  // A recruit's branch has its dead tiles too, and must still fire in its own exposure.
+  if (state->mode != FIRE_LEARNING && damage_kills(&state->dendrites->tiles, id)) return true;
   if (state->tile_trace)
     trace_row(state->tile_trace, 1, -1, (double)id, place[0], place[1], place[2], anchors,
               response);

@@ -157,7 +157,8 @@ bool dendex_net_expose(DendexNet *net, const DendexScenes *scenes, DendexJob *jo
 // Adds the counts and views of other networks, which must have the same parameters.
 bool dendex_net_merge(DendexNet *net, const DendexNet *const *others, size_t count, DendexJob *job);
 // An untrained network on which any share of `scenes` can be learned, so that merging the shares
-// into `net`, in order, equals exposing it to them all. Fails where counts do not simply add.
+// into `net`, in order, equals exposing it to them all. Fails where counts do not simply add. Tuned
+// units are the exception: they are the same, but miss their firings in the other shares.
 DendexNet *dendex_net_new_shard(const DendexNet *net, const DendexScenes *scenes, DendexJob *job);
 // Takes one `lesion` or `forget` step, in YAML as in a protocol: "lesion: {units: 0.5}". After a
 // failure, the network is as it was.

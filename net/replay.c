@@ -74,12 +74,13 @@ bool derived_open(Net *net, Derived *derived, const Views *views, bool recruitin
   Replay replay = {views, (uint64_t)net->seed, show, net, exposures_per_view(net)};
   Damage lesions[MOST_PARTS] = {0};
   bool ok = true;
-  swap_lesions(net, lesions);
+  // Recruits are tuned to what gets past the lesions, since that is what their exposure will show.
+  if (!recruiting) swap_lesions(net, lesions);
   EACH_PART (net, part)
     if (ok && part->in_use && part->stage->derive &&
         recruiting == !!(part->stage->gives & RECRUITING))
       ok = derive(part, &replay, &derived->others[part - net->parts], job);
-  swap_lesions(net, lesions);
+  if (!recruiting) swap_lesions(net, lesions);
   if (!ok || !store_check(net->store, job)) return false;
   EACH_PART (net, part)
     if (derived->others[part - net->parts]) swap_arrays(part, derived->others[part - net->parts]);

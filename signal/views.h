@@ -57,6 +57,12 @@ static inline bool views_has_label(const Views *views, size_t view, uint32_t obj
   return false;
 }
 
+// A view with several labels does not say which features are whose.
+static inline bool views_has_one_label(const Views *views, size_t view) {
+  Span labels = view < views_count(views) ? ragged_row(&views->labels, view) : (Span){0, 0};
+  return labels.end - labels.first == 1;
+}
+
 // Finding an object's first view takes four reads, each waiting for the last. In most libraries
 // the objects come in order and alike, so all four can be guessed and asked for at once.
 static inline Span views_of(const Views *views, uint32_t object) {

@@ -169,7 +169,7 @@ static Match match_affine(ContourMatch *own, Digest *digest, FeatureMap view,
 static Match match(MatchState *state, const Hypothesis *hypothesis) {
   ContourMatch *own = (ContourMatch *)state;
   const Views *views = &state->verifier->views;
-  if (!hypothesis->origin || (size_t)hypothesis->origin->view >= views_count(views))
+  if (!hypothesis->origin || !views_has_one_label(views, (size_t)hypothesis->origin->view))
     return NO_MATCH;
   Digest *digest = digest_of(own, hypothesis->origin->view);
   if ((state->failed |= !digest) || !heartbeat(state->beat, 1 << 14)) return NO_MATCH;

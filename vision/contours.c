@@ -96,7 +96,7 @@ static float follow(Linking *linking, Edgel *start) {
   return sum;
 }
 
-// The features' strengths are the chain's contrast, for now.
+// Until they are weighed, the features have the chain's contrast and its length.
 static bool add_chain(const Linking *linking, float contrast, Features *features) {
   const EdgeMap *edges = linking->edges;
   int count = (int)linking->chain.count;
@@ -109,22 +109,30 @@ static bool add_chain(const Linking *linking, float contrast, Features *features
     const Edgel *edgel = &edges->edgels.at[linking->chain.at[i]];
     if (!list_push(features, (Feature){edges->left + edges->pixel * edgel->x,
                                        edges->top + edges->pixel * edgel->y,
-                                       360 * direction_of(y, -x), (float)edges->pixel, contrast}))
+                                       360 * direction_of(y, -x), (float)count, contrast}))
       return false;
   }
   return true;
 }
 
-// Leaves out the faintest chains if there are too many features.
-static void weigh(Features *features, float clearest) {
+static void keep_chains(Features *features, float faintest, float shortest) {
+  size_t kept = 0;
+  for (size_t i = 0; i < features->count; i++)
+    if (features->at[i].strength >= faintest && features->at[i].length >= shortest)
+      features->at[kept++] = features->at[i];
+  features->count = kept;
+}
+
+// If there are too many features, the faintest chains are left out, and then the shortest.
+static void weigh(Features *features, float clearest, float pixel) {
   for (size_t i = 0; i < features->count; i++)
     features->at[i].strength = MIN(features->at[i].strength / (FULL_CONTRAST * clearest), 1);
-  for (int tenths = 1; features->count > MOST_FEATURES; tenths++) {
-    size_t kept = 0;
-    for (size_t i = 0; i < features->count; i++)
-      if (features->at[i].strength >= (float)tenths / 10) features->at[kept++] = features->at[i];
-    features->count = tenths < 10 ? kept : MIN(kept, (size_t)MOST_FEATURES);
-  }
+  for (int tenths = 1; tenths <= 10 && features->count > MOST_FEATURES; tenths++)
+    keep_chains(features, (float)tenths / 10, 0);
+  for (int shortest = 8; shortest <= 256 && features->count > MOST_FEATURES; shortest += 8)
+    keep_chains(features, 0, (float)shortest);
+  features->count = MIN(features->count, (size_t)MOST_FEATURES);
+  for (size_t i = 0; i < features->count; i++) features->at[i].length = pixel;
 }
 
 static bool link_edgels(EdgeMap *edges, float least, Features *features) {
@@ -138,7 +146,7 @@ static bool link_edgels(EdgeMap *edges, float least, Features *features) {
     linking.clearest = MAX(linking.clearest, contrast);
     ok = add_chain(&linking, contrast, features);
   }
-  weigh(features, linking.clearest);
+  weigh(features, linking.clearest, (float)edges->pixel);
   free(linking.chain.at);
   return ok;
 }

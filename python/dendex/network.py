@@ -81,7 +81,8 @@ class Network:
     ) -> Self:
         """Shows the network each scene once, with its labels. See `Scenes` for what it takes.
 
-        With an executor, its workers learn `shards` runs of the scenes, to the same effect.
+        With an executor, its workers learn `shards` runs of the scenes, to the same effect,
+        except that tuned units miss their firings in the other runs.
         """
         shown = as_scenes(scenes, labels)
         if executor is None or not len(shown):

@@ -145,7 +145,7 @@ def test_other_hands_and_pens_are_read():
     )
 
 
-def test_parts_that_are_merged_answer_as_the_whole_does(net, shapes):
+def test_parts_that_are_merged_or_continued_find_the_shapes_of_both(shapes):
     images, rng = sorted(shapes.iterdir()), np.random.default_rng(2)
     dendex("train", *images[:5], "--out", "first.h5")
     dendex("train", *images[5:], "--out", "rest.h5")
@@ -218,3 +218,13 @@ def test_omniglot_is_read_by_the_maximum(data, tmp_path):
     assert measured["full pass, error"] <= 0.1
     assert measured["search, error"] <= 0.045
     assert measured["false alarms, another run"] <= 0.01
+
+
+@pytest.mark.parametrize("lesion", ["tiles: 0.3", "relays: 0.02"])
+def test_a_lesioned_network_still_learns(shapes, lesion):
+    for number in range(4):
+        paint(f"turned/b{number}.pgm", 200, (100 + 100j + 70j * blob(number), 40))
+    steps = (
+        f"[lesion: {{{lesion}}}, expose: {{file: {shapes}}}, test: {{file: turned, search: true}}]"
+    )
+    assert run(write_config(f"{NETWORK}protocol: {steps}"))["tests"][0]["accuracy"] >= 0.75

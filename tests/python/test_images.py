@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import dendex
 import matplotlib.pyplot as plt
 import numpy as np
+import posters
 import pytest
 from dendex import Scenes, plot
 from PIL import Image, ImageDraw, ImageOps
@@ -198,3 +199,19 @@ def test_plots_lay_features_over_the_image(reader, folder, drawings):
         assert (ax.get_xlim(), ax.get_ylim()) == ((-0.5, 79.5), (63.5, -0.5))
     assert "0 features" in plot.vision(reader, Scenes.from_images(np.ones((9, 9)))).get_title()
     plt.close("all")
+
+
+@pytest.mark.parametrize("config", ["drawings", "pictures"])
+def test_an_image_of_two_objects_never_has_one_detected_as_the_other(config, root):
+    left, right = (np.array(posters.poster(seed, (140, 140))) for seed in (1, 2))
+    if config == "drawings":
+        y, x = np.mgrid[-70:70, -70:70]
+        radii = (45 + 15 * np.cos(lobes * np.arctan2(y, x)) for lobes in (3, 5))
+        left, right = (
+            np.where(np.hypot(x, y) < radius, 0, 255).astype(np.uint8) for radius in radii
+        )
+    both = dendex.Scenes.from_images([np.hstack([left, right])], [["left", "right"]])
+    with pytest.warns(dendex.DendexWarning, match="cannot tell them apart"):
+        net = dendex.train(both, config=root / "configs" / f"{config}.yaml")
+    answers = net.recognize(dendex.Scenes.from_images([right]), top=2, search=True)
+    assert "left" not in set(answers.object[answers.detected])
