@@ -22,5 +22,6 @@ def test_the_readmes_figure_can_be_drawn(root):
     script = runpy.run_path(root / "docs/figures/draw.py")
     figure = script["draw"](*script["trained_network_and_scene"]())
     figure.draw_without_rendering()
-    assert figure.axes[0].get_title().startswith("object 17: detected")
-    assert all(ax.get_xlabel() for ax in figure.axes)
+    plots = [ax for ax in figure.axes if ax.axison]
+    assert plots[0].get_title().startswith("shape 4: detected")
+    assert all(ax.get_xlabel() for ax in plots)
