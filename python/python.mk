@@ -18,7 +18,7 @@ $(VENV)/python-ready: python/requirements.txt $(VENV)/ready
 	@touch $@
 
 test-python: all $(VENV)/python-ready
-	$(PYTHON) -m pytest -q tests/python
+	$(PYTHON) -m pytest -q $(SIDE_BY_SIDE) tests/python
 
 lint-types: $(VENV)/python-ready
 	$(VENV)/bin/mypy --config-file pyproject.toml

@@ -30,8 +30,11 @@ test-c:
 test-sanitized:
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZED)' test-c
 
+# The files are shared out between two processes, and the slowest tests are listed.
+SIDE_BY_SIDE := -n 2 --dist loadfile --durations 8
+
 test-cli: all $(VENV)/python-ready
-	DENDEX=$(abspath $(BUILD)/dendex) $(VENV)/bin/pytest -q -rs tests/cli $(wildcard tests/test_*.py)
+	DENDEX=$(abspath $(BUILD)/dendex) $(VENV)/bin/pytest -q -rs $(SIDE_BY_SIDE) tests/cli $(wildcard tests/test_*.py)
 
 survive: all $(VENV)/ready
 	DENDEX=$(abspath $(BUILD)/dendex) DENDEX_THOROUGH=1 OMP_WAIT_POLICY=passive \
