@@ -54,7 +54,7 @@ typedef struct {
 
 extern const Tuning figure_tuning, chord_tuning;
 
-// The first three go by unit, in the order of recruiting. The rest follow from the branches.
+// Branches, ids and origins are listed in the order of recruiting. The rest is derived from them.
 typedef struct {
   Array branches, ids, origins;
   Array statistics;

@@ -81,7 +81,7 @@ VECTORISED static void measure_depths(const Samples *samples, float deepest,
     }
 }
 
-// Gives up at one more than the most.
+// Stops as soon as the count is over the limit.
 static int space_out(const Samples *samples, float spacing, int *kept) {
   int count = 0;
   for (int i = 0; i < samples->count && count <= MOST_FIGURE_SAMPLES; i++) {

@@ -202,6 +202,9 @@ static bool check_settings(const Plan *plan, Job *job) {
 }
 
 static bool try_step(const Step *step, Net *net, bool with_parts, Job *job) {
+  if (with_parts && step->kind == STEP_LESION && !step->entries.count && step->scope.fraction != 1)
+    return fail_on(step->node, job,
+                   "this lesion has a fraction but no target; write, say, {units: 0.5}");
   for (const Assignment *entry = step->entries.at; entry < step->entries.at + step->entries.count;
        entry++) {
     Words words;

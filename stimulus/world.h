@@ -7,7 +7,14 @@
 #include "stimulus/gallery.h"
 #include "vision/look.h"
 
-typedef enum { WORLD_POINTS, WORLD_TABLE, WORLD_PAPERCLIPS, WORLD_SOLIDS, WORLD_MESHES, WORLD_SCRIBBLES } WorldKind;
+typedef enum {
+  WORLD_POINTS,
+  WORLD_TABLE,
+  WORLD_PAPERCLIPS,
+  WORLD_SOLIDS,
+  WORLD_MESHES,
+  WORLD_SCRIBBLES
+} WorldKind;
 
 typedef struct {
   WorldKind kind;
@@ -28,7 +35,7 @@ typedef struct {
   Lines lines;
   // For objects that are images. The first two are set before the world is made.
   Vision vision;
-  bool in_pixels;        // they are shown so, and not as the features that were found in them
+  bool in_pixels;        // the images are shown as pixels, rather than as their features
   LIST(Canvas) figures;  // if so, each one's image about the origin
 } World;
 

@@ -14,7 +14,7 @@
 
 enum { MOST_LEARNED = 400, FEWEST_LEARNED = 120, MOST_CROSSINGS = 4, MARGIN = 4 };
 
-// The greatest r L. Chords are learned densely, so that any that is sought has one beside it.
+// The greatest r L. Chords are learned densely, so a scene's chord is near a learned one.
 static const float LEARNED_DENSITY = 64, SOUGHT_DENSITY = 12, OBLIQUE_DELAY = 6;
 // The shortest chords, in pixels and as a share of a view's longer side.
 static const float SHORTEST_SOUGHT = 16, SHORTEST_LEARNED = 20, LEARNED_SHARE = 0.22f,

@@ -174,6 +174,11 @@ def test_a_probe_that_cannot_act_is_refused_before_any_work():
     assert not Path("out").exists()
 
 
+def test_a_lesion_with_no_target_is_refused():
+    config = write_config("protocol: [expose, lesion: {fraction: 0.5}, test]")
+    assert "no target" in dendex("run", config, status=1).stderr
+
+
 def test_merge_ignores_keys_that_do_not_act():
     table = ROOT / "configs/paper/figure2.csv"
     dendex("train", table, "--out", "a.h5")

@@ -272,5 +272,10 @@ def test_two_meshes_of_one_name_are_refused_here_and_noted_elsewhere(net):
 def test_a_protocol_learns_a_mesh_and_is_tested_on_photographs(pose):
     TRIPOD.write(Path("tripod.obj"))
     Path("photo.png").rename("tripod.png")
-    steps = "protocol:\n- expose: {file: tripod.obj}\n- test: {file: tripod.png}\n"
-    assert run(write_config(bench.CONFIG.read_text() + steps))["tests"][0]["accuracy"] == 1
+    ELL.write(Path("ell.obj"))
+    steps = (
+        "protocol:\n- expose: {file: ell.obj}\n- expose: {file: tripod.obj}\n"
+        f"- test: {{file: tripod.png, search: true, camera: {list(CAMERA)}}}\n"
+    )
+    (test,) = run(write_config(bench.CONFIG.read_text() + steps))["tests"]
+    assert (test["objects"], test["hits"]) == (2, 1)
