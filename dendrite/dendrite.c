@@ -59,7 +59,8 @@ static const Param params[] = {
 };
 
 static const Target targets[] = {
-    {"tiles", offsetof(Dendrites, tiles), PARTS_BY_ID, "A dead tile responds to nothing.", TILE_IDS},
+    {"tiles", offsetof(Dendrites, tiles), PARTS_BY_ID, "A dead tile responds to nothing.",
+     TILE_IDS},
     {"branches", offsetof(Dendrites, branches), PARTS_BY_ID,
      "A dead branch no longer drives its unit."},
     {"pools", offsetof(Dendrites, pools), PARTS_BY_ID, "Silences every unit of a pool."},
@@ -71,7 +72,8 @@ static const Target targets[] = {
 const Probe tile_probe = {
     "tiles", CHOICES("scale", "#feature", "#tile", "#u", "#v", "#w", "#type", "response"),
     "Each tile that responds. `u` and `v` are its column and row, or its ring and sector, and `w` "
-    "its orientation. An anchor's `u` is the pair's length, and `v` its end. A tuned unit's tile belongs to no one feature, and its `type` is its pool's size.",
+    "its orientation. An anchor's `u` is the pair's length, and `v` its end. A tuned unit's tile "
+    "belongs to no one feature, and its `type` is its pool's size.",
     TILE_IDS};
 
 const Probe branch_probe = {"branches", CHOICES("#pool", "#branch", "#unit", "activation"),
@@ -129,8 +131,9 @@ void dendrites_chance(const Dendrites *dendrites, SceneStatistics scene_stats, f
       if (dendrites->size_rank[size] < 0) continue;
       double chance = geometric + tried * per_unit;
       // Faint scenes would otherwise favour the pools that multiply the fewest strengths.
-      log_chance[pool] = dendrites->log_chances[pool] ?:
-          (float)(log(chance) + (size - dendrites->smallest) * scene_stats.log_strength);
+      log_chance[pool] =
+          dendrites->log_chances[pool]
+              ?: (float)(log(chance) + (size - dendrites->smallest) * scene_stats.log_strength);
       pool++;
       tried = MIN(tried, 1 + scene_stats.learned_units * chance);
     }

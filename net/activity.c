@@ -68,8 +68,11 @@ void activity_perceive(Activity *activity) {
   bool trained = net_object_count(net);
   Perceiving how = {activity->dendrites->mode == FIRE_LEARNING,
                     trained && !net_has_trait(net, TRAIT_TYPE),
-                    trained && !net_has_trait(net, TRAIT_ANGLE),  .beat = &activity->beat,
-                    percept->given.at && percept->given.at == activity->warped.at, &net->shifter.map, net->shifter.tile};
+                    trained && !net_has_trait(net, TRAIT_ANGLE),
+                    .beat = &activity->beat,
+                    percept->given.at && percept->given.at == activity->warped.at,
+                    &net->shifter.map,
+                    net->shifter.tile};
   for (int i = 0; i < net->dendrites.params.sizes.count; i++)
     how.sizes |= 1u << pool_size(&net->dendrites, i);
   activity->failed |= !front_end->perceive(net_own(net, SEAM_FRONT_END),
@@ -133,7 +136,8 @@ bool activity_fixate(Activity *activity) {
   const Wiring *wiring = net_variant(activity->net, SEAM_WIRING);
   DendriteState *dendrites = activity->dendrites;
   const PlannedFixation *next = activity->failed ? NULL : attention_next(&activity->attention);
-  if (!next || !heartbeat(&activity->beat, 16 * (size_t)next->routed * next->routed + 1024)) return false;
+  if (!next || !heartbeat(&activity->beat, 16 * (size_t)next->routed * next->routed + 1024))
+    return false;
   if (activity->recorder) recorder_fixate(activity->recorder, activity->fixations, next->fixation);
   activity->fixations++;
   if (next->routed < dendrites->useful_size) return true;

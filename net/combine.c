@@ -41,7 +41,8 @@ bool net_merge(Net *net, const Net *const *others, size_t count, Job *job) {
   bool ok = growth_open(&growth, net, job) && ((sources && views) || fail_memory(job));
   for (size_t i = 0; ok && i < count; i++)
     ok = take_in(&growth, others[i], &sources[i], &views[i], job);
-  ok = ok && growth_recruit(&growth, views, count, job) && growth_merge(&growth, (Merge){0}, sources, count, job) &&
+  ok = ok && growth_recruit(&growth, views, count, job) &&
+       growth_merge(&growth, (Merge){0}, sources, count, job) &&
        growth_commit(&growth, views, count, job);
   for (size_t i = 0; sources && i < count; i++) free((void *)sources[i].renumbered);
   free(sources);

@@ -224,9 +224,9 @@ static bool expose_drawn(Net *net, const Scenes *scenes, Job *job) {
   Lesson lesson = {.scenes = scenes, .workers = {net, .listen = tally_volley}};
   bool ok = training_estimate_check(net, scenes, job) && open_lesson(&lesson, net, job);
   ViewSource views = {.scenes = scenes, .renumbered = lesson.renumbered};
-  ok = ok && growth_recruit(&lesson.growth, &views, 1, job) && expose_passes(&lesson, job) && report_unseen(&lesson, job) &&
-            mention_pruned(&lesson, job) &&
-            growth_commit(&lesson.growth, &views, 1, job);
+  ok = ok && growth_recruit(&lesson.growth, &views, 1, job) && expose_passes(&lesson, job) &&
+       report_unseen(&lesson, job) && mention_pruned(&lesson, job) &&
+       growth_commit(&lesson.growth, &views, 1, job);
   if (!ok) net->dendrites.params.tile = tile;
   workers_free(&lesson.workers);
   tally_free(&lesson.tally);

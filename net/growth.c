@@ -68,9 +68,12 @@ bool growth_merge(Growth *growth, Merge merge, const Source *others, size_t coun
 }
 
 // The network's views, and then these.
-static bool join_views(const Growth *growth, const ViewSource *views, size_t count, Views *joined, Job *job) {
+static bool join_views(const Growth *growth, const ViewSource *views, size_t count, Views *joined,
+                       Job *job) {
   LIST(ViewSource) sources = {0};
-  bool ok = ((list_push(&sources, (ViewSource){.views = &growth->net->verifier.views}) && list_append(&sources, views, count)) || fail_memory(job)) &&
+  bool ok = ((list_push(&sources, (ViewSource){.views = &growth->net->verifier.views}) &&
+              list_append(&sources, views, count)) ||
+             fail_memory(job)) &&
             views_join(joined, sources.at, sources.count, names_count(&growth->names), job);
   free(sources.at);
   return ok;
@@ -79,7 +82,8 @@ static bool join_views(const Growth *growth, const ViewSource *views, size_t cou
 bool growth_recruit(Growth *growth, const ViewSource *views, size_t count, Job *job) {
   Views joined = {0};
   bool ok = !net_gives(growth->net, RECRUITING) ||
-            (join_views(growth, views, count, &joined, job) && derived_open(growth->net, &growth->recruits, &joined, true, job));
+            (join_views(growth, views, count, &joined, job) &&
+             derived_open(growth->net, &growth->recruits, &joined, true, job));
   views_free(&joined);
   return ok || training_advise(job);
 }
@@ -91,8 +95,7 @@ bool growth_commit(Growth *growth, const ViewSource *views, size_t count, Job *j
   bool ok = (array_of_names(&names, &growth->names) &&
              array_copy(&traits, KIND_UNSIGNED, 1, growth->traits, TRAITS)) ||
             fail_memory(job);
-  ok = ok && join_views(growth, views, count, &joined, job) &&
-       net_derive(net, &joined, job);
+  ok = ok && join_views(growth, views, count, &joined, job) && net_derive(net, &joined, job);
   if (ok) {
     net->chance.outdated = true;
     SWAP(net->names, names);

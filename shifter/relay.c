@@ -12,7 +12,8 @@ static ALWAYS_INLINE int64_t quantise(double steps, double most) {
 }
 
 static ALWAYS_INLINE Control control_of(const Shifter *shifter, const Retina *retina,
-                                        const Feature *a, const Feature *b, Fixation fixation, Trial trial) {
+                                        const Feature *a, const Feature *b, Fixation fixation,
+                                        Trial trial) {
   const ShifterParams *params = &shifter->params;
   double steps = SHIFT_STEPS_PER_GRAIN / retina->grain, dx = b->x - a->x, dy = b->y - a->y;
   double x = (a->x + b->x) / 2 * steps, y = (a->y + b->y) / 2 * steps, turns = 0, octaves = 0;
@@ -20,8 +21,8 @@ static ALWAYS_INLINE Control control_of(const Shifter *shifter, const Retina *re
   if (params->frame >= FRAME_PAIR) turns = direction_of((float)(dx * steps), (float)(dy * steps));
   if (params->frame == FRAME_PAIR_SCALE && a != b) octaves = log2(dx * dx + dy * dy) / 2;
   if (RARELY(params->noise > 0 || params->turn_noise > 0)) {
-    Random random = random_stream(trial.seed, FOR_SHIFTER_NOISE, trial.number,
-                                  fixation_code(fixation));
+    Random random =
+        random_stream(trial.seed, FOR_SHIFTER_NOISE, trial.number, fixation_code(fixation));
     x += params->noise * SHIFT_STEPS_PER_GRAIN * random_normal(&random);
     y += params->noise * SHIFT_STEPS_PER_GRAIN * random_normal(&random);
     if (params->frame != FRAME_TRANSLATE)
@@ -99,7 +100,8 @@ static void step_through_stages(const Shifter *shifter, const Retina *retina, Co
     }
 }
 
-Control relay_control(const Shifter *shifter, const Retina *retina, Feature a, Feature b, Fixation fixation, Trial trial) {
+Control relay_control(const Shifter *shifter, const Retina *retina, Feature a, Feature b,
+                      Fixation fixation, Trial trial) {
   return control_of(shifter, retina, &a, &b, fixation, trial);
 }
 
@@ -107,21 +109,27 @@ Transform relay_transform(const Shifter *shifter, const Retina *retina, Control 
   return transform_of(shifter, retina->grain, control);
 }
 
-void relay_lose(const Shifter *shifter, const Retina *retina, Control control, Feature *places, size_t count) {
+void relay_lose(const Shifter *shifter, const Retina *retina, Control control, Feature *places,
+                size_t count) {
   for (ControlKind kind = CONTROL_SHIFT; kind <= CONTROL_ZOOM; kind++)
     for (int digit = stage_count(shifter, retina, kind) - 1; digit >= 0; digit--) {
       Transform so_far = transform_of(shifter, retina->grain, control_so_far(control, kind, digit));
       for (Feature *place = places; place < places + count; place++) {
         double x, y;
         transform_apply(so_far, place, &x, &y);
-        if (!isnan(x) && damage_kills(&shifter->relays, relay_at(shifter, kind, digit, x, y))) place->x = NAN;
+        if (!isnan(x) && damage_kills(&shifter->relays, relay_at(shifter, kind, digit, x, y)))
+          place->x = NAN;
       }
     }
 }
 
 VECTORISED static Control route_directly(const Shifter *shifter, const Retina *retina, Trial trial,
                                          ShiftedMap *shifted) {
-  Control control = shifted->anchors ? control_of(shifter, retina, &retina->scene.at[shifted->source[0]], &retina->scene.at[shifted->source[shifted->anchors - 1]], shifted->fixation, trial) : (Control){0};
+  Control control = shifted->anchors
+                        ? control_of(shifter, retina, &retina->scene.at[shifted->source[0]],
+                                     &retina->scene.at[shifted->source[shifted->anchors - 1]],
+                                     shifted->fixation, trial)
+                        : (Control){0};
   Transform whole = transform_of(shifter, retina->grain, control);
   double per_tile = 1 / shifter->tile;
   float turns = (float)control.turn / (1 << TURN_DIGITS);
@@ -169,7 +177,7 @@ static void route_spokes(const Shifter *shifter, const Attention *attention, Con
 }
 
 Control relay_route(const Shifter *shifter, Attention *attention, Fixation fixation, Trial trial,
-                   ShiftedMap *shifted, Trace *trace) {
+                    ShiftedMap *shifted, Trace *trace) {
   shifted->fixation = fixation;
   shifted->count = attention_gather(attention, fixation, shifted->source);
   shifted->anchors = MIN(frame_anchors(shifter->params.frame), shifted->count);

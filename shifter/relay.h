@@ -29,11 +29,13 @@ static ALWAYS_INLINE void transform_apply(Transform by, const Feature *feature, 
 }
 
 // The control that brings the pair from a to b into the frame, and what it does.
-Control relay_control(const Shifter *shifter, const Retina *retina, Feature a, Feature b, Fixation fixation, Trial trial);
+Control relay_control(const Shifter *shifter, const Retina *retina, Feature a, Feature b,
+                      Fixation fixation, Trial trial);
 Transform relay_transform(const Shifter *shifter, const Retina *retina, Control control);
 // Marks with NaN each of some places in the scene whose way through the stages meets a dead relay.
-void relay_lose(const Shifter *shifter, const Retina *retina, Control control, Feature *places, size_t count);
+void relay_lose(const Shifter *shifter, const Retina *retina, Control control, Feature *places,
+                size_t count);
 
 // Routes a fixation's features into its frame. `trace` may be NULL.
 Control relay_route(const Shifter *shifter, Attention *attention, Fixation fixation, Trial trial,
-                   ShiftedMap *shifted, Trace *trace);
+                    ShiftedMap *shifted, Trace *trace);

@@ -26,7 +26,7 @@ static bool is_outline(FeatureMap view, Spread spread) {
     return false;
   int sampled = MIN(view.count, SAMPLED), between = 0;
   for (int i = 0; i < sampled; i++) {
-    Feature near[4];
+    Feature near[4] = {0};
     nearest_to(view, sample_of(view, i), 3, near);
     // By the law of cosines, the angle at the feature is over 120 degrees.
     float first = apart(near, near + 1), second = apart(near, near + 2);
@@ -62,7 +62,7 @@ static bool is_mirrored(FeatureMap view, Spread spread, const Feature *from, con
   for (int i = 0; i < sampled && 5 * missed <= sampled; i++) {
     const Feature *own = sample_of(view, i);
     Feature image = similarity_move(mirror, feature_at(own->x - spread.x, spread.y - own->y)),
-            near[2];
+            near[2] = {0};
     nearest_to(view, &image, 1, near);
     missed += apart(near, &image) > within * within;
   }

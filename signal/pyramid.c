@@ -105,7 +105,7 @@ VECTORISED static void sample_level(const float *level, int width, int height, S
   enum { MOST = WIDEST_SQUARE * WIDEST_SQUARE + 2 * LANES };
   float cos = (float)frame.cos, sin = (float)frame.sin, middle = (float)(side - 1) / 2;
   float right = (float)width - 1.001f, bottom = (float)height - 1.001f, across[MOST], down[MOST];
-  int places[MOST] = {0};
+  int places[MOST];
   for (int row = 0; row < side; row++) {
     float v = (float)row - middle;
     float first_x = (float)frame.x - cos * middle - sin * v,
@@ -119,6 +119,7 @@ VECTORISED static void sample_level(const float *level, int width, int height, S
       down[row * side + column] = y - (float)(int)y;
     }
   }
+  // NOLINTBEGIN(clang-analyzer-core.UndefinedBinaryOperatorResult): the rows fill side * side.
   // Neighbours in a row are fetched together.
   float above[MOST][2], below[MOST][2];
   for (int i = 0; i < side * side; i++) {
@@ -131,6 +132,7 @@ VECTORISED static void sample_level(const float *level, int width, int height, S
           lower = below[i][0] + across[i] * (below[i][1] - below[i][0]);
     samples[i] = upper + down[i] * (lower - upper);
   }
+  // NOLINTEND(clang-analyzer-core.UndefinedBinaryOperatorResult)
 }
 
 void pyramid_sample(const Pyramid *pyramid, Similarity frame, int side, float *samples) {

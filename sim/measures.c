@@ -9,7 +9,7 @@ const char *const outcome_columns[OUTCOME_COLUMNS + 1] = {
     "#trial",  "#condition", "#shown",  "#object",   "#answer",    "#correct",     "#rank",
     "#in_top", "#found",     "score",   "#detected", "#fixations", "#match_calls", "sparseness",
     "#code",   "x",          "y",       "rotation",  "size",       "noise",        "visible",
-    "clutter", "morph",      "azimuth", "elevation", "contrast", "occlusion", "deletion"};
+    "clutter", "morph",      "azimuth", "elevation", "contrast",   "occlusion",    "deletion"};
 
 static void add(Mean *mean, double value) {
   if (isnan(value)) return;

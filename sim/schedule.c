@@ -77,9 +77,14 @@ static bool check_pixels(const World *world, const DisplayParams *display, Job *
   const Numbers *levels = display->levels;
   if (world->figures.count)
     return (is_random(&levels[FACTOR_VISIBLE]) && stays_at(&levels[FACTOR_MORPH], 0)) ||
-           fail(job, "images are shown as pixels, which have no `visible` or `morph`; give `occlusion` or `deletion`");
-  return (stays_at(&levels[FACTOR_CONTRAST], 1) && stays_at(&levels[FACTOR_OCCLUSION], 0) && stays_at(&levels[FACTOR_DELETION], 0)) ||
-         fail(job, "contrast, occlusion and deletion need a world of images, and the parameters of drawings.yaml");
+           fail(job,
+                "images are shown as pixels, which have no `visible` or `morph`; give `occlusion` "
+                "or `deletion`");
+  return (stays_at(&levels[FACTOR_CONTRAST], 1) && stays_at(&levels[FACTOR_OCCLUSION], 0) &&
+          stays_at(&levels[FACTOR_DELETION], 0)) ||
+         fail(job,
+              "contrast, occlusion and deletion need a world of images, and the parameters of "
+              "drawings.yaml");
 }
 
 bool run_prepare_display(Run *run, const Step *step, Choices *choices, uint32_t *toward, Job *job) {
@@ -88,7 +93,8 @@ bool run_prepare_display(Run *run, const Step *step, Choices *choices, uint32_t 
   if (!run_needs_world(run, job) || !choose_objects(names, display->objects, choices, job))
     return false;
   run->world.lines = run->net->viewing.lines;
-  if (!check_viewpoints(&run->world, display, job) || !check_pixels(&run->world, display, job)) return false;
+  if (!check_viewpoints(&run->world, display, job) || !check_pixels(&run->world, display, job))
+    return false;
   if ((size_t)display->together > choices->count)
     return fail(job, "together is more than the %zu objects to choose from", choices->count);
   if (most_features(run, display) > MOST_FEATURES)

@@ -110,7 +110,8 @@ static bool keep_figures(World *world, const Scenes *file, const Scenes *seen, J
 
 static bool adopt_file(World *world, const Scenes *file, const char *path, Job *job) {
   Scenes seen = {0};
-  bool ok = scenes_add_seen(&seen, file, world->vision, job) && adopt_scenes(world, &seen, path, job) &&
+  bool ok = scenes_add_seen(&seen, file, world->vision, job) &&
+            adopt_scenes(world, &seen, path, job) &&
             (!world->in_pixels || !file->pictures.count || keep_figures(world, file, &seen, job));
   scenes_free(&seen);
   return ok;
@@ -126,7 +127,8 @@ static bool draw_scribbles(World *world, const WorldParams *params, uint64_t see
     Random random = random_stream(seed, FOR_OBJECTS, (uint64_t)object, 0);
     Canvas canvas = {0};
     ok = job_progress(job, "making objects", (size_t)object, (size_t)params->objects) &&
-         (canvas_open(&canvas, -REACH, -REACH, REACH, REACH) || fail_memory(job)) && scenes_label(&images, name, job);
+         (canvas_open(&canvas, -REACH, -REACH, REACH, REACH) || fail_memory(job)) &&
+         scenes_label(&images, name, job);
     for (int i = 0; ok && i < STROKES; i++) canvas_scribble(&canvas, 0, 0, RADIUS, &random);
     if (ok) canvas_develop(&canvas, 1, 0, &random);
     if (!ok) free(canvas.ink.grey.at);

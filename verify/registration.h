@@ -36,6 +36,6 @@ Projection register_chain(Registrar *registrar, const Chain *chain, const Origin
 // Texture can hold a match short of the best. This tries it at a few tilts, and at other scales.
 Projection register_closely(Registrar *registrar, Projection match);
 
-// The most support for a look-alike: the same solid, but from 15% longer or shorter to twice or half
-// as long, along one of three of its edges.
+// The most support for a look-alike: the same solid, but from 15% longer or shorter to twice or
+// half as long, along one of three of its edges.
 double support_if_stretched(const Projection *match);

@@ -46,14 +46,15 @@ static void rank_evidence(const Decoy *decoy, int resolution, float *ranked) {
 
 // Under an exponential tail, n times the gap after the n-th rival is the scale, on average.
 static double scale_of_gaps(const Decoy *decoys, size_t count, int resolution) {
-  double sum = 0, gaps = 0;
+  double sum = 0;
+  size_t gaps = 0;
   float ranked[RIVALS];
   for (const Decoy *decoy = decoys; decoy < decoys + count; decoy++) {
     rank_evidence(decoy, resolution, ranked);
     for (size_t n = 2; n < decoy->count; n++, gaps++)
       sum += (double)n * (ranked[n - 1] - ranked[n]);
   }
-  return gaps ? sum / gaps : INFINITY;
+  return gaps ? sum / (double)gaps : INFINITY;
 }
 
 // The mirror image of a symmetric view is that view, and matches its near-copies for good reason.

@@ -31,7 +31,8 @@ VECTORISED static void measure_gradients(const float *restrict grey, float *rest
     gradients[i] = sqrtf(squared(grey[i + 1] - grey[i - 1], grey[i + width] - grey[i - width])) / 2;
 }
 
-static float least_gradient(const Image *image, const float *gradients, double contrast, double ceiling) {
+static float least_gradient(const Image *image, const float *gradients, double contrast,
+                            double ceiling) {
   enum { STRIDE = 7, BINS = 256, BINS_PER_RANGE = 4096 };
   size_t first = (size_t)image->width, end = image->grey.count - first, below = 0, bin = 0;
   float darkest = INFINITY, lightest = -INFINITY;
@@ -44,7 +45,8 @@ static float least_gradient(const Image *image, const float *gradients, double c
   uint32_t counts[BINS] = {0};
   for (size_t i = first; i < end; i += STRIDE) counts[(int)MIN(gradients[i] * per_bin, BINS - 1)]++;
   while ((below += counts[bin]) < (end - first) / STRIDE / 2) bin++;
-  return MAX((float)contrast * range, MIN(NOISE_MARGIN * (float)bin / per_bin, (float)ceiling * range));
+  return MAX((float)contrast * range,
+             MIN(NOISE_MARGIN * (float)bin / per_bin, (float)ceiling * range));
 }
 
 static bool add_if_peak(const Image *image, const float *gradients, int column, int row,

@@ -18,7 +18,7 @@ enum { MOST_SEGMENTS = 2400 };  // at the finest scale, and half as many at each
 enum { STUMBLE = 2, FOOTHOLD = 4, SHORTEST_PIECE = 6, SHORTEST_SEGMENT = 10, SHORTEST_COARSE = 20 };
 
 static const float SEED_CONTRAST = 1.5f;  // times the least
-static const double SAME_END = 6;  // in the coarser pixels
+static const double SAME_END = 6;         // in the coarser pixels
 static const float STRAY = 1.2f;
 
 // Sums over edgels, measured from the first.
@@ -209,7 +209,8 @@ static bool image_double(const Image *image, Image *large) {
   large->height = 2 * image->height;
   for (size_t y = 0; y < 2 * height; y++) {
     const float *near = image->grey.at + y / 2 * width,
-                *far = image->grey.at + MIN(y % 2 ? y / 2 + 1 : MAX(y / 2, 1) - 1, height - 1) * width;
+                *far =
+                    image->grey.at + MIN(y % 2 ? y / 2 + 1 : MAX(y / 2, 1) - 1, height - 1) * width;
     float *row = large->grey.at + y * 2 * width, last = row[0] = (3 * near[0] + far[0]) / 4;
     for (size_t x = 1; x < width; x++) {
       float next = (3 * near[x] + far[x]) / 4;
@@ -236,7 +237,8 @@ static bool image_halve(const Image *image, Image *small) {
   size_t width = (size_t)small->width, height = (size_t)small->height;
   if (!list_resize(&small->grey, width * height)) return false;
   for (size_t y = 0; y < height; y++) {
-    const float *upper = image->grey.at + 2 * y * (size_t)image->width, *lower = upper + image->width;
+    const float *upper = image->grey.at + 2 * y * (size_t)image->width,
+                *lower = upper + image->width;
     for (size_t x = 0; x < width; x++)
       small->grey.at[y * width + x] =
           (upper[2 * x] + upper[2 * x + 1] + lower[2 * x] + lower[2 * x + 1]) / 4;
@@ -265,8 +267,9 @@ static bool detect(const void *own, const Image *image, Detection *found, Job *j
 
 static const Param params[] = {
     {KEY(vision, SegmentKeys, contrast), PARAM_REAL, "0.004",
-     "The least gradient of an edge, as a share of the image's range of greys in each pixel. Noise can double it.", 1e-4,
-     1},
+     "The least gradient of an edge, as a share of the image's range of greys in each pixel. Noise "
+     "can double it.",
+     1e-4, 1},
     {KEY(vision, SegmentKeys, bridge), PARAM_REAL, "15",
      "The longest gap that is bridged in a straight edge, in pixels.", 0, 100},
     {0},

@@ -1,6 +1,6 @@
 """The shapes of what inspection returns: the same JSON that `dendex inspect --json` prints."""
 
-from typing import NotRequired, TypedDict
+from typing import TypedDict
 
 
 class Feature(TypedDict):
@@ -126,8 +126,13 @@ class Match(View):
     y: float
     rotation: float
     scale: float
-    homography: NotRequired[list[float]]  # row by row, if the view is of a photograph
     pairs: list[list[int]]  # a feature of the scene, and the view's that it matches
+
+
+class PictureMatch(Match):
+    """The match of a learned photograph with another."""
+
+    homography: list[float]  # row by row
 
 
 class Projection(View):

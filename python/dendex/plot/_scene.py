@@ -22,7 +22,7 @@ from dendex.plot._features import (
     draw_image,
     places,
 )
-from dendex.reports import Explanation, Feature, Match, Projection
+from dendex.reports import Explanation, Feature, Match, PictureMatch, Projection
 from dendex.scenes import Camera, Scenes, Source, as_scenes
 
 _LONGEST_PATH = 100
@@ -113,7 +113,7 @@ def _posed(found: Match | Projection) -> Points:
     return np.column_stack([moved.real, moved.imag])
 
 
-def _draw_outline(ax: Axes, match: Match) -> Any:
+def _draw_outline(ax: Axes, match: PictureMatch) -> Any:
     """The rectangle around a view's keypoints, under the match's homography."""
     own = places(match["features"])
     (left, top), (right, bottom) = own.min(axis=0), own.max(axis=0)
@@ -171,7 +171,7 @@ def why(
         marks |= {"anchors": anchors} if answer["anchors"] else {}
         marks |= {"winning features": members} if answer["features"][answer["anchors"] :] else {}
         if answer["match"] and "homography" in answer["match"]:
-            marks["stored view"] = _draw_outline(ax, cast(Match, answer["match"]))
+            marks["stored view"] = _draw_outline(ax, cast(PictureMatch, answer["match"]))
         elif answer["match"]:
             view, area = _posed(answer["match"]), 4.5 * dot_area(len(at)) + 20
             if "contours" in answer:
