@@ -88,6 +88,6 @@ Test(verdict, a_tail_recovers_its_law_and_ignores_near_copies) {
     cr_assert(tails[0][0].rate == 0 && tails[1][1].rate == 0);
     must_be_near(tail.scale, 5.5, 1);
     // At 50 the law gives 0.018, and the fit has a margin of 4.
-    must_be_near(log(tail.rate) - (50 - tail.start) / tail.scale, log(4 * 0.018), 0.9);
+    must_be_near(logf(tail.rate) - (50 - tail.start) / tail.scale, log(4 * 0.018), 0.9);
   }
 }

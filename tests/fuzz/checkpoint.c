@@ -6,12 +6,13 @@
 
 #include <unistd.h>
 
+#include "net/build.h"
 #include "net/lesion.h"
 #include "tests/fuzz/fuzz.h"
 
-enum { MOST_ARRAYS = 64, MOST_EDITS = 8, LONGEST_VALUE = 24 };
+enum { MOST_ARRAYS = 96, MOST_EDITS = 8, LONGEST_VALUE = 24 };
 
-static const char POINTS[] =
+static const char DOTS[] =
     "object,x,y,angle,type\na,0,0,0,1\na,4,1,30,2\na,2,5,80,1\na,7,6,10,1\na,1,8,200,2\n"
     "b,0,0,90,2\nb,6,0,45,1\nb,3,3,0,1\nb,8,4,300,2\nb,5,9,120,1\n";
 static const char SEGMENTS[] =
@@ -23,9 +24,9 @@ static const char MESH[] = "v 0 0 0\nv 0 3 0\nv 1 4 0\nv 2 3 1\nv 2 2 0\nl 1 2 3
 static const struct {
   const char *yaml, *table, *mesh, *step;
 } RECIPES[] = {
-    {"dendrite: {sizes: [3, 4]}", POINTS},
-    {"dendrite: {sizes: [3], units: 50}", POINTS, NULL, "lesion: {objects: [a], map: 0.1}"},
-    {"dendrite: {wiring: random, sizes: [3], units: 200, branches: 4, tile: 3}", POINTS},
+    {"dendrite: {sizes: [3, 4]}", DOTS},
+    {"dendrite: {sizes: [3], units: 50}", DOTS, NULL, "lesion: {objects: [a], map: 0.1}"},
+    {"dendrite: {wiring: random, sizes: [3], units: 200, branches: 4, tile: 3}", DOTS},
     {DRAWING_NET, SEGMENTS, MESH},
     {"vision: {detector: segments}\nviews: {count: 12}\nverify: {match: projection}\nshifter: "
      "{frame: pair-scale, features: chains}\ndendrite: {wiring: kd-tree, sizes: [3, 4], widths: "
@@ -51,7 +52,7 @@ static Scenes *scenes_of(const char *path, const char *text, Job *job) {
 }
 
 static void attach_saved(Original *original, const Saved *saved, Job *job) {
-  for (; saved->name; saved++, original->count++) {
+  for (; saved && saved->name; saved++, original->count++) {
     Array *array = &original->arrays[original->count];
     require(original->count < MOST_ARRAYS, "there is room for every array", job);
     // A network need not save the arrays of a stage that it does not use.
@@ -73,7 +74,7 @@ static void make_original(Original *original, size_t recipe, Job *job) {
               (original->store = store_open("original.h5", &version, job)),
           "the target's own checkpoint can be made", job);
   attach_saved(original, config_array, job);
-  for (size_t i = 0; i < PART_COUNT; i++) attach_saved(original, net_parts[i].stage->saved, job);
+  EACH_PART (net, part) attach_saved(original, part->stage->saved, job);
   attach_saved(original, lesion_arrays, job);
   store_finish_attaching(original->store);
   dendex_scenes_free(mesh);
@@ -102,13 +103,11 @@ static void reshape(Array *array, size_t width, size_t count) {
 
 // A later line of the config overrides an earlier one.
 static void add_setting(Array *config, Input *input) {
-  const Stage *stage = net_parts[take(input, 1) % PART_COUNT].stage;
-  const Param *param = stage->params;
-  for (size_t steps = take(input, 1); steps > 0; steps--)
-    param = param[1].name ? param + 1 : stage->params;
+  static Net *blank;
+  if (!blank && !(blank = net_new(&(Job){0}))) abort();
+  const Param *param = blank->keys[take(input, 2) % blank->key_count].param;
   Text text = {0};
-  text_format(&text, "%s%s%s%s: ", config->count ? array_text(config, 0) : "", stage->name,
-              *stage->name ? "." : "", param->name);
+  text_format(&text, "%s%s: ", config->count ? array_text(config, 0) : "", param->name);
   size_t length = take(input, 1), choices = 0;
   while (param->choices && param->choices[choices]) choices++;
   if (length % 2 && choices)

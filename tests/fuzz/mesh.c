@@ -9,7 +9,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   Job job = {.threads = 1};
   Scenes *scenes = size ? read_as(names[*data % LENGTH(names)], data + 1, size - 1, &job) : NULL;
   if (!scenes) return 0;
-  const Gallery *gallery = scenes->undrawn.solids;
+  const Gallery *gallery = &scenes->meshes;
   if (gallery->solids.at[0].edges.count <= MOST_LEARNED) {
     DendexNet *net = net_of(DRAWING_NET, &job);
     dendex_net_expose(net, scenes, &job);
