@@ -26,7 +26,7 @@ static const struct {
 } RECIPES[] = {
     {"dendrite: {sizes: [3, 4]}", DOTS},
     {"dendrite: {sizes: [3], units: 50}", DOTS, NULL, "lesion: {objects: [a], map: 0.1}"},
-    {"dendrite: {wiring: random, sizes: [3], units: 200, branches: 4, tile: 3}", DOTS},
+    {"dendrite: {wiring: random, sizes: [3], units: 200, branches: 4, tile: 3, field: 3}", DOTS},
     {DRAWING_NET, SEGMENTS, MESH},
     {"vision: {detector: segments}\nviews: {count: 12}\nverify: {match: projection}\nshifter: "
      "{frame: pair-scale, features: chains}\ndendrite: {wiring: kd-tree, sizes: [3, 4], widths: "
