@@ -1,7 +1,7 @@
 """Hands calls to an executor, which does all the scheduling."""
 
 from collections.abc import Callable, Iterable
-from concurrent.futures import Executor
+from concurrent.futures import Executor, wait
 from typing import Any, TypeVar
 
 from dendex._job import options, thread_option
@@ -21,6 +21,10 @@ def farm_out(
     futures = [executor.submit(_work, thread_option(), function, arguments) for arguments in calls]
     try:
         return [future.result() for future in futures]
+    except Exception:
+        # Calls under way hold their files, which the caller may want as soon as it hears.
+        wait([future for future in futures if not future.cancel()])
+        raise
     finally:
         for future in futures:
             future.cancel()
