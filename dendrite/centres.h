@@ -79,8 +79,6 @@ static inline const KdPoint *centres_vectors(const Centres *centres, Span span) 
   return array_span(&centres->vectors, span.first * KD_AXES, (span.end - span.first) * KD_AXES);
 }
 
-enum { ORIGIN_NUMBERS = sizeof(Origin) / sizeof(int32_t) };
-
 static inline const Origin *centres_origin(const Centres *centres, size_t centre) {
   return array_span(&centres->origins, centre * ORIGIN_NUMBERS, ORIGIN_NUMBERS);
 }

@@ -9,7 +9,6 @@
 // if that comes to more than it does for the pool's mean branch. A trunk is a run of subunits, as
 // long as it must be to leave few units on each. A gate is all the subunits.
 #include "base/random.h"
-#include "base/sort.h"
 #include "dendrite/tuned.h"
 
 enum {
@@ -192,21 +191,6 @@ static void attach(TunedContext pool, const void *branch, uint32_t *trunks, void
     trunks[word] = trunk_of(gate, word, trunk_length(pool.units));
 }
 
-// Adds a trunk with every setting of its least certain subunits.
-static size_t add_doubtful(uint32_t trunk, const int16_t *margins, int length, int doubts,
-                           uint32_t *trunks) {
-  uint64_t least[UNCERTAIN + 1];
-  size_t doubtful = 0, count = 1;
-  for (int bit = 0; doubts && bit < length; bit++) {
-    uint64_t key = (uint64_t)abs(margins[bit]) << 8 | (uint64_t)bit;
-    doubtful = keep_best(least, doubtful, doubts, key, key < other);
-  }
-  trunks[0] = trunk;
-  for (size_t i = 0; i < doubtful; i++, count *= 2)
-    for (size_t at = 0; at < count; at++) trunks[count + at] = trunks[at] ^ 1U << (uint8_t)least[i];
-  return count;
-}
-
 static size_t sense(TunedContext pool, const DendriteState *state, void *own, uint32_t *trunks) {
   Sheet *sheet = own;
   int16_t margins[SUBUNITS];
@@ -231,9 +215,12 @@ static size_t sense(TunedContext pool, const DendriteState *state, void *own, ui
   size_t count = !pool.learning && length <= UNCERTAIN + 2 ? (size_t)1 << length : 0;
   for (uint32_t trunk = 0; trunk < count; trunk++) trunks[trunk] = trunk;
   if (count) return count;
-  for (size_t word = 0; word < MOST_TRUNKS; word++)
-    count += add_doubtful(trunk_of(&sheet->gate, (int)word, length), margins + 64 * word, length,
-                          pool.learning ? 0 : UNCERTAIN, trunks + count);
+  for (size_t word = 0; word < MOST_TRUNKS; word++) {
+    float inputs[LONGEST_TRUNK];
+    for (int i = 0; i < length; i++) inputs[i] = margins[64 * word + (size_t)i];
+    count += trunk_neighbours(trunk_of(&sheet->gate, (int)word, length), inputs, length,
+                              pool.learning ? 0 : UNCERTAIN, trunks + count);
+  }
   return count;
 }
 

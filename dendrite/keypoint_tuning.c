@@ -3,7 +3,6 @@
 // A branch is the code that recruited it (signal/patch.h), and each subunit that now differs costs
 // it a factor. A trunk is a run of subunits, about log2(units) long. Recall also tries its least
 // certain ones both ways. The gate is 32 subunits that no trunk has.
-#include "base/sort.h"
 #include "dendrite/keypoint_wiring.h"
 
 enum { STRIDE = 24, SHORTEST_TRUNK = 6, UNCERTAIN = 3 };
@@ -56,21 +55,6 @@ static void watch_tiles(const DendriteState *state, float *tiles) {
   }
 }
 
-// Adds each way of flipping the trunk's least certain subunits.
-static size_t list_neighbours(uint32_t trunk, const float *inputs, int length, int flips,
-                              uint32_t *trunks) {
-  uint32_t doubts[UNCERTAIN + 1];
-  size_t doubted = 0, count = 1;
-  for (int i = 0; flips && i < length; i++) {
-    uint32_t doubt = (float_bits(fabsf(inputs[i])) & ~31U) | (uint32_t)i;
-    doubted = keep_best(doubts, doubted, flips, doubt, doubt < other);
-  }
-  trunks[0] = trunk;
-  for (size_t i = 0; i < doubted; i++, count *= 2)
-    for (size_t at = 0; at < count; at++) trunks[count + at] = trunks[at] ^ 1U << (doubts[i] & 31);
-  return count;
-}
-
 static size_t sense(TunedContext pool, const DendriteState *state, void *own, uint32_t *trunks) {
   Sheet *sheet = own;
   const Patch *patch = state->shifted->patch;
@@ -90,8 +74,8 @@ static size_t sense(TunedContext pool, const DendriteState *state, void *own, ui
   attach(pool, &sheet->code, nearest, &gate);
   size_t count = 0;
   for (int i = 0; i < MOST_TRUNKS; i++)
-    count += list_neighbours(nearest[i], inputs + (ptrdiff_t)i * STRIDE, trunk_length(pool.units),
-                             patch->code ? 0 : UNCERTAIN, trunks + count);
+    count += trunk_neighbours(nearest[i], inputs + (ptrdiff_t)i * STRIDE, trunk_length(pool.units),
+                              patch->code ? 0 : UNCERTAIN, trunks + count);
   return count;
 }
 

@@ -74,8 +74,7 @@ static bool join(TunedPool *pool, const TunedPool *before, int kind, const Recru
       !array_new(&pool->branches, KIND_UNSIGNED, 1,
                  units * recruiting->tuned->tunings[kind]->branch_bytes) ||
       !array_new(&pool->ids, KIND_UNSIGNED, sizeof(uint64_t), units) ||
-      !array_new(&pool->origins, KIND_SIGNED, sizeof(int32_t),
-                 units * sizeof(Origin) / sizeof(int32_t)))
+      !array_new(&pool->origins, KIND_SIGNED, sizeof(int32_t), units * ORIGIN_NUMBERS))
     return false;
   append(&pool->branches, &branches, array_whole(&before->branches), before->branches.count);
   append(&pool->ids, &ids, array_whole(&before->ids), old * sizeof(uint64_t));
@@ -127,9 +126,7 @@ static size_t first_new_view(const Tuned *before) {
   size_t first = 0;
   for (const TunedPool *pool = before->pools; pool < before->pools + TUNINGS; pool++)
     if (pool->ids.count)
-      first = MAX(
-          first,
-          array_get(&pool->origins, pool->origins.count - sizeof(Origin) / sizeof(int32_t)) + 1);
+      first = MAX(first, array_get(&pool->origins, pool->origins.count - ORIGIN_NUMBERS) + 1);
   return first;
 }
 

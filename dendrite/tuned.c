@@ -6,6 +6,20 @@ int tuning_for(const Tuned *tuned, int anchors) {
   return kind;
 }
 
+size_t trunk_neighbours(uint32_t trunk, const float *inputs, int length, int flips,
+                        uint32_t *trunks) {
+  uint32_t doubts[32 + 1];
+  size_t doubted = 0, count = 1;
+  for (int i = 0; flips && i < length; i++) {
+    uint32_t doubt = (float_bits(fabsf(inputs[i])) & ~31U) | (uint32_t)i;
+    doubted = keep_best(doubts, doubted, flips, doubt, doubt < other);
+  }
+  trunks[0] = trunk;
+  for (size_t i = 0; i < doubted; i++, count *= 2)
+    for (size_t at = 0; at < count; at++) trunks[count + at] = trunks[at] ^ 1U << (doubts[i] & 31);
+  return count;
+}
+
 bool tuned_tile_is_dead(const DendriteState *state, int anchors, int tile, const int place[3],
                         float response) {
   uint64_t id = (uint64_t)anchors << 16 | (uint64_t)tile;

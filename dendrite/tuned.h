@@ -93,8 +93,6 @@ json_t *tuned_describe_firing(const DendriteState *state, const ShiftedMap *shif
                               const Firing *firing);
 void tuned_free_scratch(void *scratch);
 
-enum { ORIGIN_NUMBERS = sizeof(Origin) / sizeof(int32_t) };
-
 #define TUNED_ARRAY(kind, name, member) \
   "wiring/" name "_" #member, offsetof(Tuned, pools[kind].member)
 #define TUNED_ARRAYS(kind, name)                                                                   \
@@ -118,6 +116,10 @@ enum { ORIGIN_NUMBERS = sizeof(Origin) / sizeof(int32_t) };
 // Recruits units from the views that have had none yet. See Stage.derive.
 bool tuned_recruit(void *own, const void *before, const Replay *replay, Job *job);
 
+// Lists a trunk with every setting of the `flips` subunits whose inputs are nearest to 0, and
+// counts those trunks. A trunk has at most 32 subunits.
+size_t trunk_neighbours(uint32_t trunk, const float *inputs, int length, int flips,
+                        uint32_t *trunks);
 // Whether a tile is dead. If it is not, its response is recorded.
 bool tuned_tile_is_dead(const DendriteState *state, int anchors, int tile, const int place[3],
                         float response);

@@ -27,6 +27,8 @@ typedef struct {
   int32_t view, ends[2 * LONGEST_CHAIN];
 } Origin;
 
+enum { ORIGIN_NUMBERS = sizeof(Origin) / sizeof(int32_t) };
+
 // The features of a scene that can be told apart, from left to right.
 typedef struct {
   FeatureMap scene;
