@@ -16,11 +16,6 @@ typedef struct {
   int64_t hypotheses;
 } BestFirstKeys;
 
-typedef struct {
-  Firing firing;
-  const Origin *origin;
-} Candidate;
-
 // A feature is claimed by the match that leads, and taken by one that has been reported.
 typedef enum { FEATURE_FREE, FEATURE_CLAIMED, FEATURE_TAKEN } Standing;
 
@@ -31,7 +26,7 @@ typedef struct {
 } Contestant;
 
 typedef struct {
-  LIST(Candidate) candidates;
+  Candidates candidates;
   Keys order;
   bool ranked;
   LIST(Standing) standings;      // by given feature
@@ -57,13 +52,7 @@ static void begin(Activity *activity) {
 
 static void listen(Activity *activity, Volley volley) {
   BestFirst *search = search_state(activity);
-  for (size_t i = 0; i < volley.count; i++)
-    activity->failed |=
-        !list_push(&search->candidates, (Candidate){volley.at[i], volley.origins[i]});
-}
-
-static uint32_t object_of(const Activity *activity, const Candidate *candidate) {
-  return views_object(&activity->net->verifier.views, (size_t)candidate->origin->view);
+  candidates_add(activity, &search->candidates, volley);
 }
 
 static const Candidate *candidate_at(const BestFirst *search, size_t rank) {
@@ -87,7 +76,7 @@ static bool rank_candidates(Activity *activity, BestFirst *search) {
   for (size_t i = 0; i < features; i++) search->standings.at[i] = FEATURE_FREE;
   for (uint32_t i = 0; i < search->order.count; i++) {
     const Candidate *candidate = &search->candidates.at[i];
-    float log_prior = priors ? logf(priors[object_of(activity, candidate)]) : 0;
+    float log_prior = priors ? logf(priors[candidate_object(activity, candidate)]) : 0;
     search->order.at[i] = sort_key(-(candidate->firing.log_activation + log_prior), i);
   }
   if (!keys_sort(&search->order)) return false;
@@ -96,7 +85,7 @@ static bool rank_candidates(Activity *activity, BestFirst *search) {
     const Candidate *candidate = candidate_at(search, rank);
     trace->prefix[1] = candidate->firing.fixation.anchors[0];
     trace_row(trace, (double)rank + 1, (double)candidate->firing.unit,
-              object_of(activity, candidate), expf(candidate->firing.log_activation));
+              candidate_object(activity, candidate), expf(candidate->firing.log_activation));
   }
   objects_rank(&activity->objects, activity->query->top);
   return true;
@@ -154,7 +143,7 @@ static bool propose_next(Activity *activity, BestFirst *search) {
   if (!query->search && activity->findings.count >= query->verified) return false;
   while (search->tries_left > 0 && search->next < search->order.count) {
     const Candidate *candidate = candidate_at(search, search->next++);
-    uint32_t object = object_of(activity, candidate);
+    uint32_t object = candidate_object(activity, candidate);
     if (!may_enter(activity, search, candidate, object)) continue;
     float prior = objects_access(&activity->objects, candidate->firing.unit, object);
     if (prior == 0) continue;

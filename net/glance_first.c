@@ -20,11 +20,6 @@ static const double TRUST = 0.07, HOPELESS = 0.003;
 // MATCH is sure when its false alarms are this far below the limit, as a logarithm.
 static const double SURE_OF_GLANCE = 5, SURE_OF_FIT = 10;
 
-typedef struct {
-  Firing firing;
-  const Origin *origin;
-} Candidate;
-
 // A pose that has been tried. An object's are linked, the latest first.
 typedef struct {
   int32_t view, round;
@@ -35,7 +30,7 @@ typedef struct {
 typedef LIST(Finding) Findings;
 
 typedef struct {
-  LIST(Candidate) candidates;  // of this round
+  Candidates candidates;  // of this round
   Keys order;
   LIST(Try) tries;
   LIST(uint32_t) latest_tries;  // by active object unit
@@ -59,14 +54,12 @@ static void begin(Activity *activity) {
 
 static void listen(Activity *activity, Volley volley) {
   GlanceFirst *search = search_state(activity);
-  for (size_t i = 0; i < volley.count; i++)
-    activity->failed |=
-        !list_push(&search->candidates, (Candidate){volley.at[i], volley.origins[i]});
+  candidates_add(activity, &search->candidates, volley);
 }
 
 // Its score is what its unit gives its object, through the matrix.
 static Hypothesis hypothesis_from(const Activity *activity, const Candidate *candidate) {
-  uint32_t object = views_object(&activity->net->verifier.views, (size_t)candidate->origin->view);
+  uint32_t object = candidate_object(activity, candidate);
   int pool = pool_of(&activity->net->dendrites, candidate->firing.unit);
   return (Hypothesis){object, objects_input(&activity->objects, pool, &candidate->firing, object),
                       candidate->firing, candidate->origin};
@@ -82,9 +75,7 @@ static bool rank_candidates(Activity *activity, GlanceFirst *search, size_t most
     float log_input =
         candidate->firing.log_activation -
         objects->log_chance[pool_of(&activity->net->dendrites, candidate->firing.unit)];
-    if (objects->priors)
-      log_input += logf(objects->priors[views_object(&activity->net->verifier.views,
-                                                     (size_t)candidate->origin->view)]);
+    if (objects->priors) log_input += logf(objects->priors[candidate_object(activity, candidate)]);
     search->order.at[search->order.count++] = sort_key(-log_input, i);
   }
   if (!keys_sort(&search->order)) return false;

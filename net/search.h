@@ -48,6 +48,22 @@ void search_reset(Activity *activity);
 // False if there is no fixation left.
 bool search_fixate(Activity *activity);
 
+// A firing, as a hypothesis about the view that its unit was learned from.
+typedef struct {
+  Firing firing;
+  const Origin *origin;
+} Candidate;
+
+typedef LIST(Candidate) Candidates;
+
+static inline void candidates_add(Activity *activity, Candidates *candidates, Volley volley) {
+  for (size_t i = 0; i < volley.count; i++)
+    activity->failed |= !list_push(candidates, (Candidate){volley.at[i], volley.origins[i]});
+}
+static inline uint32_t candidate_object(const Activity *activity, const Candidate *candidate) {
+  return views_object(&activity->net->verifier.views, (size_t)candidate->origin->view);
+}
+
 static inline Hypothesis hypothesis_of(const ObjectUnit *unit) {
   return (Hypothesis){unit->object, unit->output, unit->witness};
 }
