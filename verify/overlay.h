@@ -38,6 +38,13 @@ static inline Vector overlay_end(const Overlay *overlay, int end) {
   return overlay->places[2 * overlay->chosen->at[end / 2] + end % 2];
 }
 
+// Whether two of those ends are at one vertex.
+static inline bool overlay_ends_meet(const Overlay *overlay, int end, int other) {
+  Vector at = overlay_end(overlay, end), along = vector_minus(overlay_end(overlay, end ^ 1), at),
+         apart = vector_minus(overlay_end(overlay, other), at);
+  return vector_dot(apart, apart) <= 1e-8 * vector_dot(along, along);
+}
+
 // An edgel runs along a stroke if they are within 17 degrees.
 static const float ALONG_COSINE = 0.956f;
 

@@ -5,6 +5,11 @@
 // A solid is first matched at the coarsest scale at which its radius is this many pixels.
 static const double WORKING_RADIUS = 60;
 
+typedef struct {
+  size_t view;
+  double cosine;  // of its angle from the line of sight
+} NearView;
+
 // An unknown camera is taken to look at the map's middle, with its longer side for a focal length.
 static Camera camera_of(const Percept *percept) {
   const EdgeMap *map = percept->edges;
@@ -126,22 +131,63 @@ static float share_on_lines(const Overlay *overlay, float reach, const int32_t *
   return tried ? (float)hits / (float)tried : 1;
 }
 
-// It is the view that says which edges are hidden.
-static void take_nearest_view(Registrar *registrar, Vector middle, Projection *match) {
-  const Pose3d *pose = &match->overlay.pose;
+// The line of sight to a point of the mesh, in the mesh's coordinates.
+static Vector sight_of(const Pose3d *pose, Vector point) {
+  return axes_out_of(pose->turn, pose3d_apply(pose, point));
+}
+
+// Lists up to `most` of the object's views, the nearest to the line of sight first.
+static size_t list_near_views(const Registrar *registrar, Vector middle, const Projection *match,
+                              size_t most, NearView *views) {
   const Ragged *by_object = &registrar->views->by_object;
-  Vector sight = axes_out_of(pose->turn, pose3d_apply(pose, middle));
+  Vector sight = sight_of(&match->overlay.pose, middle);
   Span own = ragged_row(by_object, match->object);
-  size_t nearest = match->view;
-  double greatest = -INFINITY;
+  size_t count = 0;
   for (size_t i = own.first; i < own.end; i++) {
     size_t view = MIN(array_get(&by_object->items, i), registrar->summaries.count - 1);
-    double cosine = vector_dot(sight, registrar->summaries.at[view].sight);
-    if (!(cosine > greatest)) continue;
-    greatest = cosine;
-    nearest = view;
+    NearView near = {view, vector_dot(sight, registrar->summaries.at[view].sight)};
+    count = keep_best(views, count, most, near, near.cosine > other.cosine);
   }
-  take_view(registrar, nearest, match);
+  return count;
+}
+
+// It is the view that says which edges are hidden.
+static void take_nearest_view(Registrar *registrar, Vector middle, Projection *match) {
+  NearView nearest[2];
+  if (list_near_views(registrar, middle, match, 1, nearest))
+    take_view(registrar, nearest->view, match);
+}
+
+// Two edges that meet span a face. This sums the areas of those that show the camera one side and
+// the view the other, as the camera sees them.
+static double area_turned_over(const Overlay *overlay, Vector view_sight) {
+  double area = 0;
+  for (int end = 0; end < 2 * overlay->chosen->count; end++)
+    for (int other = 0; other < (end & ~1); other++) {
+      if (!overlay_ends_meet(overlay, end, other)) continue;
+      Vector at = overlay_end(overlay, end);
+      Vector normal = vector_cross(vector_minus(overlay_end(overlay, end ^ 1), at),
+                                   vector_minus(overlay_end(overlay, other ^ 1), at));
+      double facing = vector_dot(normal, sight_of(&overlay->pose, at));
+      if (facing * vector_dot(normal, view_sight) < 0) area += fabs(facing);
+    }
+  return area;
+}
+
+// Where a face is seen nearly edge on, the nearest view may show it although the camera cannot.
+static void take_truest_view(Registrar *registrar, Vector middle, Projection *match) {
+  enum { VIEWS = 6 };
+  NearView near[VIEWS + 1];
+  size_t count = list_near_views(registrar, middle, match, VIEWS, near);
+  double least = INFINITY;
+  Projection tried = *match;
+  for (size_t i = 0; i < count && least > 0; i++) {
+    if (!take_view(registrar, near[i].view, &tried)) continue;
+    double area = area_turned_over(&tried.overlay, registrar->summaries.at[tried.view].sight);
+    if (!(area < least)) continue;
+    least = area;
+    *match = tried;
+  }
 }
 
 // Draws the edges onto the edgels that are near them.
@@ -199,16 +245,17 @@ Projection register_closely(Registrar *registrar, Projection match) {
     extend(registrar, middle, &tried);
     if (tried.support > match.support) match = tried;
   }
+  take_truest_view(registrar, middle, &match);
   Projection best = match;
+  best.support = -INFINITY;
   for (const Scale *scale = registrar->scales; scale->edges; scale++) {
     if (labs(scale - match.overlay.scale) > 1) continue;
     Projection tried = match;
     tried.overlay.scale = scale;
-    take_nearest_view(registrar, middle, &tried);
     settle(middle, &tried);
     if (tried.support > best.support) best = tried;
   }
-  return best;
+  return isinf(best.support) ? match : best;
 }
 
 // Lengthens a solid along a direction, about the plane that lies at `anchor` along it. The pose's
