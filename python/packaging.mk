@@ -10,9 +10,10 @@ DIST ?= dist
 wheel: all $(VENV)/python-ready
 	rm -rf $(BUILD)/wheel
 	$(PYTHON) -m build --no-isolation --sdist --wheel --outdir $(BUILD)/wheel
-	PATH="$(abspath $(VENV))/bin:$$PATH" auditwheel repair --strip --wheel-dir "$(DIST)" \
-	  $(BUILD)/wheel/*.whl
-	cp $(BUILD)/wheel/*.tar.gz "$(DIST)"
+	PATH="$(abspath $(VENV))/bin:$$PATH" auditwheel repair --strip \
+	  --wheel-dir $(BUILD)/wheel/repaired $(BUILD)/wheel/*.whl
+	$(PYTHON) python/add_licences.py $(BUILD)/wheel/repaired/*.whl
+	install -D -m 644 -t "$(DIST)" $(BUILD)/wheel/repaired/*.whl $(BUILD)/wheel/*.tar.gz
 
 STAGE = $(DESTDIR)$(PREFIX)
 

@@ -8,6 +8,7 @@ import site
 import subprocess
 import sys
 import sysconfig
+import zipfile
 from pathlib import Path
 
 import dendex
@@ -89,6 +90,18 @@ def test_pip_installs_the_package_the_command_and_the_configs(kind, root, build,
     small = ["--set", "world.objects=5", "--set", "test.trials=20", "--json"]
     config = venv / "share/dendex/configs/table1.yaml"
     assert json.loads(shell(venv / "bin/dendex", "run", config, *small, cwd=tmp_path)) == results
+
+
+def test_the_wheel_has_the_licence_of_every_library_in_it(dist):
+    with zipfile.ZipFile(next(dist.glob("*.whl"))) as wheel:
+        files = {Path(name).name: name for name in wheel.namelist()}
+        libraries = [name for name, path in files.items() if ".libs/" in path and ".so" in name]
+        assert any(name.startswith("libhdf5") for name in libraries)
+        originals = ["*/" + re.sub(r"-[0-9a-f]{8}", "", name) for name in libraries]
+        for line in shell("dpkg", "-S", *originals, cwd=dist).splitlines():
+            assert line.partition(":")[0] + ".txt" in files
+        assert b"liblzma5" in wheel.read(files["README.txt"])
+        assert b"GNU LESSER GENERAL PUBLIC LICENSE" in wheel.read(files["LGPL-2.1"])
 
 
 def test_the_manuals_c_example_builds_against_make_install(root, build, tmp_path):
