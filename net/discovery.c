@@ -41,16 +41,22 @@ static bool join(Session *session, uint32_t a, uint32_t b) {
   return true;
 }
 
-static bool teach(Session *session, FeatureMap view, const char *name) {
+// The view may have other labels too, which are numbered as in `names`.
+static bool teach(Session *session, FeatureMap view, const char *name, const Names *names,
+                  Labels others) {
   Scenes one = {0};
-  bool ok = scenes_add_view(&one, view, name, &session->quiet) &&
-            net_learn(session->net, &one, false, &session->quiet);
+  bool ok = true;
+  for (size_t i = 0; ok && i < others.count; i++)
+    ok = scenes_label(&one, names_at(names, others.at[i]), &session->quiet);
+  ok = ok && scenes_add_view(&one, view, name, &session->quiet) &&
+       net_learn(session->net, &one, false, &session->quiet);
   scenes_free(&one);
   return ok;
 }
 
 static bool teach_object(Session *session, FeatureMap view, uint32_t object) {
-  return teach(session, view, net_object_name(session->net, heir_of(session, object)));
+  return teach(session, view, net_object_name(session->net, heir_of(session, object)), NULL,
+               (Labels){0});
 }
 
 // A label may have taken the next name since the numbers were last looked through.
@@ -65,7 +71,7 @@ static bool recruit(Session *session, FeatureMap view, uint32_t *object) {
   do snprintf(name, sizeof name, UNNAMED "%zu", ++*last);
   while (names_find(&net->numbers, name) >= 0);
   *object = (uint32_t)net_object_count(net);
-  return teach(session, view, name);
+  return teach(session, view, name, NULL, (Labels){0});
 }
 
 static bool look(Session *session, Scene scene, bool labelled) {
@@ -116,16 +122,11 @@ static bool learn_things(Session *session) {
 static bool learn_labelled(Session *session, const Scenes *scenes, Labels labels) {
   const Sightings *sightings = &session->sightings;
   Net *net = session->net;
-  Scenes one = {0};
-  bool ok = true;
-  for (size_t i = 0; ok && i + 1 < labels.count; i++)
-    ok = scenes_label(&one, names_at(&scenes->objects, labels.at[i]), &session->quiet);
-  ok = ok &&
-       scenes_add_view(&one, session->whole,
-                       names_at(&scenes->objects, labels.at[labels.count - 1]), &session->quiet) &&
-       net_learn(net, &one, false, &session->quiet);
-  scenes_free(&one);
-  if (!ok || labels.count > 1) return ok;
+  Labels others = {labels.at, labels.count - 1};
+  if (!teach(session, session->whole, names_at(&scenes->objects, labels.at[others.count]),
+             &scenes->objects, others))
+    return false;
+  if (others.count) return true;
   uint32_t object = views_object(&net->verifier.views, views_count(&net->verifier.views) - 1), unit;
   size_t thing = 0;
   for (size_t i = sightings->count; i-- > 0;)
