@@ -23,10 +23,12 @@ static void add_params(Text *page, const char *prefix, const Param *params) {
 }
 
 static void add_stages(Text *page, const Net *net) {
-  text_add(page,
-           "\n## Keys of every network\n\nA key marked † shapes what is learned, so it is fixed "
-           "once a network is made. A key that is set, but\nlacks what it needs, is named in a "
-           "notice.\n");
+  text_add(
+      page,
+      "\n## Keys of every network\n\nA key marked † shapes what is learned, so it is fixed "
+      "once a network is made. A key that is set, but\nlacks what it needs, is named in a "
+      "notice. A config that says `shipped: true` takes the keys that it does not set from the\n"
+      "shipped config that suits its first input.\n");
   for (const Part *part = net->parts; part->stage != seam_tables->variants[0]; part++) {
     text_format(page, "\n### %s\n", part->stage->name);
     if (part->stage->meaning) text_format(page, "\n%s\n", part->stage->meaning);
