@@ -69,35 +69,38 @@ static bool is_symmetric(const Decoy *decoy, int resolution, float rival, double
   return own != 0 && own > rival + FAR_ABOVE * scale;
 }
 
-// Whether clearly more symmetric decoys have a best rival well above the next than chance allows.
+// Whether most decoys are symmetric, and clearly more have a best rival well above the next than
+// chance allows. The rest count too, since a rough copy of a symmetric view is not itself
+// symmetric.
 static bool has_many_leaders(const Decoy *decoys, size_t count, int resolution, double scale) {
-  double expected = 0, leaders = 0;
+  double rivalled = 0, symmetric = 0, leaders = 0;
   float ranked[RIVALS];
   for (const Decoy *decoy = decoys; decoy < decoys + count; decoy++) {
-    if (rank_evidence(decoy, resolution, ranked) < 2 ||
-        !is_symmetric(decoy, resolution, ranked[1], scale))
-      continue;
-    expected += exp(-WELL_ABOVE);
+    if (rank_evidence(decoy, resolution, ranked) < 2) continue;
+    rivalled++;
+    symmetric += is_symmetric(decoy, resolution, ranked[1], scale);
     leaders += ranked[0] > ranked[1] + WELL_ABOVE * scale;
   }
-  return leaders > expected + 2 * sqrt(expected);
+  double expected = rivalled * exp(-WELL_ABOVE);
+  return 2 * symmetric > rivalled && leaders > expected + 2 * sqrt(expected);
 }
 
 // The mirror image of a symmetric view is that view, and matches its near-copies for good reason.
 // They are known by standing far above the other rivals, as the view itself does. If the symmetry
-// is too rough for that, they must stand twice as far. Outlines are all so alike that a near-copy
-// may stand only well above, which is enough where that is common.
+// is too rough for that, they must stand twice as far. Outlines, smooth or spiky, are all so
+// alike that a near-copy may stand only well above, which is enough where that is common.
 static void mark_near_copies(Decoy *decoys, size_t count, PatternKind kind, int resolution) {
   enum { MOST_COPIES = 3 };
   double scale = scale_of_gaps(decoys, count, resolution);
-  bool common = kind == PATTERN_OUTLINE && has_many_leaders(decoys, count, resolution, scale);
+  bool common = (kind == PATTERN_OUTLINE || kind == PATTERN_SYMMETRIC) &&
+                has_many_leaders(decoys, count, resolution, scale);
   float ranked[RIVALS];
   for (Decoy *decoy = decoys; decoy < decoys + count; decoy++) {
     size_t rivals = rank_evidence(decoy, resolution, ranked);
     for (size_t n = 1; n <= MOST_COPIES && n < rivals; n++) {
-      double lead = !is_symmetric(decoy, resolution, ranked[n], scale) ? 2 * FAR_ABOVE
-                    : common && n == 1                                 ? WELL_ABOVE
-                                                                       : FAR_ABOVE;
+      double lead = common && n == 1                                    ? WELL_ABOVE
+                    : is_symmetric(decoy, resolution, ranked[n], scale) ? FAR_ABOVE
+                                                                        : 2 * FAR_ABOVE;
       if (!(ranked[n - 1] > ranked[n] + lead * scale)) continue;
       for (Rival *rival = decoy->rivals; rival < decoy->rivals + decoy->count; rival++)
         rival->is_near_copy |=

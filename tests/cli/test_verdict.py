@@ -77,6 +77,14 @@ def test_noise_is_told_from_the_difference_between_outlines(rng):
     assert hits(rng, library, range(20, 100), noise=0.012) >= 0.9
 
 
+@pytest.mark.parametrize("seed", [4, 5])
+def test_rough_copies_of_symmetric_outlines_cost_the_rest_nothing(seed):
+    rng = np.random.default_rng([8, seed])
+    library = [families.symmetric_outline(rng) for _ in range(100)]
+    train_on(library + [families.jittered(rng, own, 0.03) for own in library[:20]])
+    assert hits(rng, library, range(20, 100), noise=0.01) >= 0.97
+
+
 def test_a_few_patterns_on_a_polar_grid_are_told_from_strangers(rng):
     library = [families.polar(rng) for _ in range(8)]
     train_on(library)
