@@ -14,7 +14,8 @@ from tabletop import Floats
 KINDS = ["solid"] * 8 + ["stretched"] * 4 + ["tabletop"] * 2 + ["flat"] * 3
 KINDS += ["photograph"] * 2 + ["pattern"]
 # These have only right angles, so a part of one is often a part of another.
-BOXY = ["cube", "corner", "tripod", "brick", *tabletop.CONCAVE]
+OF_BLOCKS = ["tripod", *tabletop.CONCAVE]
+BOXY = ["cube", "corner", "brick", *OF_BLOCKS]
 
 
 @dataclass
@@ -35,7 +36,7 @@ def trials_of(studio: Studio, seed: int, folder: Path) -> Iterator[Trial]:
     random, path = np.random.default_rng([seed, 1]), folder / f"{seed}.pgm"
     kind, name = KINDS[seed % len(KINDS)], any_solid(random, 0.35)
     if kind == "tabletop":
-        name = str(random.choice([*tabletop.CONCAVE, "tripod"]))
+        name = str(random.choice(OF_BLOCKS))
         image, pose = tabletop.photograph(SOLIDS[name], seed, random.choice([0, 0.25, 0.25]))
         shot = Shot(image, tabletop.CAMERA, pose)
     elif kind == "photograph":
@@ -45,6 +46,8 @@ def trials_of(studio: Studio, seed: int, folder: Path) -> Iterator[Trial]:
     elif kind == "pattern":
         draw = tabletop.square if random.random() < 0.7 else tabletop.chessboard
         shot = Shot(draw(1000 + seed // len(KINDS)), tabletop.CAMERA)
+    elif kind == "flat" and random.random() < 0.2:
+        shot = Shot(tabletop.rectangles(1000 + seed), tabletop.CAMERA)
     else:
         meshes = {"solid": SOLIDS[name], "stretched": still_life.stretched(SOLIDS[name], random)}
         shot = studio.shoot(seed, meshes.get(kind))
@@ -58,6 +61,9 @@ def trials_of(studio: Studio, seed: int, folder: Path) -> Iterator[Trial]:
         other = str(random.choice(BOXY)) if kin else any_solid(random, 0.3)
         if other != name:
             yield Trial("other solid", path, camera, other)
+        if name in ("cube", "brick"):
+            whole = "corner" if random.random() < 0.3 else str(random.choice(OF_BLOCKS))
+            yield Trial("part", path, camera, whole)
     elif kind == "stretched":
         yield Trial(kind, path, camera, name)
     else:

@@ -20,9 +20,9 @@ from scipy.special import expit, logsumexp
 from still_life import SOLIDS, Studio
 from tabletop import Floats
 
-FOR = ["runs", "depth", "lines", "junctions", "size", "occlusions", "lead"]
-AGAINST = ["flatness", "residual", "nearness", "missing", "lost", "loose", "hidden"]
-AGAINST += ["overshoots", "overhangs", "displaced", "crossed", "repeats", "lag"]
+FOR = ["runs", "lines", "occlusions", "lead"]
+AGAINST = ["flatness", "residual", "coarseness", "nearness", "lost", "lopsided", "loose"]
+AGAINST += ["overshoots", "displaced", "crossed", "repeats", "lag"]
 CUES = FOR + AGAINST
 POSE = ["tx", "ty", "tz", "rx", "ry", "rz"]
 LOOK_ALIKES = ["stretched", "other solid"]
@@ -69,10 +69,11 @@ def fit(matches: pd.DataFrame) -> Floats:
     _, starts, bag_of = np.unique(sure["bag"], return_index=True, return_inverse=True)
     right, kind = sure["bag"].to_numpy()[starts] % 2 == 1, sure["kind"].to_numpy()[starts]
     # The patterns are few, but a square in thick outline is the hardest of all to tell from a box.
+    plainly_wrong = np.isin(kind, [*NO_SOLID, "part"])
     costs = np.select(
         [
             kind == "pattern",
-            np.isin(kind, NO_SOLID),
+            plainly_wrong,
             np.isin(kind, LOOK_ALIKES),
             right & (kind == "tabletop"),
         ],
@@ -80,10 +81,10 @@ def fit(matches: pd.DataFrame) -> Floats:
         1,
     )
     # Some views of a solid and of its look-alike are the same, and must not sway the fit.
-    doubts, signs = np.where(np.isin(kind, NO_SOLID), 1e-4, 0.01), np.where(right, 1, -1)
+    doubts, signs = np.where(plainly_wrong, 1e-4, 0.01), np.where(right, 1, -1)
     mean, spread = sure[CUES].mean().to_numpy(), sure[CUES].std().to_numpy()
     cues = np.c_[(sure[CUES].to_numpy() - mean) / spread, np.ones(len(sure))]
-    ridge = np.r_[np.full(len(CUES), 0.3), 0]
+    ridge = np.r_[np.full(len(CUES), 1.0), 0]
 
     def loss(flat: Floats) -> tuple[float, Floats]:
         weights = flat.reshape(2, -1)
@@ -99,7 +100,7 @@ def fit(matches: pd.DataFrame) -> Floats:
 
     start = np.zeros((2, len(CUES) + 1))
     start[0, [CUES.index("runs"), CUES.index("flatness")]] = 1, -1
-    start[1, [CUES.index("missing"), CUES.index("lag")]] = -1, -1
+    start[1, [CUES.index("overshoots"), CUES.index("lag")]] = -1, -1
     sides = [(0, None)] * len(FOR) + [(None, 0)] * len(AGAINST) + [(None, None)]
     weights = minimize(loss, start.ravel(), jac=True, bounds=sides * 2).x.reshape(2, -1)
     offsets = weights[:, -1] - weights[:, :-1] @ (mean / spread)
@@ -107,8 +108,12 @@ def fit(matches: pd.DataFrame) -> Floats:
 
 
 def rungs_of(best: Floats) -> list[float]:
-    """The evidence at 1, 0.1, 0.01 and 0.001 false alarms. An exponential tail gives the last."""
-    rungs = np.quantile(best, np.exp([-1, -0.1, -0.01])).tolist()
+    """The evidence at 1, 0.1, 0.01 and 0.001 false alarms. An exponential tail gives the last.
+
+    A promised rate is a bound, so each rung allows for two standard errors of this sample.
+    """
+    rates = np.array([1, 0.1, 0.01])
+    rungs = np.quantile(best, np.exp(2 * np.sqrt(rates / len(best)) - rates)).tolist()
     return [*rungs, rungs[-1] + np.log(10) * np.mean(best[best > rungs[-1]] - rungs[-1])]
 
 
@@ -147,7 +152,7 @@ def constants(matches: pd.DataFrame, kinds: pd.Series) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--scenes", type=int, default=4000)
+    parser.add_argument("--scenes", type=int, default=6000)
     options = parser.parse_args()
     studio = Studio(options.data / "pictures" / "backgrounds.zip")
     with tempfile.TemporaryDirectory() as name:

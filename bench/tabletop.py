@@ -211,3 +211,11 @@ def chessboard(seed: int) -> Image.Image:
     if seed % 2 == 0:
         dark &= (abs(at.real) < 4) & (abs(at.imag) < 3)
     return Image.fromarray(np.where(dark, 40, 210).astype(np.uint8)).reduce(FINER)
+
+
+def rectangles(seed: int) -> Image.Image:
+    """Forty upright ones, which overlap."""
+    random, grey = np.random.default_rng(seed), np.full((HEIGHT, WIDTH), 35, np.uint8)
+    for top, left, *sides in random.integers([0, 0, 25, 25], [HEIGHT, WIDTH, 190, 190], (40, 4)):
+        grey[top : top + sides[0], left : left + sides[1]] = random.integers(20, 235)
+    return Image.fromarray(grey)

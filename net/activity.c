@@ -93,7 +93,8 @@ void activity_perceive(Activity *activity) {
     how.sizes |= 1u << pool_size(&net->dendrites, i);
   activity->failed |= !front_end->perceive(net_own(net, SEAM_FRONT_END),
                                            activity->scratch[SEAM_FRONT_END], how, percept);
-  if (percept->edges && net->shifter.map.count) lesion_edges(&net->shifter, percept->edges);
+  for (EdgeMap *edges = percept->edges; edges && net->shifter.map.count; edges = edges->coarser)
+    lesion_edges(&net->shifter, edges);
   percept->attended = percept->features;
   if (!net->shifter.params.standardize) return;
   activity->failed |= !features_copy(&activity->standard, &percept->attended);

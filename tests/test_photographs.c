@@ -322,13 +322,23 @@ Test(photographs, missing_edges_count_against_a_view_unless_something_hides_them
   cut[6] = (Vector){-0.5, 0.6, 0};
   cut[7] = (Vector){1.5, 0.6, 0};
   Weighed covered = weighed(SQUARE, all, cut, 8);
-  cr_assert(whole.cues.missing + whole.cues.loose + whole.cues.hidden + whole.cues.overshoots == 0);
-  cr_assert(shorter.cues.missing > 0.1 && shorter.cues.loose == 2 && shorter.cues.lost > 1 &&
-            shorter.cues.hidden == 0);
-  cr_assert(covered.cues.hidden > 50 && covered.cues.missing == 0 && covered.cues.occlusions == 2);
+  cr_assert(whole.cues.lost + whole.cues.lopsided + whole.cues.loose + whole.cues.overshoots == 0);
+  cr_assert(shorter.cues.lost > 0.1 && shorter.cues.loose == 2 && shorter.cues.occlusions == 0);
+  cr_assert(covered.cues.loose == 0 && covered.cues.occlusions == 2);
   cr_assert(evidence_of(&shorter.cues) < evidence_of(&covered.cues));
   cr_assert(evidence_of(&covered.cues) < evidence_of(&whole.cues));
   cr_assert(shorter.if_stretched > shorter.support + 3 && whole.if_stretched < whole.support);
+}
+
+Test(photographs, edges_that_are_missing_on_one_side_count_more_than_those_missing_all_round) {
+  const ChosenEdges all = {4, {0, 1, 2, 3}};
+  const Vector opposite[] = {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {1, 1, 0}};
+  Cues even = weighed(SQUARE, all, opposite, 4).cues, corner = weighed(SQUARE, all, SQUARE, 4).cues;
+  must_be_near(corner.lost, even.lost, 0.1);
+  cr_assert(even.lopsided < 0.01 && corner.lopsided > 0.08);
+  Cues evened = corner;
+  evened.lopsided = even.lopsided;
+  cr_assert(evidence_log_false_alarms(&corner, 1) > evidence_log_false_alarms(&evened, 1));
 }
 
 Test(photographs, a_line_across_a_missing_edge_counts_against_a_view) {
@@ -341,8 +351,8 @@ Test(photographs, a_line_across_a_missing_edge_counts_against_a_view) {
 }
 
 Test(photographs, clutter_s_false_alarms_grow_with_the_solids_and_a_look_alike_s_do_not) {
-  Cues faint = {.runs = 2.5, .size = 4, .residual = 0.5},
-       stretched = {.runs = 4, .depth = 2, .lines = 9, .size = 4, .residual = 0.3, .lag = 5};
+  Cues faint = {.runs = 2.5, .residual = 0.5},
+       stretched = {.runs = 4, .lines = 1, .residual = 0.3, .lag = 5};
   must_be_near(evidence_log_false_alarms(&faint, 20) - evidence_log_false_alarms(&faint, 2), M_LN10,
                1e-9);
   double alone = evidence_log_false_alarms(&stretched, 1);
@@ -356,6 +366,6 @@ Test(photographs, edges_that_go_on_past_their_vertices_count_against_a_view) {
                            {1, 0, 0}, {1, 1.3, 0}, {0, 1, 0}, {1, 1, 0}};
   Cues whole = weighed(SQUARE, (ChosenEdges){4, {0, 1, 2, 3}}, SQUARE, 8).cues,
        cues = weighed(SQUARE, (ChosenEdges){4, {0, 1, 2, 3}}, longer, 8).cues;
-  cr_assert(cues.overshoots == 2 && cues.overhangs > 1);
+  cr_assert(cues.overshoots == 2);
   cr_assert(evidence_of(&cues) < evidence_of(&whole) - 1);
 }

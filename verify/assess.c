@@ -7,7 +7,6 @@
 // What segments there are about one edge.
 typedef struct {
   float cover;      // 1 if a segment lies on it, and has the same ends
-  float past[2];    // the pixels by which one that lies on it passes each end
   float beside;     // the greatest share of it that a stray runs close alongside
   float crossed;    // 1 if a stray passes well across it
   float parallels;  // strays that run alongside most of it
@@ -15,17 +14,14 @@ typedef struct {
 
 // A segment, as it lies about an edge.
 typedef struct {
-  float asides[2], alongs[2], first, last, overlap;
+  float asides[2], alongs[2], overlap;
 } Placed;
 
 static Placed placed_about(const ProjectedEdge *stroke, Crossing a, Crossing b) {
   float one = stroke_along(stroke, a), other = stroke_along(stroke, b);
-  float first = MIN(one, other), last = MAX(one, other);
   return (Placed){{stroke_aside(stroke, a), stroke_aside(stroke, b)},
                   {one, other},
-                  first,
-                  last,
-                  MIN(last, stroke->length) - MAX(first, 0)};
+                  MIN(MAX(one, other), stroke->length) - MAX(MIN(one, other), 0)};
 }
 
 // False if the segment does not lie on the edge.
@@ -34,9 +30,6 @@ static bool note_on(const ProjectedEdge *stroke, Placed at, float length, Compan
       at.overlap < 0.3f * MIN(length, stroke->length))
     return false;
   company->cover = MAX(company->cover, at.overlap / stroke->length * at.overlap / length);
-  if (2 * at.overlap < stroke->length) return true;
-  company->past[0] = MAX(company->past[0], -at.first);
-  company->past[1] = MAX(company->past[1], at.last - stroke->length);
   return true;
 }
 
@@ -100,31 +93,62 @@ static bool is_outermost(const Support *support, const ProjectedEdge *stroke) {
   return MIN(-least, most) < ON_EDGE;
 }
 
-static void add_edge(const Support *support, const Gaps *gaps, int number, Company company,
-                     float radius, Cues *cues) {
-  const EdgeSupport *edge = &support->edges[number];
-  const Trail *trail = &gaps->trails[number];
-  float weight = MIN(edge->stroke.length / 20, 1);  // short edges say little
-  if (is_outermost(support, &edge->stroke)) cues->lost += weight * trail->missing * trail->missing;
-  cues->displaced += squared(MAX(company.beside - trail->share, 0), 0);
-  cues->crossed += company.crossed * trail->missing;
-  cues->repeats += edge->trust * edge->runs * company.parallels / (2 + company.parallels);
-  if (2 * __builtin_popcountll(edge->repeated) < edge->samples)
-    cues->lines += weight * company.cover * company.cover;
-  for (int end = 0; end < 2; end++)
-    if (company.past[end] > 3 && gaps->vertices[trail->vertices[end]].degree >= 2 &&
-        !is_carried_on(support, number, end, company.past[end] / 2))
-      cues->overhangs += squared(MIN((company.past[end] - 3) / MAX(0.3f * radius, 6), 1), 0);
+// The share of an edge for which no earlier edge has spoken.
+static float own_share(const EdgeSupport *edge) {
+  return 1 - (float)__builtin_popcountll(edge->repeated) / (float)edge->samples;
 }
 
-static double missing_share(const Support *support, const Trail *trails) {
-  double missing = 0, all = 0;
+static void weigh_company(const Support *support, const Trail *trails, const Company *company,
+                          Cues *cues) {
+  double edges = 0;
   for (int i = 0; i < support->count; i++) {
     const EdgeSupport *edge = &support->edges[i];
-    missing += edge->stroke.length * trails[i].missing;
-    all += edge->stroke.length * (1 - (double)__builtin_popcountll(edge->repeated) / edge->samples);
+    float weight = MIN(edge->stroke.length / 20, 1);  // short edges say little
+    edges += weight * own_share(edge);
+    if (own_share(edge) > 0.5f) cues->lines += weight * squared(company[i].cover, 0);
+    cues->displaced += squared(MAX(company[i].beside - trails[i].share, 0), 0);
+    cues->crossed += company[i].crossed * trails[i].unseen;
+    cues->repeats += edge->trust * edge->runs * company[i].parallels / (2 + company[i].parallels);
   }
-  return all > 0 ? missing / all : 1;
+  cues->lines /= fmax(edges, 1);
+}
+
+static double unseen_share_of_outline(const Support *support, const Trail *trails) {
+  double unseen = 0, all = 0;
+  for (int i = 0; i < support->count; i++) {
+    const ProjectedEdge *stroke = &support->edges[i].stroke;
+    if (!is_outermost(support, stroke)) continue;
+    unseen += stroke->length * trails[i].unseen;
+    all += stroke->length;
+  }
+  return unseen / fmax(all, 1);
+}
+
+// Points of the map, summed with weights.
+typedef struct {
+  float x, y, weight;
+} Mass;
+
+static void mass_add(Mass *mass, const ProjectedEdge *stroke, float middle, float share) {
+  Crossing at = stroke_at(stroke, middle, 0);
+  float weight = share * stroke->length;
+  *mass = (Mass){mass->x + weight * at.x, mass->y + weight * at.y, mass->weight + weight};
+}
+
+// Poor contrast loses edges here and there. A smaller thing that passes for a part of the solid
+// leaves all the rest unseen, on one side. This is the squared distance in pixels from the middle
+// of the edges to the middle of their seen parts.
+static float lopsidedness(const Support *support, const Trail *trails) {
+  Mass whole = {0}, seen = {0};
+  for (int i = 0; i < support->count; i++) {
+    const EdgeSupport *edge = &support->edges[i];
+    float shift = (float)(trails[i].gaps[0] - trails[i].gaps[1]) / (float)edge->samples;
+    mass_add(&whole, &edge->stroke, 0.5f, own_share(edge));
+    mass_add(&seen, &edge->stroke, (1 + shift) / 2, MIN(trails[i].share, own_share(edge)));
+  }
+  return seen.weight > 0 ? squared(seen.x / seen.weight - whole.x / whole.weight,
+                                   seen.y / seen.weight - whole.y / whole.weight)
+                         : 0;
 }
 
 static bool are_parallel(const EdgeSupport *a, const EdgeSupport *b) {
@@ -158,21 +182,18 @@ static double runs_in_third_direction(const Support *support) {
 Cues cues_find(const Overlay *overlay, const Support *support, const Scale *scales,
                FeatureMap segments) {
   float radius = (float)overlay_footprint(overlay).pixels;
-  double depth = fmin(support->depth, runs_in_third_direction(support));
   Cues cues = {.runs = log1p(support->runs),
-               .depth = log1p(depth),
-               .flatness = exp(-depth),
+               .flatness = exp(-fmin(support->depth, runs_in_third_direction(support))),
                .residual = support->residual,
-               .size = logf(MAX(radius, 1)),
+               .coarseness = (double)(overlay->scale - scales),
                .nearness = fabs(radius / overlay->scale->camera.fx)};
-  Gaps gaps = {0};
+  Trail trails[MOST_STROKES];
   Company company[MOST_STROKES] = {0};
-  gaps_find(overlay, support, scales, &gaps, &cues);
+  gaps_find(overlay, support, scales, trails, &cues);
   find_company(overlay->scale->edges, support, segments, radius, company);
-  for (int i = 0; i < support->count; i++) add_edge(support, &gaps, i, company[i], radius, &cues);
+  weigh_company(support, trails, company, &cues);
   // A little of these is usual, since an edge may have no contrast. Much is not.
-  cues.missing = pow(missing_share(support, gaps.trails), 2);
-  cues.lost *= cues.lost;
-  cues.crossed *= cues.crossed;
+  cues.lost = pow(unseen_share_of_outline(support, trails), 2);
+  cues.lopsided = lopsidedness(support, trails) / squared(MAX(radius, 1), 0);
   return cues;
 }

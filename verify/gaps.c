@@ -3,6 +3,13 @@
 // edge that stops at a corner, or in a blank, hides nothing.
 #include "verify/gaps.h"
 
+// Where the ends of edges meet on the mesh. A lone end is where the solid hides its own edge.
+typedef struct {
+  int degree;
+  bool reached;  // an edge is seen all the way to it
+  bool hidden;
+} Vertex;
+
 static int count_of(Samples samples) { return __builtin_popcountll(samples); }
 
 static bool is_seen_at_next_scale(const Scale *scales, const Scale *own, Crossing at) {
@@ -34,6 +41,7 @@ static Trail trail_of(const Scale *scales, const Scale *own, const EdgeSupport *
   trail.seen = edge->samples < 8 ? closed : starts | starts << 1 | starts << 2 | starts << 3;
   trail.outside &= ~trail.seen;
   trail.share = (float)count_of(trail.seen) / (float)edge->samples;
+  trail.unseen = 1 - (float)count_of(trail.seen | edge->repeated) / (float)edge->samples;
   trail.gaps[0] = trail.seen ? __builtin_ctzll(trail.seen) : edge->samples;
   trail.gaps[1] = trail.seen ? edge->samples - 64 + __builtin_clzll(trail.seen) : edge->samples;
   return trail;
@@ -45,20 +53,19 @@ static Vector end_of(const Support *support, int end) {
 }
 
 // A vertex goes by the number of its first end.
-static void join_ends(const Support *support, Gaps *gaps) {
+static void join_ends(const Support *support, Trail *trails, Vertex *vertices) {
   for (int end = 0; end < 2 * support->count; end++) {
-    Vector at = end_of(support, end), along = vector_minus(end_of(support, end ^ 1), at);
+    Vector at = end_of(support, end), far = end_of(support, end ^ 1);
     int first = 0;
-    for (; first < end; first++) {
-      Vector apart = vector_minus(end_of(support, first), at);
-      if (vector_dot(apart, apart) <= 1e-8 * vector_dot(along, along)) break;
-    }
-    gaps->trails[end / 2].vertices[end % 2] = first;
-    gaps->vertices[first].degree++;
+    while (first < end && !edge_starts_at(at, far, end_of(support, first))) first++;
+    trails[end / 2].vertices[end % 2] = first;
+    vertices[first].degree++;
   }
 }
 
-bool is_carried_on(const Support *support, int edge, int end, float pixels) {
+// Whether another edge of the solid carries an edge's line on past one end.
+static bool is_carried_on(const Support *support, int edge, int end) {
+  const float pixels = 7;
   const ProjectedEdge *own = &support->edges[edge].stroke;
   Crossing at = stroke_at(own, end ? 1 + pixels / own->length : -pixels / own->length, 0);
   for (int i = 0; i < support->count; i++) {
@@ -105,24 +112,17 @@ static float share_beyond(const EdgeMap *map, const ProjectedEdge *stroke, int e
   return (float)hits / SAMPLES;
 }
 
-// Sees whether an edge reaches one of its vertices, overshoots it, or is hidden on the way.
-static void follow_to_end(const EdgeMap *map, const Support *support, int number, int end,
-                          Gaps *gaps, Cues *cues) {
+// Sees whether an edge reaches one of its vertices, or is hidden on the way.
+static void follow_to_end(const EdgeMap *map, const EdgeSupport *edge, const Trail *trail, int end,
+                          Vertex *vertex, Cues *cues) {
   enum { SHORTEST_EDGE = 12, FEWEST_SEEN = 6 };
-  const EdgeSupport *edge = &support->edges[number];
   const ProjectedEdge *stroke = &edge->stroke;
-  const Trail *trail = &gaps->trails[number];
-  Vertex *vertex = &gaps->vertices[trail->vertices[end]];
   bool outside = trail->outside >> (end ? edge->samples - 1 : 0) & 1;
   vertex->hidden |= outside;
   if (outside || !trail->seen || vertex->degree < 2 || stroke->length < SHORTEST_EDGE) return;
   float gap = (float)trail->gaps[end] / (float)edge->samples;
   if (gap * stroke->length <= MAX(5, 0.08f * stroke->length)) {
-    bool own = 2 * count_of(edge->repeated) < edge->samples;
-    vertex->reached |= own;
-    vertex->arrivals += own && trail->share > 0.4f;
-    if (!is_carried_on(support, number, end, 7))
-      cues->overshoots += squared(share_beyond(map, stroke, end), 0);
+    vertex->reached |= 2 * count_of(edge->repeated) < edge->samples;
   } else if (count_of(trail->seen) >= FEWEST_SEEN &&
              is_t_junction(map, stroke, end ? 1 - gap : gap)) {
     vertex->hidden = true;
@@ -138,33 +138,21 @@ static void spread_hiding(const Trail *trail, Vertex *vertices) {
   b->hidden |= !b->reached;
 }
 
-static void count_missing(const EdgeSupport *edge, const Vertex *vertices, Trail *trail,
-                          Cues *cues) {
-  const Vertex *a = &vertices[trail->vertices[0]], *b = &vertices[trail->vertices[1]];
-  for (int at = 0; at < edge->samples; at++) {
-    if ((edge->repeated | trail->seen) >> at & 1) continue;
-    bool first = at < trail->gaps[0], last = at >= edge->samples - trail->gaps[1];
-    if (trail->outside >> at & 1 || (first && a->hidden) || (last && b->hidden))
-      cues->hidden++;
-    else
-      trail->missing += 1 / (float)edge->samples;
-  }
-}
-
-void gaps_find(const Overlay *overlay, const Support *support, const Scale *scales, Gaps *gaps,
+void gaps_find(const Overlay *overlay, const Support *support, const Scale *scales, Trail *trails,
                Cues *cues) {
+  const EdgeMap *map = overlay->scale->edges;
   int count = support->count;
+  Vertex vertices[2 * MOST_STROKES] = {0};
+  for (int i = 0; i < count; i++) trails[i] = trail_of(scales, overlay->scale, &support->edges[i]);
+  join_ends(support, trails, vertices);
   for (int i = 0; i < count; i++)
-    gaps->trails[i] = trail_of(scales, overlay->scale, &support->edges[i]);
-  join_ends(support, gaps);
-  for (int i = 0; i < 2 * count; i++)
-    follow_to_end(overlay->scale->edges, support, i / 2, i % 2, gaps, cues);
-  for (int i = 0; i < count; i++) spread_hiding(&gaps->trails[i], gaps->vertices);
-  for (int i = 0; i < count; i++)
-    count_missing(&support->edges[i], gaps->vertices, &gaps->trails[i], cues);
-  for (int i = 0; i < 2 * count; i++) {
-    const Vertex *vertex = &gaps->vertices[i];
-    cues->junctions += vertex->arrivals >= 3;
+    for (int end = 0; end < 2; end++) {
+      const EdgeSupport *edge = &support->edges[i];
+      follow_to_end(map, edge, &trails[i], end, &vertices[trails[i].vertices[end]], cues);
+      if (!is_carried_on(support, i, end))
+        cues->overshoots += squared(share_beyond(map, &edge->stroke, end), 0);
+    }
+  for (int i = 0; i < count; i++) spread_hiding(&trails[i], vertices);
+  for (const Vertex *vertex = vertices; vertex < vertices + 2 * count; vertex++)
     cues->loose += vertex->degree >= 2 && !vertex->reached && !vertex->hidden;
-  }
 }

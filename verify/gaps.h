@@ -4,31 +4,15 @@
 #include "verify/cues.h"
 #include "verify/support.h"
 
+// How much of an edge is seen, at its own scale or the next.
 typedef struct {
   Samples seen, outside;
-  int gaps[2];    // the samples that are missing at each end
-  float share;    // of its samples that are seen
-  float missing;  // the share that are neither seen nor hidden
+  int gaps[2];   // the samples that are missing at each end
+  float share;   // of its samples that are seen
+  float unseen;  // the share that are not, and that no earlier edge has spoken for
   int vertices[2];
 } Trail;
 
-// Where the ends of edges meet on the mesh. A lone end is where the solid hides its own edge.
-typedef struct {
-  int degree;
-  bool reached;  // an edge is seen all the way to it
-  int arrivals;  // such edges, if much of them is seen
-  bool hidden;
-} Vertex;
-
-typedef struct {
-  Trail trails[MOST_STROKES];  // one for each edge of the support
-  Vertex vertices[2 * MOST_STROKES];
-} Gaps;
-
-// Fills the gaps, which start as zeros, and the cues `junctions`, `loose`, `hidden`, `occlusions`
-// and `overshoots`.
-void gaps_find(const Overlay *overlay, const Support *support, const Scale *scales, Gaps *gaps,
+// Fills a trail for each edge of the support, and the cues `loose`, `occlusions` and `overshoots`.
+void gaps_find(const Overlay *overlay, const Support *support, const Scale *scales, Trail *trails,
                Cues *cues);
-
-// Whether another edge of the solid carries an edge's line on, so many pixels past one end.
-bool is_carried_on(const Support *support, int edge, int end, float pixels);

@@ -38,10 +38,9 @@ static inline Vector overlay_end(const Overlay *overlay, int end) {
   return overlay->places[2 * overlay->chosen->at[end / 2] + end % 2];
 }
 
-// Whether two of those ends are at one vertex.
-static inline bool overlay_ends_meet(const Overlay *overlay, int end, int other) {
-  Vector at = overlay_end(overlay, end), along = vector_minus(overlay_end(overlay, end ^ 1), at),
-         apart = vector_minus(overlay_end(overlay, other), at);
+// Whether an edge starts at a point of the mesh.
+static inline bool edge_starts_at(Vector from, Vector to, Vector point) {
+  Vector along = vector_minus(to, from), apart = vector_minus(point, from);
   return vector_dot(apart, apart) <= 1e-8 * vector_dot(along, along);
 }
 

@@ -164,10 +164,10 @@ static double area_turned_over(const Overlay *overlay, Vector view_sight) {
   double area = 0;
   for (int end = 0; end < 2 * overlay->chosen->count; end++)
     for (int other = 0; other < (end & ~1); other++) {
-      if (!overlay_ends_meet(overlay, end, other)) continue;
-      Vector at = overlay_end(overlay, end);
-      Vector normal = vector_cross(vector_minus(overlay_end(overlay, end ^ 1), at),
-                                   vector_minus(overlay_end(overlay, other ^ 1), at));
+      Vector at = overlay_end(overlay, end), far = overlay_end(overlay, end ^ 1);
+      if (!edge_starts_at(at, far, overlay_end(overlay, other))) continue;
+      Vector normal =
+          vector_cross(vector_minus(far, at), vector_minus(overlay_end(overlay, other ^ 1), at));
       double facing = vector_dot(normal, sight_of(&overlay->pose, at));
       if (facing * vector_dot(normal, view_sight) < 0) area += fabs(facing);
     }

@@ -130,10 +130,7 @@ def test_a_lone_square_or_a_chessboard_is_no_cube(draw, count, tmp_path):
 def test_upright_rectangles_are_no_wedge_seen_squarely(tmp_path):
     paths = [tmp_path / f"{seed}.pgm" for seed in range(30)]
     for seed, path in enumerate(paths):
-        rng, grey = np.random.default_rng(seed), np.full((480, 640), 35, np.uint8)
-        for top, left, *sides in rng.integers([0, 0, 25, 25], [480, 640, 190, 190], (40, 4)):
-            grey[top : top + sides[0], left : left + sides[1]] = rng.integers(20, 235)
-        Image.fromarray(grey).save(path)
+        tabletop.rectangles(seed).save(path)
     wedge = tabletop.prism([(0, 0), (2, 0), (0, 1.2)], 1).write(tmp_path / "wedge.obj")
     share = detected(bench.Finder(DENDEX, tmp_path, [wedge]).search(paths))
     assert share <= 0.1, "it has got worse"

@@ -46,6 +46,15 @@ def test_a_whole_lesion_leaves_no_answer(net, photo, target):
     assert net.recognize(photo[0], search=True, camera=CAMERA)["object"].isna().all()
 
 
+def test_match_sees_no_edges_inside_a_lesion_at_any_scale(net, photo):
+    scenes, pose = photo
+    xs = tabletop.project(tabletop.place(TRIPOD.points, pose))[:, 0]
+    net.lesion(map=1.0, region=[xs.max() - 0.3 * np.ptp(xs), 0, tabletop.WIDTH, tabletop.HEIGHT])
+    weighed = net.record(scenes, "projections", search=True, camera=CAMERA)["projections"]
+    right = weighed[(weighed[["tx", "ty", "tz"]] - pose[:3]).abs().max(axis=1) < 0.3]
+    assert right["lost"].min() > 0.1
+
+
 def test_a_change_under_a_lesion_loses_nothing_that_was_known(net, photo):
     before = net.recognize(photo[0], search=True, camera=CAMERA).iloc[0]
     net.lesion(units=1.0).forget(0).heal()
