@@ -381,9 +381,7 @@ static void format_section(const Plan *plan, const char *section, Text *text) {
   size_t count = 0;
   EACH_KEY (plan->net, key) {
     const char *name = within(key->param->name, section);
-    // The tile is written as it was measured, so what it was measured by no longer acts.
-    bool spent = key->param->needs & AUTOMATIC_TILE && !isnan(plan->net->dendrites.params.tile);
-    if (!name || spent || !plan->acting[key - plan->net->keys]) continue;
+    if (!name || !plan->acting[key - plan->net->keys]) continue;
     text_format(text, "%s%s%s: ", count ? "" : section, count ? ", " : ": {", name);
     param_format(key->param, key->values, text);
     count++;

@@ -81,3 +81,15 @@ def test_every_condition_shows_its_gate():
     header, *rows = dendex("run", config).stdout.splitlines()[1:20]
     cells = [dict(zip(header.split(), row.split(), strict=True)) for row in rows]
     assert len(cells) == 18 and all(cell["gate"] == cell["learn.gate"] for cell in cells)
+
+
+def test_the_saved_config_keeps_a_key_that_acts_in_only_some_cells():
+    config = """
+    world: {objects: 3}
+    dendrite: {tile: 0.1, tile_share: 0.3}
+    protocol: [expose, test: {trials: 3}]
+    sweep: {dendrite.tile: [auto, 0.1]}
+    """
+    run(write_config(config))
+    run("out/config.yaml", out="again")
+    assert files_in("again") == files_in("out")
