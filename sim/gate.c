@@ -9,6 +9,7 @@
 #include "net/build.h"
 #include "net/expose.h"
 #include "net/workers.h"
+#include "signal/drawing.h"
 #include "signal/purposes.h"
 #include "sim/run.h"
 
@@ -65,6 +66,8 @@ static bool split_views(Validation *validation, Scenes *training, Job *job) {
       if (!scenes_label(training, label_name(net, at), job)) return false;
     if (!scenes_finish(training, "", job)) return false;
   }
+  const Features *held_out = &validation->held_out.objects.features;
+  validation->held_out.segments = features_are_segments(held_out->at, held_out->count);
   return true;
 }
 
@@ -166,14 +169,33 @@ static json_t *report(const Validation *validation) {
                    json_pack("{so}", "tried", tried));
 }
 
+// A stored view is flat, and has no pixels.
+static void mention_idle_factors(const DisplayParams *display, Job *job) {
+  static const Factor idle[] = {FACTOR_AZIMUTH, FACTOR_ELEVATION, FACTOR_CONTRAST, FACTOR_OCCLUSION,
+                                FACTOR_DELETION};
+  for (size_t i = 0; i < LENGTH(idle); i++)
+    if (display_gives(display, idle[i]))
+      job_notice(job, "%s has no effect in a gate step, which shows the features of stored views",
+                 display_params[idle[i]].name);
+}
+
+static bool check_step(const Net *net, const Step *step, Job *job) {
+  const DisplayParams *display = &step->display;
+  if (!step->among.count || display->together > 1 || display->toward || display->objects.count ||
+      display_gives(display, FACTOR_MORPH))
+    return fail(
+        job,
+        "a gate step needs gates to choose among, and takes no objects, together, toward or morph");
+  if (net_gives(net, PYRAMIDS) || net_gives(net, MESH_PLACES))
+    return fail(job, "a gate step cannot test a network for photographs; sweep learn.gate instead");
+  mention_idle_factors(display, job);
+  return true;
+}
+
 json_t *run_gate(Run *run, const Step *step, Job *job) {
   Validation validation = {run, step, .gates = step->among};
-  bool ok =
-      ((step->among.count && step->display.together == 1 && !step->display.toward &&
-        !step->display.objects.count) ||
-       fail(job,
-            "a gate step needs gates to choose among, and takes no objects, together or toward")) &&
-      deal_folds(&validation, job) && try_gates(&validation, job);
+  bool ok = check_step(run->net, step, job) && deal_folds(&validation, job) &&
+            try_gates(&validation, job);
   if (ok) add_gates_between(&validation);
   ok = ok && try_gates(&validation, job);
   json_t *chosen = ok ? report(&validation) : NULL;

@@ -47,13 +47,17 @@ bool choose_objects(const Names *names, Words words, Choices *choices, Job *job)
   return true;
 }
 
+static double most_stray_features(const Run *run, const Numbers *strays) {
+  return levels_highest(strays) * (double)world_part_size(&run->world);
+}
+
 static double most_features(const Run *run, const DisplayParams *display) {
   int largest = 0;
   for (size_t i = 0; i < scenes_count(&run->world.objects); i++)
     largest = MAX(largest, scenes_map(&run->world.objects, i).count);
   double items = (double)display->together + levels_highest(&display->levels[FACTOR_FLANKERS]);
   return fmax(items, levels_highest(&display->levels[FACTOR_SET_SIZE])) * largest +
-         levels_highest(&display->levels[FACTOR_CLUTTER]);
+         most_stray_features(run, &display->levels[FACTOR_CLUTTER]);
 }
 
 static bool is_random(const Numbers *levels) { return levels->count == 1 && isnan(levels->at[0]); }
@@ -95,7 +99,8 @@ bool run_prepare_display(Run *run, const Step *step, Choices *choices, uint32_t 
     return false;
   if ((size_t)display->together > choices->count)
     return fail(job, "together is more than the %zu objects to choose from", choices->count);
-  if (most_features(run, display) > MOST_FEATURES)
+  if (most_features(run, display) > MOST_FEATURES ||
+      most_stray_features(run, &display->levels[FACTOR_MASK]) > MOST_FEATURES)
     return fail(job, "a scene would be over the limit of %d features", MOST_FEATURES);
   *toward = 0;
   if (display->toward) return find_object(names, display->toward, toward, job);

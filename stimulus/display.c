@@ -110,9 +110,6 @@ void display_add_companions(Display *display, const DisplayParams *params, const
   }
 }
 
-// The features that are shown or hidden together.
-static size_t part_size(const World *world) { return world->segments ? 2 : 1; }
-
 static void shuffle_front(Feature *features, size_t size, size_t parts, size_t front,
                           Random *random) {
   for (size_t i = 0; i < front; i++) {
@@ -190,7 +187,7 @@ static bool add_view(const World *world, const Display *display, int place, Rand
 // Takes away some of the features from `first` on or, for an absent object, puts strays instead.
 static bool occlude(const World *world, const Display *display, size_t first, Random *random,
                     Features *features) {
-  size_t size = part_size(world), parts = (features->count - first) / size;
+  size_t size = world_part_size(world), parts = (features->count - first) / size;
   double visible = display->factors[FACTOR_VISIBLE];
   size_t shown = isnan(visible) ? parts : MIN((size_t)visible, parts);
   if (shown < parts) shuffle_front(features->at + first, size, parts, shown, random);

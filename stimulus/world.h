@@ -41,6 +41,9 @@ typedef struct {
 
 static inline bool world_is_solid(const World *world) { return world->gallery.solids.count; }
 
+// The features that are shown or hidden together, and that make one stray.
+static inline size_t world_part_size(const World *world) { return world->segments ? 2 : 1; }
+
 bool world_make(World *world, const WorldParams *params, uint64_t seed, Job *job);
 
 // Adds a copy of a pattern about its own centre, as one more object.

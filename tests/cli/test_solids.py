@@ -190,3 +190,30 @@ def test_the_public_polyhedra_are_named(data):
     truth = bench.write_drawings(Path("t.csv"), solids, 3, 0.005, seed=1)
     score = bench.score(dendex("recognize", "net.h5", "t.csv", "--top", 5).stdout, truth)
     assert score["first"] > 0.75 and score["listed"] > 0.97
+
+
+def paperclip_protocol(step):
+    expose = "expose: {presentations: 4, azimuth: 10, elevation: 10, noise: 0.002}"
+    return ["world={kind: paperclips, objects: 6, points: 8}", f"protocol=[{expose}, {step}]"]
+
+
+def test_a_gate_step_hides_whole_segments():
+    sets = paperclip_protocol("gate: {among: [1], folds: 2, trials: 100, visible: 6}")
+    [chosen] = run(CONFIGS / "solids.yaml", sets=sets)["gates"]
+    assert chosen["accuracy"] == 1
+
+
+@pytest.mark.parametrize(
+    ("step", "status", "said"),
+    [
+        ("gate: {among: [1], folds: 2, trials: 2, azimuth: 5}", 0, "azimuth has no effect"),
+        ("gate: {morph: 1}", 1, "toward or morph"),
+        # Each stray segment is two features.
+        ("test: {trials: 1, clutter: 40000}", 1, "over the limit of 50000 features"),
+        ("test: {trials: 1, duration: 9, mask: 40000}", 1, "over the limit of 50000 features"),
+    ],
+)
+def test_a_display_that_cannot_be_shown_is_questioned(step, status, said):
+    sets = paperclip_protocol(step)
+    done = dendex("run", CONFIGS / "solids.yaml", "--out", "out", sets=sets, status=status)
+    assert said in done.stderr
