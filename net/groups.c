@@ -12,7 +12,7 @@ static int gather_group(Feature *points, int first, int count, double gap) {
   int end = first + 1;
   for (int at = first; at < end; at++)
     for (int other = end; other < count; other++)
-      if (hypot(points[at].x - points[other].x, points[at].y - points[other].y) < gap) {
+      if (features_distance(&points[at], &points[other]) < gap) {
         SWAP(points[end], points[other]);
         end++;
       }

@@ -26,7 +26,7 @@ bool segment_add(Features *features, double x1, double y1, double x2, double y2)
 bool features_are_segments(const Feature *features, size_t count) {
   for (size_t i = 0; i + 1 < count; i += 2) {
     const Feature *a = &features[i], *b = a + 1;
-    double length = sqrt((a->x - b->x) * (a->x - b->x) + (a->y - b->y) * (a->y - b->y));
+    double length = sqrt(features_squared_distance(a, b));
     if (isnan(a->angle) || length == 0 || !(fabs(a->length - length) <= 0.01 * length))
       return false;
   }

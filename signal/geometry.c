@@ -4,10 +4,6 @@
 
 enum { SAMPLES = 31, FEWEST_WITH_A_WILD_ONE = 5 };
 
-static inline double squared_distance(const Feature *a, const Feature *b) {
-  return (a->x - b->x) * (a->x - b->x) + (a->y - b->y) * (a->y - b->y);
-}
-
 // Of the features within `reach` of one place, but for those with the coordinate `skipped`.
 // Measuring from there keeps one pass accurate, however far out they lie. Gives the furthest one's
 // squared distance too.
@@ -37,7 +33,8 @@ static bool may_hold_wild_features(FeatureMap map, double furthest) {
   const double closer = (WILD_RADII - 1) / 2.0;
   int pairs = map.count / 2, close = 0;
   for (int i = 0; i < pairs; i++)
-    close += squared_distance(&map.at[i], &map.at[pairs + i]) * (closer * closer) < furthest;
+    close +=
+        features_squared_distance(&map.at[i], &map.at[pairs + i]) * (closer * closer) < furthest;
   return map.count >= FEWEST_WITH_A_WILD_ONE && 2 * close >= pairs;
 }
 
@@ -50,7 +47,7 @@ static Spread spread_of_the_bulk(FeatureMap map) {
   }
   Feature median = feature_at(quantile(xs, count, 0.5), quantile(ys, count, 0.5));
   for (int i = 0; i < count; i++)
-    distances[i] = squared_distance(&map.at[i * map.count / count], &median);
+    distances[i] = features_squared_distance(&map.at[i * map.count / count], &median);
   double radius = sqrt(quantile(distances, count, 0.75));
   return spread_around(map, median, radius > 0 ? WILD_RADII * radius : INFINITY, NAN, &furthest);
 }
@@ -78,7 +75,8 @@ double spacing_of(FeatureMap map) {
     const Feature *from = &map.at[sample * map.count / SAMPLES];
     double least = INFINITY;
     for (const Feature *to = map.at; to < map.at + map.count; to++)
-      if (squared_distance(from, to) > 0) least = MIN(least, squared_distance(from, to));
+      if (features_squared_distance(from, to) > 0)
+        least = MIN(least, features_squared_distance(from, to));
     distances[sample] = sqrt(least);
   }
   return quantile(distances, SAMPLES, 0.5);

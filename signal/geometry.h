@@ -41,6 +41,14 @@ static inline Feature feature_at(double x, double y) {
   return (Feature){.x = x, .y = y, .angle = NAN, .strength = 1};
 }
 
+static inline double features_squared_distance(const Feature *a, const Feature *b) {
+  return (a->x - b->x) * (a->x - b->x) + (a->y - b->y) * (a->y - b->y);
+}
+
+static inline double features_distance(const Feature *a, const Feature *b) {
+  return hypot(a->x - b->x, a->y - b->y);
+}
+
 // The mean and the covariance of features' positions, leaving out the wild ones. A feature is wild
 // if it is eight times as far from the median place as three quarters of the features are, as when
 // a missing value is written -999.

@@ -137,19 +137,16 @@ static Feature morphed(Feature from, Feature to, double share) {
   return feature;
 }
 
-static double squared_distance(const Feature *a, const Feature *b) {
-  return (a->x - b->x) * (a->x - b->x) + (a->y - b->y) * (a->y - b->y);
-}
-
 // Random points have no counterparts, so they are swapped until no swap shortens the morph.
 static void pair_off(Feature *from, FeatureMap toward) {
   for (bool shortened = true; shortened;) {
     shortened = false;
     for (int i = 0; i < toward.count; i++)
       for (int j = 0; j < i; j++) {
-        double kept =
-            squared_distance(&from[i], &toward.at[i]) + squared_distance(&from[j], &toward.at[j]);
-        if (squared_distance(&from[j], &toward.at[i]) + squared_distance(&from[i], &toward.at[j]) >=
+        double kept = features_squared_distance(&from[i], &toward.at[i]) +
+                      features_squared_distance(&from[j], &toward.at[j]);
+        if (features_squared_distance(&from[j], &toward.at[i]) +
+                features_squared_distance(&from[i], &toward.at[j]) >=
             kept)
           continue;
         SWAP(from[i], from[j]);

@@ -24,13 +24,12 @@ static Contour contour_of(const World *world, const Placement *placement, bool m
   return contour;
 }
 
-static double distance_between(Feature a, Feature b) { return hypot(a.x - b.x, a.y - b.y); }
-
 // A grey disc around a point of the contour, just large enough to hide that share of it.
 static void occlude(Canvas *canvas, const Contour *contour, double share, Random *random) {
   Feature centre = contour->at[random_below(random, (uint64_t)contour->count)];
   double distances[CONTOUR_SAMPLES];
-  for (int i = 0; i < contour->count; i++) distances[i] = distance_between(contour->at[i], centre);
+  for (int i = 0; i < contour->count; i++)
+    distances[i] = features_distance(&contour->at[i], &centre);
   if (share > 0)
     canvas_blot(canvas, centre.x, centre.y,
                 quantile(distances, contour->count, share) + (share < 1 ? 0 : MARGIN),
@@ -44,7 +43,7 @@ static void delete_contour(Canvas *canvas, Contour contour, double share, double
     Feature centre = contour.at[random_below(random, (uint64_t)contour.count)];
     canvas_blot(canvas, centre.x, centre.y, radius, 0);
     for (int i = contour.count; i-- > 0;)
-      if (distance_between(contour.at[i], centre) <= MAX(radius - 1, 0))
+      if (features_distance(&contour.at[i], &centre) <= MAX(radius - 1, 0))
         contour.at[i] = contour.at[--contour.count];
   }
 }

@@ -4,10 +4,6 @@
 
 enum { FEWEST = 10, MOST = 256 };
 
-static double step_between(const Feature *a, const Feature *b) {
-  return hypot(a->x - b->x, a->y - b->y);
-}
-
 // Orders the features as a path, which grows at whichever end has another feature nearest.
 static void thread(Feature *path, size_t count) {
   for (size_t length = 1; length < count; length++) {
@@ -15,7 +11,7 @@ static void thread(Feature *path, size_t count) {
     double least = INFINITY;
     for (size_t i = length; i < count; i++)
       for (int back = 0; back < 2; back++) {
-        double step = step_between(&path[i], &path[back ? length - 1 : 0]);
+        double step = features_distance(&path[i], &path[back ? length - 1 : 0]);
         if (step < least) least = step, nearest = i, place = back ? length : 0;
       }
     Feature next = path[nearest];
@@ -28,12 +24,12 @@ static void thread(Feature *path, size_t count) {
 // the turns are under 60 degrees.
 static bool measure(const Feature *path, size_t count, double *steps, double *curvatures) {
   size_t gentle = 0;
-  for (size_t i = 0; i + 1 < count; i++) steps[i] = step_between(&path[i], &path[i + 1]);
+  for (size_t i = 0; i + 1 < count; i++) steps[i] = features_distance(&path[i], &path[i + 1]);
   for (size_t i = 0; i + 2 < count; i++) {
     const Feature *a = &path[i], *b = a + 1, *c = a + 2;
     double cross = (b->x - a->x) * (c->y - b->y) - (b->y - a->y) * (c->x - b->x),
            dot = (b->x - a->x) * (c->x - b->x) + (b->y - a->y) * (c->y - b->y),
-           sides = steps[i] * steps[i + 1] * step_between(a, c);
+           sides = steps[i] * steps[i + 1] * features_distance(a, c);
     curvatures[i] = sides > 0 ? 2 * cross / sides : 0;
     gentle += 2 * dot > steps[i] * steps[i + 1];
   }

@@ -100,7 +100,7 @@ static bool find_skeleton(Mask *mask, const StrokeKeys *keys, Features *pixels) 
 }
 
 static bool are_within(const Feature *a, const Feature *b, double distance) {
-  return (a->x - b->x) * (a->x - b->x) + (a->y - b->y) * (a->y - b->y) < distance * distance;
+  return features_squared_distance(a, b) < distance * distance;
 }
 
 // Takes each pixel that is clear of those already taken. Gives up at one more than the most.
