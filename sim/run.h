@@ -45,9 +45,5 @@ bool run_expose(Run *run, const Step *step, Job *job);
 json_t *run_test(Run *run, const Step *step, Job *job);
 json_t *run_gate(Run *run, const Step *step, Job *job);
 
-// Chooses the columns of trials.csv, for the tests that are to come.
-void trials_choose_columns(Run *run);
-// The first line of trials.csv.
-void trials_header(const Run *run, Text *csv);
 // Writes recording.h5 from the journal, if anything was recorded.
 bool recording_write(const Journal *journal, const char *path, Job *job);

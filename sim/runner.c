@@ -13,6 +13,7 @@
 #include "net/unnamed.h"
 #include "sim/folder.h"
 #include "sim/memory_estimate.h"
+#include "sim/trials_csv.h"
 
 // A resumed run takes the steps again. Snapshots spare it the long ones.
 static const double SECONDS_BETWEEN_SNAPSHOTS = 30;
