@@ -25,6 +25,7 @@ static int add_json(const char *bytes, size_t count, void *text) {
 
 // json_dumps would leave out a key that it had no memory for.
 char *json_release(json_t *json, Job *job) {
+  if (!json) return NULL;
   Text text = {0};
   if (json_dump_callback(json, add_json, &text, JSON_REAL_PRECISION(10)) != 0) text.failed = true;
   json_decref(json);

@@ -11,5 +11,5 @@ void json_push(json_t **list, json_t *item);
 json_t *json_join(json_t *object, json_t *more);
 // null for NaN and infinity, which JSON lacks.
 json_t *json_measure(double value);
-// Takes the JSON, and returns it as text.
+// Takes the JSON, and returns it as text. NULL is passed on, and leaves the job's error as it is.
 char *json_release(json_t *json, Job *job);

@@ -1,7 +1,7 @@
 #include "sim/measures.h"
 
+#include "base/json.h"
 #include "base/sort.h"
-#include "sim/folder.h"
 
 enum { MOST_CONFUSIONS = 100 };
 
@@ -178,10 +178,7 @@ json_t *confusions_report(Confusions *confusions, const Names *labels) {
     json_t *row = json_pack("{ss ss sI}", "object", names_at(labels, pair >> 32), "answer",
                             names_at(labels, (uint32_t)pair), "count",
                             (json_int_t)(uint32_t) ~(ranked[i] >> 32));
-    if (json_array_append_new(report, row) != 0) {
-      json_decref(report);
-      report = NULL;
-    }
+    json_push(&report, row);
   }
   free(spare);
   return report;

@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "sim/folder.h"
 #include "sim/runner.h"
 #include "sim/sweep_csv.h"
 

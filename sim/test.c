@@ -65,7 +65,9 @@ static bool take_earlier_outcomes(Test *test, Job *job) {
 
 static bool start_recording(Test *test, Job *job) {
   Run *run = test->run;
-  char *layout = json_release(trial_layout(&test->design), job);
+  json_t *described = trial_layout(&test->design);
+  if (!described) return fail_memory(job);
+  char *layout = json_release(described, job);
   bool ok =
       layout && journal_add(&run->journal, run->serial, ENTRY_LAYOUT, layout, strlen(layout), job);
   free(layout);
