@@ -21,13 +21,6 @@ bool novelty_is_whole(const Net *net) {
           array_holds(&novelty->codes, sizeof(uint64_t), 2 * features));
 }
 
-bool scenes_add_view(Scenes *scenes, FeatureMap view, const char *label, Job *job) {
-  return ((list_append(&scenes->features, view.at, (size_t)view.count) &&
-           (!view.codes || list_append(&scenes->codes, view.codes, (size_t)view.count))) ||
-          fail_memory(job)) &&
-         scenes_label(scenes, label, job) && scenes_finish(scenes, "", job);
-}
-
 // Shows the learner the scenes that it has not seen.
 static bool catch_up(Novelty *novelty, Job *job) {
   Scenes scenes = {0};

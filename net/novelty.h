@@ -14,6 +14,3 @@ bool novelty_add(Net *net, FeatureMap scene, Job *job);
 
 // Whether arrays that came from a file fit together.
 bool novelty_is_whole(const Net *net);
-
-// Adds a scene, with this label besides any that it has been given.
-bool scenes_add_view(Scenes *scenes, FeatureMap view, const char *label, Job *job);

@@ -41,6 +41,13 @@ bool scenes_finish(Scenes *scenes, const char *name, Job *job) {
          fail_memory(job);
 }
 
+bool scenes_add_view(Scenes *scenes, FeatureMap view, const char *label, Job *job) {
+  return ((list_append(&scenes->features, view.at, (size_t)view.count) &&
+           (!view.codes || list_append(&scenes->codes, view.codes, (size_t)view.count))) ||
+          fail_memory(job)) &&
+         scenes_label(scenes, label, job) && scenes_finish(scenes, "", job);
+}
+
 static void picture_free(Picture *picture) {
   free(picture->path);
   free(picture->image.grey.at);

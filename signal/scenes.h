@@ -113,6 +113,8 @@ const char *scenes_cell(const Scenes *scenes, size_t scene, size_t column);
 // scenes_finish.
 bool scenes_label(Scenes *scenes, const char *object, Job *job);
 bool scenes_finish(Scenes *scenes, const char *name, Job *job);
+// Adds a scene, with this label besides any that it has been given.
+bool scenes_add_view(Scenes *scenes, FeatureMap view, const char *label, Job *job);
 // These finish a scene that is an image. The second takes it, and frees it on failure.
 bool scenes_finish_image_file(Scenes *scenes, const char *path, const char *name, Job *job);
 bool scenes_finish_image(Scenes *scenes, Image image, const char *name, Job *job);
