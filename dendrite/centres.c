@@ -33,8 +33,8 @@ static bool gather(void *context, size_t view, const Percept *percept, const Shi
   return true;
 }
 
-// Adds a tree of the centres. Fails only for lack of memory.
-static bool plant(Centres *centres, const CentreList *list) {
+// Fails only for lack of memory.
+static bool add_tree(Centres *centres, const CentreList *list) {
   KdPoint *vectors = calloc(list->count + 1, sizeof *vectors);
   uint32_t *order = calloc(list->count + 1, sizeof *order);
   bool ok = vectors && order;
@@ -144,7 +144,7 @@ bool centres_extend(void *own, const Replay *replay, size_t first, Job *job) {
   Gathering all = {centres};
   bool ok = replay->show(replay, first, (Observer){&all, .hear = gather}, job);
   for (int pool = 0; pool < centres->dendrites->pool_count; pool++) {
-    ok = ok && (plant(centres, &all.pools[pool]) || fail_memory(job)) &&
+    ok = ok && (add_tree(centres, &all.pools[pool]) || fail_memory(job)) &&
          fit_last_tree(centres, pool, replay, job);
     free(all.pools[pool].at);
   }

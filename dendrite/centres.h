@@ -20,7 +20,7 @@ typedef struct {
   const Dendrites *dendrites;
   // The Gaussians, pool by pool, in the order of each pool's tree.
   Array vectors, units, origins, coefficients;
-  // Where each tree starts. A lesson that is added in place plants one more for each pool.
+  // Where each tree starts. A lesson that is added in place gives each pool one more.
   Array pool_starts;
 } Centres;
 

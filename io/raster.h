@@ -30,8 +30,8 @@ bool raster_check_size(int64_t width, int64_t height, Job *job);
 // Checks the size too. Memory is taken only as rows come.
 bool raster_begin(Raster *raster, RowFormat format, Job *job);
 bool raster_add_row(Raster *raster, const void *samples, Job *job);
-// If `whole`, stretches the levels, puts a backdrop behind what is
-// transparent, and turns the image upright. Frees the raster either way.
+// If `whole`, stretches the levels, puts a backdrop behind what is transparent, and turns the image
+// upright. Frees the raster either way.
 bool raster_end(Raster *raster, bool whole, Job *job);
 
 size_t row_bytes(RowFormat format);

@@ -95,7 +95,7 @@ bool net_build_wiring(Net *net, Job *job) {
                        (uint64_t)net->seed, job);
 }
 
-bool net_build(Net *net, Job *job) {
+static bool build(Net *net, Job *job) {
   if (!settings_check(net, job)) return false;
   settings_reset_idle(net);
   net_configure(net);
@@ -118,7 +118,7 @@ Net *net_copy_keys(const Net *model, Job *job) {
 
 Net *net_new_like(const Net *model, Job *job) {
   Net *net = net_copy_keys(model, job);
-  if (net && net_build(net, job)) return net;
+  if (net && build(net, job)) return net;
   net_free(net);
   return NULL;
 }

@@ -3,9 +3,8 @@
 
 #include "net/net.h"
 
-// A network whose keys have their defaults. Once they are set, net_build makes it ready.
+// A network whose keys have their defaults. It is not built: net_new_like makes one that is.
 Net *net_new(Job *job);
-bool net_build(Net *net, Job *job);
 // A copy of a network's keys, not yet built.
 Net *net_copy_keys(const Net *model, Job *job);
 // An untrained network with the same keys.

@@ -55,7 +55,8 @@ typedef struct {
   bool (*take)(void *context, size_t view, size_t copy, const ShiftedMap *shifted);
 } Observer;
 
-// Lets a variant derive its arrays from the views. They are shown to the network without lesions.
+// Lets a variant derive its arrays from the views. They are shown to the network without lesions,
+// unless the variant gives RECRUITING.
 typedef struct Replay {
   const Views *views;
   uint64_t seed;

@@ -119,7 +119,8 @@ static void measure_face(const Solid *solid, Face *face) {
 
 // Orders a run of faces by their middles, along the axis on which those spread furthest, and then
 // each half likewise. Gives the box that holds them all.
-static Box plant(const Box *boxes, uint64_t *keys, size_t count, uint64_t *spare, FaceNode *nodes) {
+static Box build_subtree(const Box *boxes, uint64_t *keys, size_t count, uint64_t *spare,
+                         FaceNode *nodes) {
   if (!count) return NO_BOX;
   Box middles = NO_BOX;
   for (size_t i = 0; i < count; i++) {
@@ -136,13 +137,13 @@ static Box plant(const Box *boxes, uint64_t *keys, size_t count, uint64_t *spare
   sort_keys(keys, count, spare);
   size_t middle = count / 2, next = middle + 1;
   uint32_t face = (uint32_t)keys[middle];
-  Box halves = box_around(plant(boxes, keys, middle, spare, nodes),
-                          plant(boxes, keys + next, count - next, spare, nodes + next));
+  Box halves = box_around(build_subtree(boxes, keys, middle, spare, nodes),
+                          build_subtree(boxes, keys + next, count - next, spare, nodes + next));
   nodes[middle] = (FaceNode){face, box_around(halves, boxes[face])};
   return nodes[middle].box;
 }
 
-static bool plant_faces(Solid *solid) {
+static bool build_face_tree(Solid *solid) {
   size_t count = solid->faces.count;
   Box *boxes = calloc(count, sizeof *boxes);
   uint64_t *keys = calloc(2 * count, sizeof *keys);
@@ -151,7 +152,7 @@ static bool plant_faces(Solid *solid) {
     boxes[i] = box_of(solid, solid->faces.at[i].first, solid->faces.at[i].count);
     keys[i] = i;
   }
-  if (ok) plant(boxes, keys, count, keys + count, solid->tree.at);
+  if (ok) build_subtree(boxes, keys, count, keys + count, solid->tree.at);
   free(boxes);
   free(keys);
   return ok;
@@ -161,7 +162,7 @@ bool solid_finish(Solid *solid, Job *job) {
   if (!check_mesh(solid, job) || !fit_to_ball(solid, job)) return false;
   if (!weld(solid)) return fail_memory(job);
   for (size_t i = 0; i < solid->faces.count; i++) measure_face(solid, &solid->faces.at[i]);
-  if (!creases_find(solid) || !plant_faces(solid)) return fail_memory(job);
+  if (!creases_find(solid) || !build_face_tree(solid)) return fail_memory(job);
   return solid->edges.count >= 2 ||
          fail(job, "the mesh is degenerate: its faces have no area, or no edges that meet");
 }

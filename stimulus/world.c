@@ -66,8 +66,8 @@ bool world_adopt(World *world, FeatureMap pattern, const char *name, Job *job) {
     if (!list_push(&world->objects.features,
                    similarity_move((Similarity){1, 0, -spread.x, -spread.y}, pattern.at[i])))
       return fail_memory(job);
-  // n points in a disc of radius r have an RMS radius, about their own mean, of r sqrt((n - 1) /
-  // 2n).
+  // About their own mean, n points in a disc of radius r have an RMS radius of
+  // r sqrt((n - 1) / 2n).
   double radius = spread_radius(spread) * sqrt(2.0 * pattern.count / MAX(pattern.count - 1, 1));
   world->radius += (radius - world->radius) / (double)(scenes_count(&world->objects) + 1);
   return scenes_label(&world->objects, name, job) && scenes_finish(&world->objects, name, job);

@@ -144,6 +144,7 @@ static const Param params[] = {
     {0},
 };
 
+// Format 1 fixes the array's name.
 static const Saved saved[] = {
     {"index/gists", offsetof(WireFrames, histograms), KIND_UNSIGNED,
      "Each view's histogram of corners; empty unless the network attends to vertices.",

@@ -56,12 +56,13 @@ VECTORISED static void count_directions(const float *restrict samples, float *re
     bins[bin] += weights[i] - later;
     bins[bin + 1] += later;
   }
-  float round[BINS + 6];
+  float wrapped[BINS + 6];
   bins[0] += bins[BINS], bins[1] += bins[BINS + 1];
-  for (int i = 0; i < BINS + 6; i++) round[i] = bins[(i + BINS - 3) % BINS];
+  for (int i = 0; i < BINS + 6; i++) wrapped[i] = bins[(i + BINS - 3) % BINS];
 #pragma omp simd
   for (int i = 0; i < BINS + 2; i++)
-    counts[i] = round[i] + round[i + 4] + 3 * (round[i + 1] + round[i + 3]) + 4 * round[i + 2];
+    counts[i] =
+        wrapped[i] + wrapped[i + 4] + 3 * (wrapped[i + 1] + wrapped[i + 3]) + 4 * wrapped[i + 2];
 }
 
 typedef struct {
@@ -137,17 +138,22 @@ const Detector keypoint_detector = {
      .size = sizeof(KeypointKeys)},
     detect};
 
+typedef struct {
+  int64_t recruits;
+} AttentionKeys;
+
 typedef LIST(Group) Groups;
 
 // A scene that is neither an image nor a stored view has nothing for the tiles to see.
 static bool perceive(const void *own, void *scratch, Perceiving how, Percept *percept) {
+  const AttentionKeys *keys = own;
   Groups *groups = scratch;
   if (!percept->pyramid && !percept->given.codes) return true;
   percept->features = percept->given;
   percept->grouped = true;
   percept->group_count = (size_t)percept->given.count;
   if (how.learning && percept->given.count <= ((const KeypointKeys *)how.detector)->learned)
-    percept->group_count = MIN(percept->group_count, (size_t) * (const int64_t *)own);
+    percept->group_count = MIN(percept->group_count, (size_t)keys->recruits);
   for (size_t i = groups->count; i < percept->group_count; i++)
     if (!list_push(groups, (Group){1, {(uint16_t)i}, {(uint16_t)i}})) return false;
   percept->groups = groups->at;
@@ -157,7 +163,7 @@ static bool perceive(const void *own, void *scratch, Perceiving how, Percept *pe
 static void free_scratch(void *scratch) { free(((Groups *)scratch)->at); }
 
 static const Param attention_params[] = {
-    {"shifter.recruits", 0, PARAM_INTEGER, "200",
+    {KEY(shifter, AttentionKeys, recruits), PARAM_INTEGER, "200",
      "How many of a view's keypoints are attended in learning, and so recruit units. All those of "
      "a view that keeps more than `vision.learned` are.",
      1, MOST_FEATURES, .structural = true},
@@ -166,7 +172,7 @@ static const Param attention_params[] = {
 
 const FrontEnd keypoint_front_end = {
     {"keypoints", "Attends to one keypoint at a time, and routes the patch around it.",
-     PYRAMIDS | ZOOMS, KEYPOINTS, attention_params, .size = sizeof(int64_t),
+     PYRAMIDS | ZOOMS, KEYPOINTS, attention_params, .size = sizeof(AttentionKeys),
      .scratch_size = sizeof(Groups), .free_scratch = free_scratch},
     perceive,
     .lack = "no keypoint",
