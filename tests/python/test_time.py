@@ -50,6 +50,15 @@ def test_rates_are_over_the_trials_that_are_still_running():
     assert plot.raster(made, unit=7).lines[0].get_ydata().tolist() == [0, 0, 1, 1]
 
 
+def test_a_legend_says_when_curves_are_left_out():
+    trials = pd.DataFrame({"time": 30.0, "size": range(20)})
+    table = pd.DataFrame({"trial": range(20), "unit": 7, "time": 5.0})
+    made = dendex.Recording(trials, np.array([7]), np.zeros((20, 1)), {"spikes": table})
+    ax = plot.rates(made, "size")
+    assert len(ax.lines) == 14
+    assert ax.get_legend().get_title().get_text() == "size (the first 14)"
+
+
 def test_slopes_are_those_that_the_run_measured(search):
     run = search.cell(0)
     legend = [text.get_text() for text in plot.slopes(run).get_legend().get_texts()]

@@ -13,7 +13,7 @@ from dendex.plot import _style as style
 from dendex.results import Run
 
 _SHARES = ("accuracy", "top_k", "hits", "false_alarms", "found_")
-_MOST_CURVES, _MOST_LEVELS = 14, 40
+_MOST_LEVELS = 40
 
 
 def _pooled(table: pd.DataFrame, x: str, y: str) -> pd.DataFrame:
@@ -58,7 +58,7 @@ def _compare(ax: Axes, table: pd.DataFrame, x: str, y: str, by: Sequence[str]) -
     table = table[table[x].notna()]
     numeric = pd.api.types.is_numeric_dtype(table[x])
     every = list(table.groupby(list(by), sort=False, dropna=False)) if by else [((), table)]
-    groups, names = every[:_MOST_CURVES], list(table[x].unique())[:_MOST_LEVELS]
+    groups, names = every[: style.MOST_CURVES], list(table[x].unique())[:_MOST_LEVELS]
     marks = []
     for i, (_, rows) in enumerate(groups):
         pooled = _pooled(rows, x, y)

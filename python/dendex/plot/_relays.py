@@ -15,6 +15,7 @@ from dendex.reports import Answer, Explanation
 from dendex.scenes import Scenes, Source, as_scenes
 
 _CONTROLS = ("shift", "turn", "zoom")
+_NO_CHAINS = "a chain's corners are not on the feature map; see plot.branch"
 
 
 @dataclass(frozen=True)
@@ -122,7 +123,7 @@ def relays(
     fixation = won[0]["fixation"] if won else fixation or 0
     at = places(explanation["features"])
     if won and "vector" in won[0]:
-        raise ValueError("a chain's corners are not on the feature map; see plot.branch")
+        raise ValueError(_NO_CHAINS)
     standardized = "standardize: true" in net.inspect()["config"]
     if won and (standardized or ("recruited_by" in won[0] and won[0]["anchors"] < 2)):
         snapshots = _from_frame(won[0])[-(len(given or []) or 4) :]
@@ -133,7 +134,7 @@ def relays(
         if rows.empty:
             raise ValueError(f"fixation {fixation} sends nothing through the relays")
         if rows["feature"].max() >= len(at):
-            raise ValueError("a chain's corners are not on the feature map; see plot.branch")
+            raise ValueError(_NO_CHAINS)
         if standardized:
             raise ValueError("in a standardised figure, only the fixation that won can be followed")
         routed, snapshots = _probed(rows, at, 5 if given is None else len(given))

@@ -24,6 +24,7 @@ BLUSH = "#EBB48C"
 SHADES = "magma_r"
 # The palest shades would be lost on white paper.
 HEAT = ListedColormap(colormaps["inferno_r"](np.linspace(0.1, 0.9, 256)))
+MOST_CURVES = 14
 _COLOURS = (*PALETTE, INK)
 _MARKERS = "os^DvPX<>*h"
 

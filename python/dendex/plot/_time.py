@@ -14,7 +14,6 @@ from dendex.recording import Recording
 from dendex.results import Run
 
 _TIME = "time from onset (ms)"
-_MOST_CURVES = 14
 
 Groups = list[tuple[str, pd.DataFrame]]
 
@@ -23,7 +22,7 @@ def _groups(table: pd.DataFrame, by: str | Sequence[str] | None) -> Groups:
     columns = [by] if isinstance(by, str) else list(by or [])
     if not columns:
         return [("", table)]
-    grouped = list(table.groupby(columns, sort=False, dropna=False))[:_MOST_CURVES]
+    grouped = table.groupby(columns, sort=False, dropna=False)
     return [(", ".join(style.plain(level, 24) for level in key), rows) for key, rows in grouped]
 
 
@@ -32,8 +31,9 @@ def _name_curves(
 ) -> None:
     if by:
         title = ", ".join(map(style.measure_label, [by] if isinstance(by, str) else by))
+        title += f" (the first {len(marks)})" * (len(groups) > len(marks))
         beside = {"loc": "upper left", "bbox_to_anchor": (1, 1)} if len(groups) > 5 else {}
-        names = [name for name, _ in groups]
+        names = [name for name, _ in groups[: len(marks)]]
         style.legend(ax, marks, names, title=title, title_fontsize="small", **beside)
 
 
@@ -120,7 +120,7 @@ def rates(
     last_edges = edges[np.searchsorted(edges, ends, "right") - 1]
     table = table[table["unit"].isin(chosen) & (table["time"] < last_edges[table["trial"]])]
     groups, marks = _groups(recording.trials.reset_index(drop=True), by), []
-    for number, (_, trials) in enumerate(groups):
+    for number, (_, trials) in enumerate(groups[: style.MOST_CURVES]):
         counts = np.histogram(table.loc[table["trial"].isin(trials.index), "time"], edges)[0]
         lasting = (ends[trials.index, None] >= edges[1:]).sum(axis=0)
         seconds = np.where(lasting, lasting * max(len(chosen), 1) * width / 1000, np.nan)
@@ -183,7 +183,7 @@ def reaction_times(
     width = width or longest / 40
     edges = width * np.arange(longest // width + 2)
     groups, marks = _groups(trials, by), []
-    for number, (_, rows) in enumerate(groups):
+    for number, (_, rows) in enumerate(groups[: style.MOST_CURVES]):
         shares = np.histogram(rows["time"], edges)[0] / len(rows)
         marks.append(ax.stairs(shares, edges, linewidth=1.3, **_line(number)))
         ax.plot(rows["time"].median(), 0, "^", color=_line(number)["color"], clip_on=False)
