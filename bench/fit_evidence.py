@@ -118,8 +118,8 @@ def rungs_of(best: Floats) -> list[float]:
 
 
 def look_alike_tail(best: Floats) -> tuple[float, float]:
-    """The log odds that 8% of look-alikes exceed, and by how much they do on average."""
-    start = float(np.quantile(best, 0.92))
+    """The log odds that 4% of look-alikes exceed, and by how much they do on average."""
+    start = float(np.quantile(best, 0.96))
     return start, float(np.mean(best[best > start] - start))
 
 
@@ -142,7 +142,7 @@ def constants(matches: pd.DataFrame, kinds: pd.Series) -> str:
         lines.append(f"{{{offset:.2f}, {{{members}}}}},")
     lines += ["};", "// The evidence at which chance gives 1, 0.1, 0.01 and 0.001 matches."]
     lines += [f"static const double RUNGS[] = {{{', '.join(f'{rung:.2f}' for rung in rungs)}}};"]
-    lines += ["// Of look-alikes, 8% have greater odds than the start."]
+    lines += ["// Of look-alikes, 4% have greater odds than the start."]
     lines += [
         f"static const double LOOK_ALIKE_START = {start:.2f}, LOOK_ALIKE_SCALE = {scale:.2f};"
     ]

@@ -22,39 +22,42 @@ typedef struct {
 } Odds;
 
 static const Odds ODDS[] = {
-    {-26.55,
-     {.runs = 9.73,
-      .lines = 9.15,
-      .occlusions = 0.891,
-      .lead = 0.121,
-      .flatness = -20.6,
-      .residual = -9.65,
-      .coarseness = -1.54,
-      .nearness = -9.91,
-      .loose = -0.326,
-      .overshoots = -2.4,
-      .displaced = -0.867,
-      .crossed = -0.583,
-      .repeats = -0.208,
-      .lag = -0.504}},
-    {-8.73,
-     {.runs = 3.14,
-      .lines = 2.18,
-      .occlusions = 1.26,
-      .lead = 0.122,
-      .coarseness = -1.26,
-      .nearness = -1.42,
-      .lost = -6.9,
-      .lopsided = -11.2,
-      .overshoots = -4.62,
-      .displaced = -0.574,
-      .crossed = -0.661,
-      .lag = -0.61}},
+    {-39.90,
+     {.runs = 13.6,
+      .lines = 11.1,
+      .occlusions = 0.697,
+      .lead = 0.0619,
+      .flatness = -15,
+      .residual = -10.1,
+      .coarseness = -0.402,
+      .nearness = -15.2,
+      .lost = -0.949,
+      .loose = -0.084,
+      .overshoots = -1.5,
+      .displaced = -0.755,
+      .crossed = -0.23,
+      .repeats = -0.279,
+      .lag = -0.335}},
+    {-8.88,
+     {.runs = 3.18,
+      .lines = 3.26,
+      .occlusions = 0.766,
+      .lead = 0.127,
+      .residual = -2.08,
+      .coarseness = -1.21,
+      .nearness = -3.53,
+      .lost = -5.87,
+      .lopsided = -10.7,
+      .loose = -0.193,
+      .overshoots = -3.77,
+      .displaced = -0.436,
+      .crossed = -0.377,
+      .lag = -0.626}},
 };
 // The evidence at which chance gives 1, 0.1, 0.01 and 0.001 matches.
-static const double RUNGS[] = {-18, -7.30, -3.45, -1.95};
-// Of look-alikes, 8% have greater odds than the start.
-static const double LOOK_ALIKE_START = -99.00, LOOK_ALIKE_SCALE = 98.97;
+static const double RUNGS[] = {-14.16, -7.16, -3.22, -1.19};
+// Of look-alikes, 4% have greater odds than the start.
+static const double LOOK_ALIKE_START = -0.66, LOOK_ALIKE_SCALE = 1.43;
 
 #define ADD_CUE(name) sum += odds->weights.name * cues->name;
 
@@ -77,8 +80,8 @@ static double log_chance_matches(double evidence) {
 }
 
 double evidence_log_false_alarms(const Cues *cues, size_t solids) {
-  const double look_alikes = 0.125;  // in an image; this is assumed
+  const double look_alikes = 0.25;  // in an image; this is assumed
   double excess = log_odds(&ODDS[1], cues) - LOOK_ALIKE_START;
   return fmax(log((double)solids) + log_chance_matches(evidence_of(cues)),
-              log(look_alikes) + fmin(log(0.08) - excess / LOOK_ALIKE_SCALE, 0));
+              log(look_alikes) + fmin(log(0.04) - excess / LOOK_ALIKE_SCALE, 0));
 }
