@@ -8,6 +8,7 @@ pictures/backgrounds.zip.
 
 import argparse
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 
 import dendex
@@ -41,25 +42,43 @@ def errors_of(trial: Trial, poses: Floats, renumberings: list[list[int]]) -> Flo
     return np.asarray(np.divide(apart, allowed))
 
 
+def network(names: Iterable[str], folder: Path) -> dendex.Network:
+    """It detects nothing, so no search stops early."""
+    net = dendex.Network(dendex.example("photographs"), verify={"false_alarms": 0})
+    return net.expose([SOLIDS[name].write(folder / f"{name}.obj") for name in names])
+
+
+def weighed(net: dendex.Network, trial: Trial) -> pd.DataFrame:
+    return net.record(trial.image, "projections", search=True, camera=trial.camera)["projections"]
+
+
 def gather(trials: list[Trial], folder: Path) -> pd.DataFrame:
-    """Every match that is weighed. Nothing is detected, so no search stops early."""
+    """Every match that is weighed, when each solid is learned alone."""
     matches = []
     for name, mesh in SOLIDS.items():
-        net = dendex.Network(dendex.example("photographs"), verify={"false_alarms": 0})
-        net.expose(mesh.write(folder / f"{name}.obj"))
-        renumberings = tabletop.symmetries(mesh.points)
+        net, renumberings = network([name], folder), tabletop.symmetries(mesh.points)
         for number, trial in enumerate(trials):
             if trial.sought == name:
-                recording = net.record(trial.image, "projections", search=True, camera=trial.camera)
-                own = recording["projections"]
+                own = weighed(net, trial)
                 errors = errors_of(trial, own[POSE].to_numpy(copy=True), renumberings)
                 matches.append(own[CUES].assign(trial=number, kind=trial.kind, error=errors))
     return pd.concat(matches, ignore_index=True)
 
 
+def gather_together(trials: list[Trial], folder: Path) -> list[pd.DataFrame]:
+    """Those of each image that has no solid, when all the solids are learned."""
+    net = network(SOLIDS, folder)
+    by_image = {trial.image: trial for trial in trials if trial.kind in NO_SOLID}
+    return [weighed(net, trial)[CUES] for trial in by_image.values()]
+
+
 def odds_of(weights: Floats, matches: pd.DataFrame) -> Floats:
     """The log odds against clutter, and against a look-alike."""
     return np.asarray(matches[CUES].to_numpy() @ weights[:, :-1].T + weights[:, -1])
+
+
+def evidence_of(weights: Floats, matches: pd.DataFrame) -> Floats:
+    return np.asarray(-logsumexp(-odds_of(weights, matches), axis=1))
 
 
 def fit(matches: pd.DataFrame) -> Floats:
@@ -117,23 +136,31 @@ def rungs_of(best: Floats) -> list[float]:
     return [*rungs, rungs[-1] + np.log(10) * np.mean(best[best > rungs[-1]] - rungs[-1])]
 
 
+def growth_of(best: Floats, rungs: list[float]) -> float:
+    """The power of the number of solids at which, with all learned, 1% of images give a match."""
+    decades = (np.quantile(best, 0.99) - rungs[2]) / (rungs[3] - rungs[2])
+    return float(decades / np.log10(len(SOLIDS)))
+
+
 def look_alike_tail(best: Floats) -> tuple[float, float]:
     """The log odds that 4% of look-alikes exceed, and by how much they do on average."""
     start = float(np.quantile(best, 0.96))
     return start, float(np.mean(best[best > start] - start))
 
 
-def constants(matches: pd.DataFrame, kinds: pd.Series) -> str:
+def constants(matches: pd.DataFrame, kinds: pd.Series, together: list[pd.DataFrame]) -> str:
     """`kinds` has each trial's kind, by its number."""
     weights = fit(matches)
-    odds = odds_of(weights, matches)
-    evidence = -logsumexp(-odds, axis=1)
+    odds, evidence = odds_of(weights, matches), evidence_of(weights, matches)
 
     def best_of(values: Floats, among: list[str]) -> Floats:
         best = pd.Series(values).groupby(matches["trial"].to_numpy()).max()
         return best.reindex(kinds.index[kinds.isin(among)], fill_value=-np.inf).to_numpy().clip(-99)
 
     rungs = rungs_of(best_of(evidence, NO_SOLID))
+    growth = growth_of(
+        np.array([evidence_of(weights, e).max(initial=-99) for e in together]), rungs
+    )
     unlike_clutter = np.where(evidence > rungs[2], odds[:, 1], -np.inf)
     start, scale = look_alike_tail(best_of(unlike_clutter, LOOK_ALIKES))
     lines = ["static const Odds ODDS[] = {"]
@@ -142,6 +169,8 @@ def constants(matches: pd.DataFrame, kinds: pd.Series) -> str:
         lines.append(f"{{{offset:.2f}, {{{members}}}}},")
     lines += ["};", "// The evidence at which chance gives 1, 0.1, 0.01 and 0.001 matches."]
     lines += [f"static const double RUNGS[] = {{{', '.join(f'{rung:.2f}' for rung in rungs)}}};"]
+    lines += ["// Those matches grow as this power of the number of solids."]
+    lines += [f"static const double GROWTH = {growth:.2f};"]
     lines += ["// Of look-alikes, 4% have greater odds than the start."]
     lines += [
         f"static const double LOOK_ALIKE_START = {start:.2f}, LOOK_ALIKE_SCALE = {scale:.2f};"
@@ -160,7 +189,8 @@ def main() -> None:
         trials = [
             each for seed in range(options.scenes) for each in trials_of(studio, seed, folder)
         ]
-        print(constants(gather(trials, folder), pd.Series([each.kind for each in trials])))
+        kinds = pd.Series([each.kind for each in trials])
+        print(constants(gather(trials, folder), kinds, gather_together(trials, folder)))
 
 
 if __name__ == "__main__":

@@ -5,11 +5,11 @@
 //
 //   -log(exp(-a) + exp(-b))
 //
-// Each learned solid has its own chances of a match with clutter. A look-alike is one thing in the
-// image, however many solids are learned. The false alarms are those of the likelier mistake.
+// Each learned solid adds chances of a match with clutter, though fewer than the first, since the
+// same clutter suits several. A look-alike is one thing in the image, however many solids are
+// learned. The false alarms are those of the likelier mistake.
 //
-// bench/fit_evidence.py fits the weights, and measures the tails of both. It prints constants in
-// the form below. docs/photographs.md says where the present ones came from.
+// bench/fit_evidence.py fits the weights, measures the tails, and prints the constants below.
 #include "verify/evidence.h"
 
 #include <math.h>
@@ -56,6 +56,8 @@ static const Odds ODDS[] = {
 };
 // The evidence at which chance gives 1, 0.1, 0.01 and 0.001 matches.
 static const double RUNGS[] = {-14.16, -7.16, -3.22, -1.19};
+// Those matches grow as this power of the number of solids.
+static const double GROWTH = 0.69;
 // Of look-alikes, 4% have greater odds than the start.
 static const double LOOK_ALIKE_START = -0.66, LOOK_ALIKE_SCALE = 1.43;
 
@@ -82,6 +84,6 @@ static double log_chance_matches(double evidence) {
 double evidence_log_false_alarms(const Cues *cues, size_t solids) {
   const double look_alikes = 0.25;  // in an image; this is assumed
   double excess = log_odds(&ODDS[1], cues) - LOOK_ALIKE_START;
-  return fmax(log((double)solids) + log_chance_matches(evidence_of(cues)),
+  return fmax(GROWTH * log((double)solids) + log_chance_matches(evidence_of(cues)),
               log(look_alikes) + fmin(log(0.04) - excess / LOOK_ALIKE_SCALE, 0));
 }

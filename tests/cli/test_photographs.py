@@ -51,27 +51,9 @@ def test_the_cube_is_found_in_its_video_either_way_up(cube, tmp_path):
     assert cube.right_upside_down(finder, tmp_path) >= 212
 
 
-class UnmetTargetError(Exception):
-    pass
-
-
-def unmet(reason):
-    """A target that is not yet reached. Reaching it fails the test, so that the mark is removed.
-    So does a plain assertion, which in such a test only guards against getting worse."""
-    return pytest.mark.xfail(reason=reason, raises=UnmetTargetError, strict=True)
-
-
-def target(reached):
-    if not reached:
-        raise UnmetTargetError
-
-
-@unmet("eleven solids need more evidence than one, which the faintest frames lack")
 def test_the_cube_is_found_as_often_among_ten_other_solids(cube, tmp_path):
     finder = bench.Finder(DENDEX, tmp_path, [cube.mesh, *bench.write_company(tmp_path)])
-    right = cube.right(finder)
-    assert right >= 205, "it has got worse"
-    target(right >= 212 and cube.right_upside_down(finder, tmp_path) >= 212)
+    assert cube.right(finder) >= 212
 
 
 @pytest.mark.parametrize("factor", [0.6, 3])
@@ -88,11 +70,8 @@ def test_a_tower_that_is_a_quarter_taller_is_no_cube(cube, tmp_path):
     assert cube.on_the_tower(bench.Finder(DENDEX, tmp_path, [cube.mesh]))[0] <= 2
 
 
-@unmet("it is detected in a few frames of 22")
 def test_three_cubes_in_an_ell_are_not_seen_in_one(cube, tmp_path):
-    seen = bench.corner_in_frames(DENDEX, tmp_path, cube.frames[::10])
-    assert seen <= 3, "it has got worse"
-    target(seen == 0)
+    assert bench.corner_in_frames(DENDEX, tmp_path, cube.frames[::10]) == 0
 
 
 def test_a_clear_match_is_as_sure_among_more_solids_and_false_alarms_set_the_verdict(net, pose):
@@ -111,10 +90,7 @@ def test_other_photographs_have_no_cube(cube, tmp_path):
     assert detected(rows) <= 0.01
 
 
-@pytest.mark.parametrize(
-    ("draw", "count"),
-    [pytest.param(tabletop.square, 100, marks=unmet("one passes")), (tabletop.chessboard, 20)],
-)
+@pytest.mark.parametrize(("draw", "count"), [(tabletop.square, 100), (tabletop.chessboard, 20)])
 def test_a_lone_square_or_a_chessboard_is_no_cube(draw, count, tmp_path):
     mesh = tabletop.blocks([(0, 0, 0)]).write(tmp_path / "cube.obj")
     paths = [tmp_path / f"{seed}.pgm" for seed in range(count)]
@@ -122,19 +98,15 @@ def test_a_lone_square_or_a_chessboard_is_no_cube(draw, count, tmp_path):
         draw(seed).save(path)
     rows = bench.Finder(DENDEX, tmp_path, [mesh]).search(paths)
     assert "cube" in {row["object"] for row in rows}
-    assert detected(rows) <= 0.01, "it has got worse"
-    target(detected(rows) == 0)
+    assert detected(rows) == 0
 
 
-@unmet("it is detected in 3 images of 30")
 def test_upright_rectangles_are_no_wedge_seen_squarely(tmp_path):
     paths = [tmp_path / f"{seed}.pgm" for seed in range(30)]
     for seed, path in enumerate(paths):
         tabletop.rectangles(seed).save(path)
     wedge = tabletop.prism([(0, 0), (2, 0), (0, 1.2)], 1).write(tmp_path / "wedge.obj")
-    share = detected(bench.Finder(DENDEX, tmp_path, [wedge]).search(paths))
-    assert share <= 0.1, "it has got worse"
-    target(share == 0)
+    assert detected(bench.Finder(DENDEX, tmp_path, [wedge]).search(paths)) == 0
 
 
 def test_a_concave_solid_is_found_in_clutter_with_a_quarter_hidden(tmp_path):
