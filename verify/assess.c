@@ -151,10 +151,12 @@ static float lopsidedness(const Support *support, const Trail *trails) {
                          : 0;
 }
 
-static bool are_parallel(const EdgeSupport *a, const EdgeSupport *b) {
-  const float sine = 0.07f;
+// How much the edgels of a line along one edge would count for the other. It is 1 if they are
+// parallel.
+static float alignment(const EdgeSupport *a, const EdgeSupport *b) {
   Crossing one = a->stroke.start, other = b->stroke.start;
-  return fabsf(one.normal_x * other.normal_y - one.normal_y * other.normal_x) < sine;
+  float sine = one.normal_x * other.normal_y - one.normal_y * other.normal_x;
+  return expf(-squared(sine / SINE_SPREAD, 0) / 2);
 }
 
 // The runs that are left once the image's two fullest directions are set aside. Seen squarely from
@@ -169,11 +171,11 @@ static double runs_in_third_direction(const Support *support) {
     for (int i = 0; i < support->count; i++) {
       float along = 0;
       for (int j = 0; j < support->count; j++)
-        if (are_parallel(&support->edges[i], &support->edges[j])) along += left[j];
+        along += left[j] * alignment(&support->edges[i], &support->edges[j]);
       if (along > most) most = along, fullest = i;
     }
     for (int j = 0; j < support->count; j++)
-      if (are_parallel(&support->edges[fullest], &support->edges[j])) left[j] = 0;
+      left[j] *= 1 - alignment(&support->edges[fullest], &support->edges[j]);
   }
   for (int i = 0; i < support->count; i++) sum += left[i];
   return sum;

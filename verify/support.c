@@ -11,8 +11,6 @@
 enum { PIXELS_PER_SAMPLE = 2, MOST_SAMPLES = 40, USUAL_FLIPS = 4 };
 
 static const float MOST_FROM_RUNS = 7;  // of one edge
-// The deviations of an edgel's offset and of its angle's sine.
-static const float OFFSET_SPREAD = 0.6f, SINE_SPREAD = 0.15f;
 // A thin line has an edge on each side, about this far apart at most.
 static const float SAME_LINE = 4;
 

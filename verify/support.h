@@ -28,6 +28,8 @@ typedef struct {
 
 // How far off an edgel may lie, in pixels.
 static const float ON_EDGE = 1.5f;
+// The deviations of an edgel's offset and of its angle's sine.
+static const float OFFSET_SPREAD = 0.6f, SINE_SPREAD = 0.15f;
 
 static ALWAYS_INLINE const Edgel *edgel_on(const EdgeMap *edges, Crossing at) {
   return edges_across(edges, at, ON_EDGE, ALONG_COSINE);
