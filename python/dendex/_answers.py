@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from dendex._frames import frame_of
-from dendex._library import Pointer, copy_of, from_c, lib, pointer_to
+from dendex._library import Pointer, copy_of, ffi, from_c, lib, pointer_to
 
 
 def _object_names(net: Pointer, numbers: Any) -> Any:
@@ -18,11 +18,13 @@ def _object_names(net: Pointer, numbers: Any) -> Any:
 
 
 def _viewpoints(net: Pointer, views: Any) -> dict[str, Any]:
+    if not lib.dendex_net_viewpoints(net, ffi.NULL, 0, ffi.NULL):
+        return {}
     degrees = np.empty((len(views), 2))
-    solids = lib.dendex_net_viewpoints(
-        net, pointer_to(views, "int64_t"), len(views), pointer_to(degrees, "double")
+    lib.dendex_net_viewpoints(
+        net, pointer_to(views.copy(), "int64_t"), len(views), pointer_to(degrees, "double")
     )
-    return {"azimuth": degrees[:, 0], "elevation": degrees[:, 1]} if solids else {}
+    return {"azimuth": degrees[:, 0], "elevation": degrees[:, 1]}
 
 
 def _homographies(answers: Pointer) -> dict[str, Any]:
@@ -35,10 +37,12 @@ def _homographies(answers: Pointer) -> dict[str, Any]:
 def answers_frame(answers: Pointer, net: Pointer, scene_names: list[str]) -> pd.DataFrame:
     rows = copy_of(answers.answers, answers.count)
     pairs = copy_of(answers.pairs, answers.pair_count).view(np.int32).reshape(-1, 2)
-    matched = rows["pair_count"] > 0
     pose = copy_of(answers.stances, answers.count) if answers.stances else rows["pose"]
-    views = np.where(matched, rows["view"], -1)
-    spans = zip(rows["first_pair"].tolist(), rows["pair_count"].tolist(), strict=True)
+    views, pair_counts = rows["view"], rows["pair_count"].tolist()
+    if 0 in pair_counts:
+        unmatched = rows["pair_count"] == 0
+        pose[unmatched], views[unmatched] = np.nan, -1
+    spans = zip(rows["first_pair"].tolist(), pair_counts, strict=True)
     return frame_of(
         {
             "scene": np.array(scene_names, object)[rows["scene"]],
@@ -46,7 +50,7 @@ def answers_frame(answers: Pointer, net: Pointer, scene_names: list[str]) -> pd.
             "object": _object_names(net, rows["object"]),
             "score": rows["score"],
             "detected": rows["detected"],
-            **{name: np.where(matched, pose[name], np.nan) for name in pose.dtype.names or ()},
+            **{name: pose[name] for name in pose.dtype.names or ()},
             "view": views,
             "pairs": np.fromiter((pairs[at : at + n] for at, n in spans), object, len(rows)),
             "fixations": rows["fixations"],

@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import Any, Self, TypeGuard
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,7 @@ from dendex._library import Pointer, Strings, copy_of, dtype_of, ffi, from_c, li
 FEATURE = dtype_of("DendexFeature")
 _DEFAULTS = {"angle": np.nan, "length": 0.0, "strength": 1.0}
 _BLANK = np.array([tuple(_DEFAULTS.get(name, 0) for name in FEATURE.names or ())], FEATURE)
+_WIDTHS = {(2,), (3,)}  # of a row: x, y and perhaps angle
 _IMAGE_HINT = "If these are images, pass dendex.Scenes.from_images(...) of them."
 
 
@@ -158,7 +159,14 @@ def _by_columns(frame: pd.DataFrame) -> pd.DataFrame:
     return frame[[name for name in ("x", "y", "angle") if name in frame]]
 
 
+def _is_plain(array: object) -> TypeGuard[NDArray[Any]]:
+    """Whether it is real numbers with no mask, and so needs no converting."""
+    return type(array) is np.ndarray and array.dtype.kind in "fiu"
+
+
 def _real(array: ArrayLike) -> NDArray[Any]:
+    if _is_plain(array):
+        return array
     xp: Any = np.ma if np.ma.is_masked(array) else np
     values: NDArray[Any] = xp.asarray(
         _by_columns(array) if isinstance(array, pd.DataFrame) else array
@@ -168,7 +176,7 @@ def _real(array: ArrayLike) -> NDArray[Any]:
 
 def _unmasked(scene: NDArray[Any]) -> NDArray[Any]:
     """A feature with a masked x or y is left out, and one with a masked angle has none."""
-    if scene.ndim != 2 or not np.ma.is_masked(scene):
+    if _is_plain(scene) or scene.ndim != 2 or not np.ma.is_masked(scene):
         return scene
     kept = scene[~np.ma.getmaskarray(scene)[:, :2].any(axis=1)]
     return np.asarray(np.ma.filled(kept.astype(float), np.nan))
@@ -197,6 +205,8 @@ def _list_scenes(arrays: Any) -> Sequence[NDArray[Any]] | NDArray[Any]:
 
 def batch_of_arrays(arrays: Any, names: list[str] | None = None) -> Batch:
     """One scene's rows of x, y and perhaps angle, or many such scenes."""
+    if _is_plain(arrays) and arrays.shape[1:] in _WIDTHS:
+        return _unlabelled(_features_of(arrays), np.array([0, len(arrays)], np.int64), names)
     scenes = _list_scenes(arrays)
     if isinstance(scenes, list) or np.ma.is_masked(scenes):
         scenes = [_unmasked(scene) for scene in scenes]
@@ -206,7 +216,7 @@ def batch_of_arrays(arrays: Any, names: list[str] | None = None) -> Batch:
         shapes = {scene.shape for scene in scenes if scene.size}
         counts = np.array([len(scene) if scene.size else 0 for scene in scenes], np.int64)
     widths = {shape[1:] for shape in shapes} or {(2,)}
-    if widths not in ({(2,)}, {(3,)}):
+    if len(widths) > 1 or not widths <= _WIDTHS:
         raise ValueError(
             "every scene needs a row for each feature, all of (x, y) or all of (x, y, angle); "
             f"these have the shapes {sorted(shapes)[:5]}. {_IMAGE_HINT}"
@@ -216,22 +226,27 @@ def batch_of_arrays(arrays: Any, names: list[str] | None = None) -> Batch:
         rows = scenes.reshape(-1, width)
     else:
         rows = np.concatenate([np.zeros((0, width)), *(scene for scene in scenes if scene.size)])
+    return _unlabelled(_features_of(rows), _starts(counts), names)
+
+
+def _features_of(rows: NDArray[Any]) -> NDArray[Any]:
     features = _blank_features(len(rows))
-    for name, column in zip(("x", "y", "angle"), rows.T, strict=False):
-        features[name] = column
-    return _unlabelled(features, counts, names)
+    for column, name in enumerate(("x", "y", "angle")[: rows.shape[1]]):
+        features[name] = rows[:, column]
+    return features
 
 
-def _unlabelled(features: NDArray[Any], counts: NDArray[Any], names: list[str] | None) -> Batch:
-    names = [str(i) for i in range(len(counts))] if names is None else names
-    if len(names) != len(counts):
-        raise ValueError(f"there are {len(counts)} scenes, but names for {len(names)}")
-    return Batch(features, _starts(counts), names, [], np.zeros(len(counts) + 1, np.int64), False)
+def _unlabelled(features: NDArray[Any], starts: NDArray[Any], names: list[str] | None) -> Batch:
+    count = len(starts) - 1
+    names = list(map(str, range(count))) if names is None else names
+    if len(names) != count:
+        raise ValueError(f"there are {count} scenes, but names for {len(names)}")
+    return Batch(features, starts, names, [], np.zeros(count + 1, np.int64), False)
 
 
 def batch_of_images(images: Iterable[ArrayLike], names: list[str] | None = None) -> Batch:
     pictures: list[Picture] = [as_samples(image) for image in images]
-    batch = _unlabelled(_blank_features(0), np.zeros(len(pictures), np.int64), names)
+    batch = _unlabelled(_blank_features(0), np.zeros(len(pictures) + 1, np.int64), names)
     return replace(batch, pictures=pictures)
 
 

@@ -1,6 +1,7 @@
 """Makes data frames quickly. Pandas' constructor takes longer than recognising a scene."""
 
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -13,9 +14,18 @@ except ImportError:  # before pandas 3
     create_dataframe_from_blocks = None
 
 
+Places = NDArray[np.intp]
+
+_TEXT_TYPES = ({str}, {str, type(None)})
+
+
 @cache
-def _text_dtype() -> Any:
-    return pd.Series(["text"]).dtype
+def _text_maker() -> Callable[[NDArray[Any]], Any] | None:
+    """None if pandas keeps text as objects."""
+    text: Any = pd.Series(["text"]).dtype
+    if not isinstance(text, pd.StringDtype):
+        return None
+    return partial(text.construct_array_type()._from_sequence, dtype=text, copy=True)
 
 
 @cache
@@ -23,21 +33,29 @@ def _heading(names: tuple[str, ...]) -> "pd.Index[str]":
     return pd.Index(names)
 
 
+@cache
+def _groups(dtypes: tuple[np.dtype[Any], ...]) -> list[tuple[list[int], Places]]:
+    """The columns that share each block. One of objects may hold text, and so stands alone."""
+    groups: dict[object, list[int]] = {}
+    for place, dtype in enumerate(dtypes):
+        groups.setdefault(place if dtype.hasobject else dtype.str, []).append(place)
+    return [(group, np.array(group, np.intp)) for group in groups.values()]
+
+
+def _block(arrays: list[NDArray[Any]]) -> Any:
+    is_text = arrays[0].dtype.hasobject and set(map(type, arrays[0].tolist())) in _TEXT_TYPES
+    return make(arrays[0]) if is_text and (make := _text_maker()) else np.array(arrays)
+
+
 def frame_of(columns: dict[str, NDArray[Any]]) -> pd.DataFrame:
     """The same as `pd.DataFrame(columns)`, for arrays of one length."""
     if create_dataframe_from_blocks is None:
         return pd.DataFrame(columns)
     arrays = list(columns.values())
-    places: dict[np.dtype[Any], list[int]] = {}
-    blocks: list[tuple[Any, NDArray[np.intp]]] = []
-    for place, array in enumerate(arrays):
-        if array.dtype == object and pd.api.types.infer_dtype(array) == "string":
-            text = _text_dtype()
-            if isinstance(text, pd.StringDtype):
-                blocks.append((pd.array(array, text), np.array([place])))
-                continue
-        places.setdefault(array.dtype, []).append(place)
-    blocks += [(np.array([arrays[at] for at in own]), np.array(own)) for own in places.values()]
+    blocks = [
+        (_block([arrays[at] for at in group]), places.copy())
+        for group, places in _groups(tuple([array.dtype for array in arrays]))
+    ]
     rows = pd.RangeIndex.from_range(range(len(arrays[0])))
     frame: pd.DataFrame = create_dataframe_from_blocks(
         blocks, rows, _heading(tuple(columns)).view()

@@ -60,39 +60,55 @@ def _depth_of_user() -> int:
     return 1 + len(list(takewhile(lambda name: name.startswith("dendex."), modules)))
 
 
+class _Job:
+    """The library's job with its callbacks, and what they have heard during a call."""
+
+    def __init__(self) -> None:
+        raised: list[BaseException] = []
+        notices: list[str] = []
+
+        # Python runs its signal handlers on entering this, so KeyboardInterrupt is raised here.
+        def on_progress(_user: Pointer, task: Pointer, done: int, total: int) -> bool:
+            if (progress := _options.get()[1]) is not None:
+                progress(from_c(task), done, total)
+            return not raised
+
+        def on_notice(_user: Pointer, text: Pointer) -> None:
+            notices.append(from_c(text))
+
+        def keep(_kind: object, exception: BaseException, _traceback: object) -> None:
+            raised.append(exception)
+
+        self.raised, self.notices = raised, notices
+        self.pointer = job = ffi.new("DendexJob *")
+        job.progress, job.notice = self._callbacks = (
+            ffi.callback(ffi.typeof(job.progress), on_progress, error=False, onerror=keep),
+            ffi.callback(ffi.typeof(job.notice), on_notice, onerror=keep),
+        )
+
+
+# Callbacks are slow to make, so a job that has heard nothing is used again.
+_idle_jobs: list[_Job] = []
+
+
 def call(function: Any, *arguments: object, free: Any = None, quiet: bool = False) -> Pointer:
     """Calls a function whose last argument is a job. `free` disposes of the pointer it returns."""
-    threads, progress = _options.get()
-    raised: list[BaseException] = []
-    notices: list[str] = []
-
-    # Python runs its signal handlers on entering this, so KeyboardInterrupt is raised here.
-    def on_progress(_user: Pointer, task: Pointer, done: int, total: int) -> bool:
-        if progress is not None:
-            progress(from_c(task), done, total)
-        return not raised
-
-    def on_notice(_user: Pointer, text: Pointer) -> None:
-        notices.append(from_c(text))
-
-    def keep(_kind: object, exception: BaseException, _traceback: object) -> None:
-        raised.append(exception)
-
-    job = ffi.new("DendexJob *", {"threads": threads})
-    callbacks = (
-        ffi.callback(ffi.typeof(job.progress), on_progress, error=False, onerror=keep),
-        ffi.callback(ffi.typeof(job.notice), on_notice, onerror=keep),
-    )
-    job.progress, job.notice = callbacks
-    result = function(*arguments, job)
+    try:
+        job = _idle_jobs.pop()
+    except IndexError:
+        job = _Job()
+    job.pointer.threads = _options.get()[0]
+    result = function(*arguments, job.pointer)
     if result and free is not None:
         result = ffi.gc(result, free)
-    if raised:
-        raise raised[0]
-    for notice in [] if quiet else notices:
+    if job.raised:
+        raise job.raised[0]
+    for notice in () if quiet else job.notices:
         warnings.warn(notice, DendexWarning, stacklevel=_depth_of_user())
     if result < 0 if type(result) is int else not result:
-        raise DendexError(from_c(job.error))
+        raise DendexError(from_c(job.pointer.error))
+    if not job.notices:
+        _idle_jobs.append(job)
     return result
 
 

@@ -63,13 +63,16 @@ class Strings:
     """An array of C strings, made in one piece because a batch may have a million."""
 
     def __init__(self, strings: Sequence[str]) -> None:
+        if not strings:
+            self.pointer = ffi.NULL
+            return
         if len(strings) < 8 and "\0" not in "".join(strings):
             self._few = [ffi.new("char[]", string.encode()) for string in strings]
             self.pointer = ffi.new("char *[]", self._few)
             return
         self._bytes = np.frombuffer("\0".join([*strings, ""]).encode(), np.uint8)
         ends = np.flatnonzero(self._bytes == 0)
-        if strings and len(ends) != len(strings):
+        if len(ends) != len(strings):
             raise ValueError("a name holds a null character")
         starts = np.concatenate([[0], ends + 1]) + self._bytes.ctypes.data
         self.pointer = pointer_to(starts.astype(np.uintp), "char *")

@@ -82,8 +82,11 @@ class Network:
 
     @contextmanager
     def _held(self, *, writing: bool = False) -> Iterator[Pointer]:
-        with self._guard.hold(writing=writing):
+        holder = self._guard.acquire(writing)
+        try:
             yield self._handle
+        finally:
+            self._guard.release(holder)
 
     def _change(self, function: Any, *arguments: object) -> Self:
         with self._held(writing=True) as net:

@@ -106,9 +106,11 @@ def _with_index(frame: pd.DataFrame) -> pd.DataFrame:
 def _convert(source: Any) -> Batch | Pointer:
     if isinstance(source, Scenes):
         return source._handle
-    if isinstance(source, Batch | ffi.CData):
+    if isinstance(source, (Batch, ffi.CData)):
         return source
-    if isinstance(source, np.ndarray) and source.dtype.names:
+    if isinstance(source, np.ndarray):
+        if not source.dtype.names:
+            return batch_of_arrays(source)
         source = pd.DataFrame(source)
     if isinstance(source, pd.DataFrame):
         source = _with_index(source)
