@@ -2,7 +2,7 @@
 
 // The branches that hold the anchors alone. A pair's two must agree on its length.
 static void find_roots(Branches *branches) {
-  const Responses *responses = &branches->responses;
+  const Responses *responses = &branches->room->responses;
   const int *starts = responses->starts;
   int anchors = branches->state.shifted->anchors;
   Branch *root = branches->kept;
@@ -22,11 +22,12 @@ static void find_roots(Branches *branches) {
 static bool start_next_tiling(Branches *branches) {
   const Dendrites *dendrites = branches->state.dendrites;
   if (++branches->tiling >= tiling_count(&dendrites->params)) return false;
-  tiles_respond(&branches->tilings[branches->tiling], branches->state.shifted,
-                &branches->responses);
+  Tiling tiling = branches->tilings[branches->tiling];
+  if (branches->state.nearest_only) tiling = tiling_narrowed(tiling);
+  tiles_respond(&tiling, branches->state.shifted, &branches->room->responses);
   if (RARELY(branches->state.tile_trace || dendrites->tiles.count || dendrites->params.noise > 0))
     tiles_disturb(dendrites, branches->tiling, branches->state.shifted, branches->state.trial,
-                  &branches->responses, branches->state.tile_trace);
+                  &branches->room->responses, branches->state.tile_trace);
   find_roots(branches);
   return true;
 }
@@ -35,12 +36,12 @@ static bool start_next_tiling(Branches *branches) {
 // enough after its own to grow to the useful size.
 static ALWAYS_INLINE int end_of_useful(const Branches *branches) {
   int wanted = MAX(branches->state.useful_size - branches->size, 0);
-  return branches->responses.starts[MAX(branches->state.shifted->count - wanted, 0)];
+  return branches->room->responses.starts[MAX(branches->state.shifted->count - wanted, 0)];
 }
 
 // A round whose size has no pool keeps every child that is active enough to matter.
 static ALWAYS_INLINE void keep_all_children(Branches *branches) {
-  const Responses *responses = &branches->responses;
+  const Responses *responses = &branches->room->responses;
   const ShiftedMap *shifted = branches->state.shifted;
   int end = end_of_useful(branches);
   float faintest = branches->state.log_faintest;
@@ -63,7 +64,7 @@ enum { STEP = LANES / 2 };
 // Hashes every child of the kept branches, a vector at a time. The wiring settles each batch.
 static ALWAYS_INLINE void hash_children(Branches *restrict branches, const Connection *connection,
                                         Hash hash, int shift) {
-  const Responses *responses = &branches->responses;
+  const Responses *responses = &branches->room->responses;
   const Branch *kept = branches->kept;
   int end = end_of_useful(branches);
   size_t count = 0, parents = branches->kept_count;
@@ -121,22 +122,22 @@ static void fire_roots(Branches *branches, const Connection *connection) {
 
 static bool open_branches(Branches *branches) {
   DendriteState *state = &branches->state;
-  branches->rounds = malloc(2 * sizeof *branches->rounds);
-  state->failed |= !branches->rounds;
-  if (!branches->rounds) return false;
-  branches->kept = branches->rounds[0];
+  branches->room = malloc(sizeof *branches->room);
+  state->failed |= !branches->room;
+  if (!branches->room) return false;
+  branches->kept = branches->room->rounds[0];
   branches->kept_count = 0;
-  branches->children = branches->rounds[1];
+  branches->children = branches->room->rounds[1];
   for (int tiling = 0; tiling < tiling_count(&state->dendrites->params); tiling++)
     branches->tilings[tiling] = tiling_of(state->dendrites, tiling, state->mode == FIRE_LEARNING);
   return true;
 }
 
-void branches_free(void *branches) { free(((Branches *)branches)->rounds); }
+void branches_free(void *branches) { free(((Branches *)branches)->room); }
 
 bool branches_fire(Branches *branches, const Connection *connection, Volley *volley) {
   const Dendrites *dendrites = branches->state.dendrites;
-  if (RARELY(!branches->rounds) && !open_branches(branches)) return false;
+  if (RARELY(!branches->room) && !open_branches(branches)) return false;
   if (!branches->state.volleys) {
     branches->tiling = -1;
     branches->kept_count = 0;

@@ -36,20 +36,24 @@ static ALWAYS_INLINE Branch child_of(const Branch *parent, const Responses *resp
 
 enum { BATCH = 2048 };
 
+// The large arrays of a walk. They are never cleared, since that would take longer than a scene.
+typedef struct {
+  Responses responses;
+  Branch rounds[2][MOST_BRANCHES + 1];  // for `kept` and `children`
+} BranchRoom;
+
 // One thread's state as it walks the branches.
 typedef struct {
   DendriteState state;
   Tiling tilings[MOST_POOLS];
   int tiling, size;
-  Responses responses;
+  BranchRoom *room;
   Branch *kept, *children;
   size_t kept_count, child_count;
   // Children waiting for the filter, and for each its parent and its new response.
   uint64_t ids[BATCH + MOST_RESPONSES + LANES];
   uint32_t origins[BATCH + MOST_RESPONSES + LANES];
   uint16_t passed[BATCH + MOST_RESPONSES + LANES];
-  // Room for `kept` and `children`. It is apart, since clearing it would take longer than a scene.
-  Branch (*rounds)[MOST_BRANCHES + 1];
 } Branches;
 
 void branches_free(void *branches);
@@ -93,8 +97,8 @@ static ALWAYS_INLINE bool belongs_here(const ShiftedMap *shifted, uint64_t membe
 static ALWAYS_INLINE bool branches_child(const Branches *branches, size_t at, Branch *child) {
   const Branch *parent = &branches->kept[branches->origins[at] >> 16];
   int response = branches->origins[at] & 0xffff;
-  *child = child_of(parent, &branches->responses, response);
+  *child = child_of(parent, &branches->room->responses, response);
   return belongs_here(branches->state.shifted, parent->members,
-                      branches->responses.members[response]) &
+                      branches->room->responses.members[response]) &
          (child->log_activation >= branches->state.log_faintest);
 }

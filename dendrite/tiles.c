@@ -74,6 +74,12 @@ Tiling tiling_of(const Dendrites *dendrites, int number, bool learning) {
   return tiling;
 }
 
+Tiling tiling_narrowed(Tiling tiling) {
+  tiling.u.taps = tiling.v.taps = tiling.w.taps = 1;
+  tiling.u.reach = tiling.v.reach = tiling.w.reach = 0;
+  return tiling;
+}
+
 // Wraps a tile that is less than a period out of range. A period of 0 changes nothing.
 static ALWAYS_INLINE int wrapped(int at, int period) {
   return at + (at < 0 ? period : 0) - (at >= period ? period : 0);

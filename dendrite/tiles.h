@@ -45,6 +45,8 @@ typedef struct {
 } Tiling;
 
 Tiling tiling_of(const Dendrites *dendrites, int number, bool learning);
+// The same tiles, of which only the nearest responds, and as strongly as it would have.
+Tiling tiling_narrowed(Tiling tiling);
 
 // The tiles that respond to a shifted map, by feature. LANES readable entries follow the last.
 typedef struct {

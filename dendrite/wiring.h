@@ -24,6 +24,7 @@ typedef struct {
   // A branch is followed only if it could grow to this size, and is at least this active.
   int useful_size;
   float log_faintest;
+  bool nearest_only;  // a feature stirs only the tile that it lies in
   // Unless this is NULL, a branch grows only if it allows that of the branch's unit.
   bool (*may_grow)(const void *context, uint64_t unit);
   const void *context;

@@ -17,6 +17,7 @@ void search_reset(Activity *activity) {
   activity->failed |= activity->objects.failed;
   activity->dendrites->useful_size = activity->net->dendrites.smallest;
   activity->dendrites->log_faintest = -INFINITY;
+  activity->dendrites->nearest_only = false;
   activity->dendrites->starts_scene = true;
 }
 

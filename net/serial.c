@@ -5,6 +5,10 @@
 // enough features goes to MATCH, and is silenced if MATCH says no. A weaker but clear leader steers
 // attention instead, to where its view expects more features (section 8).
 //
+// Where chance would send MATCH many hypotheses, the search starts with a preview, in which each
+// feature stirs only its nearest tile. That tries several times fewer branches, and loses few true
+// ones unless the scene is noisy. If the preview finds no close fit, the search proper begins.
+//
 // Views are linked (Figure 10): one that is recognised primes its neighbours for the next scene.
 // Their object then goes to MATCH as soon as it is active, however little supports it.
 #include "base/sort.h"
@@ -21,6 +25,12 @@ enum { FEWEST_CALLS = 16 };  // however much they cost
 // An object that shares the winning unit is a rival if it is well supported too, and has this share
 // of the winner's output.
 static const double RIVAL_SHARE = 0.125;
+
+// A scene has a preview if chance would fire this many units that are large enough for MATCH.
+static const double PREVIEW_ACCIDENTS = 4;
+// A preview may miss an object and find its near twin, so it trusts only a fit whose RMS error is
+// under this many tiles.
+static const double CLOSE_FIT = 0.125;
 
 typedef enum { STOP_MATCH, STOP_THRESHOLD } Stop;
 
@@ -39,6 +49,9 @@ typedef struct {
   Finding accepted;      // or the best of its rivals so far
   LIST(Finding) misses;  // the best that were turned down or held back, one for each object
   bool fixated;
+  // MATCH's calls and work up to the end of a failed preview, which the search is not charged for.
+  int excused_calls;
+  size_t excused_work;
   // What the last scene of a sequence left behind.
   uint32_t primed;
   Viewpoint viewpoint;
@@ -51,10 +64,46 @@ static void start_afresh(Serial *serial) {
   serial->fixated = false;
 }
 
+// The number of units that would send MATCH a hypothesis by chance, over all the fixations.
+static double expected_accidents(const Activity *activity, int support) {
+  const Dendrites *dendrites = &activity->net->dendrites;
+  double chance = 0;
+  for (int pool = 0; pool < dendrites->pool_count; pool++)
+    if (pool_size(dendrites, pool) >= support) chance += expf(activity->objects.log_chance[pool]);
+  return chance * (double)matrix_rows(&activity->net->memory.matrix) / dendrites->pool_count;
+}
+
+// A preview must cost nothing but time, so a search whose fixations are rationed has none. Nor has
+// one in a regular library, where a close fit may have better rivals.
+static void consider_preview(Activity *activity, Serial *serial) {
+  const Net *net = activity->net;
+  const SerialKeys *keys = search_own(activity);
+  if (!net_gives(net, EVERY_BRANCH) || net->dendrites.params.edges == EDGES_HARD ||
+      net->fixations || keys->stop != STOP_MATCH || activity->matcher->regular ||
+      serial->primed_tries || expected_accidents(activity, (int)keys->support) < PREVIEW_ACCIDENTS)
+    return;
+  activity->dendrites->nearest_only = true;
+  activity->dendrites->useful_size = (int)keys->support;
+}
+
+static bool is_previewing(const Activity *activity) { return activity->dendrites->nearest_only; }
+
+static void end_preview(Activity *activity, Serial *serial) {
+  activity->agenda.count = activity->judged;
+  serial->excused_calls = activity->match_calls;
+  serial->excused_work = activity->matcher->work;
+  attention_rewind(&activity->attention);
+  search_reset(activity);
+  start_afresh(serial);
+}
+
 static void begin(Activity *activity) {
   Serial *serial = search_state(activity);
   start_afresh(serial);
+  serial->excused_calls = 0;
+  serial->excused_work = 0;
   if (activity->query->unprimed) serial->primed_tries = 0;
+  consider_preview(activity, serial);
 }
 
 static void propose(Activity *activity, Hypothesis hypothesis) {
@@ -81,9 +130,11 @@ static bool is_holding_back(const Serial *serial) {
 
 static bool is_spent(const Activity *activity) {
   const MatchState *matcher = activity->matcher;
-  return is_holding_back(search_state(activity)) ||
-         (activity->match_calls >= FEWEST_CALLS &&
-          matcher->work > (matcher->regular ? MOST_REGULAR_WORK : MOST_WORK));
+  const Serial *serial = search_state(activity);
+  return is_holding_back(serial) ||
+         (activity->match_calls - serial->excused_calls >= FEWEST_CALLS &&
+          matcher->work - serial->excused_work >
+              (matcher->regular ? MOST_REGULAR_WORK : MOST_WORK));
 }
 
 static void watch(Activity *activity) {
@@ -167,6 +218,10 @@ static void hear(Activity *activity, const Hypothesis *hypothesis, Finding findi
   } else if (serial->source == FROM_PRIMED) {
     serial->primed_tries = finding.detected ? 0 : serial->primed_tries - 1;
     if (finding.detected) accept(activity, serial, finding);
+  } else if (is_previewing(activity) && holds &&
+             finding.match.residual > CLOSE_FIT * activity->matcher->sight.grain) {
+    attention_promote(&activity->attention);
+    end_preview(activity, serial);
   } else if (trusted || (holds && !must_wait(activity, &finding.match))) {
     accept_unless_rivalled(activity, serial, finding);
   } else {
@@ -194,6 +249,10 @@ static bool propose_primed(Activity *activity, Serial *serial) {
 static void look_further(Activity *activity, Serial *serial) {
   if (serial->fixated && serial->source == FROM_RISEN && propose_primed(activity, serial)) return;
   serial->fixated = true;
+  if (is_previewing(activity)) {
+    if (is_spent(activity) || !search_fixate(activity)) end_preview(activity, serial);
+    return;
+  }
   serial->source = search_fixate(activity) ? FROM_RISEN : FROM_LAST_RESORT;
   if (serial->source == FROM_RISEN) return;
   Objects *objects = &activity->objects;
@@ -215,6 +274,7 @@ static bool report_accepted(Activity *activity, Serial *serial) {
       &activity->attention, activity->matcher->pairs.at + match->first_pair, match->pair_count);
   search_reset(activity);
   start_afresh(serial);
+  consider_preview(activity, serial);
   return true;
 }
 

@@ -171,15 +171,25 @@ static bool sort_by_priority(Attention *attention) {
   return ok;
 }
 
+void attention_rewind(Attention *attention) {
+  attention->effort_left = attention->learning || attention->percept->grouped
+                               ? INFINITY
+                               : attention->shifter->params.effort * attention->retina.points.count;
+  attention->next = 0;
+  attention->pending.steered = false;
+  max_map_clear(&attention->steered);
+}
+
+void attention_promote(Attention *attention) {
+  PlannedFixation *queue = attention->queue.at;
+  for (size_t at = attention->next; at > 1; at--) SWAP(queue[at - 1], queue[at - 2]);
+}
+
 static bool plan(Attention *attention) {
   Retina *retina = &attention->retina;
   int count = retina->points.count;
-  attention->effort_left = attention->learning || attention->percept->grouped
-                               ? INFINITY
-                               : attention->shifter->params.effort * count;
-  attention->unsorted.count = attention->queue.count = attention->next = 0;
-  attention->pending.steered = false;
-  max_map_clear(&attention->steered);
+  attention->unsorted.count = attention->queue.count = 0;
+  attention_rewind(attention);
   if (attention->percept->grouped) return offer_groups(attention);
   if (count < attention->fewest || attention->most < attention->fewest) return true;
   int neighbours = NEIGHBOURS_PER_ROUTED * MIN(attention->fullest, MOST_ROUTED);

@@ -53,6 +53,11 @@ bool attention_begin(Attention *attention, const Shifter *shifter, const Percept
 // Ignores these features from now on, and starts on the rest afresh.
 bool attention_set_aside(Attention *attention, const DendexPair *pairs, size_t count);
 
+// Starts on the same fixations again.
+void attention_rewind(Attention *attention);
+// Moves the latest of the fixations that came bottom-up to the front, for after a rewind.
+void attention_promote(Attention *attention);
+
 // Orders the fixations by the priority map as well, from now on. Fails only for lack of memory.
 bool attention_guide(Attention *attention, const Guidance *guidance);
 // Inhibition of return: these features are still seen, but are not fixated again. Fails only for

@@ -119,3 +119,35 @@ SEARCH(a_companion_in_the_stored_views_is_not_detected) {
   dendex_answers_free(answers), dendex_net_free(net);
   dendex_scenes_free(views), dendex_scenes_free(alone);
 }
+
+// A limit on fixations, however high, leaves the preview out.
+Test(search, a_preview_spares_match_and_names_the_same_objects) {
+  library = library_of(300, 20, 1);
+  Net *net = net_trained("", library), *plain = net_reloaded(net);
+  net_set(plain, "search.fixations=1000000");
+  // The first scenes are clean, and the next too noisy for a preview. The last are strangers.
+  enum { EACH = 30 };
+  scenes = scenes_new();
+  Random random = seeded(2);
+  for (size_t i = 0; i < 3 * EACH; i++) {
+    Pattern scene = pattern_of(scenes_map(library, i));
+    scene.count = i < 2 * EACH ? 14 : 0;
+    pattern_scatter(&scene, 28 - scene.count, 1, 0, &random);
+    pattern_jitter(&scene, i < EACH ? 0.001 : 0.012, &random);
+    scenes_add(scenes, &scene, NULL);
+  }
+  DendexAnswers *got = answers_of(net, scenes, 1, true),
+                *wanted = answers_of(plain, scenes, 1, true);
+  int calls = 0, plain_calls = 0;
+  for (int i = 0; i < 3 * EACH; i++) {
+    const DendexAnswer *own = &got->answers[i], *theirs = &wanted->answers[i];
+    cr_expect(own->object == theirs->object && own->detected == theirs->detected, "scene %d", i);
+    cr_expect(own->detected == (i < 2 * EACH), "scene %d", i);
+    if (!own->detected) cr_expect(own->fixations == 2 * theirs->fixations);
+    calls += i < EACH ? own->match_calls : 0;
+    plain_calls += i < EACH ? theirs->match_calls : 0;
+  }
+  cr_assert(2 * calls < plain_calls, "%d against %d", calls, plain_calls);
+  dendex_answers_free(got), dendex_answers_free(wanted);
+  dendex_net_free(net), dendex_net_free(plain), close_scenes();
+}
