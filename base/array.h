@@ -134,5 +134,14 @@ static inline Span array_row(const Array *starts, size_t at, size_t limit) {
   return first <= end && end <= limit ? (Span){first, end} : (Span){0, 0};
 }
 
+// The first position in a span of rising integers whose value is not below `value`. It bisects
+// without branches, and the span's blocks must have been checked.
+static ALWAYS_INLINE size_t array_lower_bound(const Array *array, Span span, uint64_t value) {
+  size_t at = span.first, count = span.end - span.first;
+  for (; count > 1; count -= count / 2)
+    at += array_peek(array, at + count / 2 - 1) < value ? count / 2 : 0;
+  return at + (count && array_peek(array, at) < value);
+}
+
 // A string of a text array, whose elements are padded with at least one zero.
 const char *array_text(const Array *array, size_t at);

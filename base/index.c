@@ -27,14 +27,6 @@ static ALWAYS_INLINE uint32_t filter_bits(uint64_t id) {
   return 1U << (low & 31) | 1U << (low >> 5 & 31) | 1U << (low >> 10 & 31);
 }
 
-// The first position in a span whose id is not below `id`, by a bisection without branches.
-static ALWAYS_INLINE size_t bisect(const Array *ids, Span span, uint64_t id) {
-  size_t at = span.first, count = span.end - span.first;
-  for (; count > 1; count -= count / 2)
-    at += array_peek(ids, at + count / 2 - 1) < id ? count / 2 : 0;
-  return at + (count && array_peek(ids, at) < id);
-}
-
 // Parts begin where both a word and a run begin, so no two threads write to one place.
 static bool build_part(void *context, size_t part, int thread, Job *job) {
   (void)thread;
@@ -45,9 +37,9 @@ static bool build_part(void *context, size_t part, int thread, Job *job) {
   uint64_t steps = (((uint64_t)runs << index->directory_shift) >> coarser) + 1;
   uint64_t low = steps * part / PARTS << coarser, high = steps * (part + 1) / PARTS << coarser;
   Span all = {0, index->ids.count};
-  size_t run = low >> index->directory_shift, end = bisect(&index->ids, all, high);
+  size_t run = low >> index->directory_shift, end = array_lower_bound(&index->ids, all, high);
   uint32_t *words = index->filter.data;
-  for (size_t at = bisect(&index->ids, all, low); at < end; at++) {
+  for (size_t at = array_lower_bound(&index->ids, all, low); at < end; at++) {
     uint64_t id = array_peek(&index->ids, at);
     words[id >> index->filter_shift] |= filter_bits(id);
     while (run <= id >> index->directory_shift) array_set(&index->directory, run++, at);
@@ -216,7 +208,7 @@ static ALWAYS_INLINE size_t find_in_run(const Index *index, Span run, uint64_t i
   size_t size = run.end - run.first, at = run.first;
   array_span(ids, at, size);
   if (RARELY(size == 0 || size > LONG_RUN)) {
-    at = bisect(ids, run, id);
+    at = array_lower_bound(ids, run, id);
     return at < run.end && array_peek(ids, at) == id ? at : NOT_FOUND;
   }
   // A fixed number of steps leaves nothing to mispredict.
@@ -256,9 +248,9 @@ void index_find_all(const Index *index, const uint64_t *ids, size_t count, const
 
 size_t index_lower_bound(const Index *index, uint64_t id) {
   Span sorted = {0, index->ids.count - index->added};
-  if (!index->directory.count) return bisect(&index->ids, sorted, id);
+  if (!index->directory.count) return array_lower_bound(&index->ids, sorted, id);
   if (is_beyond(index, id)) return sorted.end;
   Span run = run_of(index, id);
   array_span(&index->ids, run.first, run.end - run.first);
-  return bisect(&index->ids, run, id);
+  return array_lower_bound(&index->ids, run, id);
 }

@@ -6,14 +6,8 @@ enum { FOUND_AT_ONCE = 64 };
 
 // The first of a row's synapses whose object is not below this one.
 static size_t find_synapse(const Matrix *matrix, Span synapses, uint32_t object) {
-  while (synapses.first < synapses.end) {
-    size_t middle = synapses.first + (synapses.end - synapses.first) / 2;
-    if (matrix_object(matrix, middle) < object)
-      synapses.first = middle + 1;
-    else
-      synapses.end = middle;
-  }
-  return synapses.first;
+  array_span(&matrix->indices, synapses.first, synapses.end - synapses.first);
+  return array_lower_bound(&matrix->indices, synapses, object);
 }
 
 uint64_t matrix_count(const Matrix *matrix, size_t row, uint32_t object) {

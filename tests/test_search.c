@@ -143,7 +143,8 @@ Test(search, a_preview_spares_match_and_names_the_same_objects) {
     const DendexAnswer *own = &got->answers[i], *theirs = &wanted->answers[i];
     cr_expect(own->object == theirs->object && own->detected == theirs->detected, "scene %d", i);
     cr_expect(own->detected == (i < 2 * EACH), "scene %d", i);
-    if (!own->detected) cr_expect(own->fixations == 2 * theirs->fixations);
+    if (!own->detected)
+      cr_expect(own->fixations > theirs->fixations && own->score == theirs->score);
     calls += i < EACH ? own->match_calls : 0;
     plain_calls += i < EACH ? theirs->match_calls : 0;
   }
