@@ -22,10 +22,11 @@ _TEXT_TYPES = ({str}, {str, type(None)})
 @cache
 def _text_maker() -> Callable[[NDArray[Any]], Any] | None:
     """None if pandas keeps text as objects."""
-    text: Any = pd.Series(["text"]).dtype
-    if not isinstance(text, pd.StringDtype):
+    text: Any = pd.Series(["text"]).array
+    if not isinstance(text.dtype, pd.StringDtype):
         return None
-    return partial(text.construct_array_type()._from_sequence, dtype=text, copy=True)
+    # Despite its name, this is in pandas' documented interface for extension arrays.
+    return partial(text._from_sequence, dtype=text.dtype, copy=True)
 
 
 @cache
