@@ -154,20 +154,18 @@ bool dendex_net_viewpoints(const DendexNet *net, const int64_t *views, size_t co
 
 void dendex_net_free(DendexNet *net) { net_free(net); }
 
-static char *as_text(json_t *json, Job *job) { return json ? json_release(json, job) : NULL; }
-
 char *dendex_inspect(const DendexNet *net, DendexJob *job) {
-  return net_settle(net, job) ? as_text(inspect_net(net, job), job) : NULL;
+  return net_settle(net, job) ? json_release(inspect_net(net, job), job) : NULL;
 }
 
 char *dendex_inspect_object(const DendexNet *net, const char *name, int most, DendexJob *job) {
   if (!net_settle(net, job)) return NULL;
-  return as_text(inspect_object(net, name, (size_t)MAX(most, 0), job), job);
+  return json_release(inspect_object(net, name, (size_t)MAX(most, 0), job), job);
 }
 
 char *dendex_inspect_unit(const DendexNet *net, uint64_t unit, int most, DendexJob *job) {
   if (!net_settle(net, job)) return NULL;
-  return as_text(inspect_unit(net, unit, (size_t)MAX(most, 0), job), job);
+  return json_release(inspect_unit(net, unit, (size_t)MAX(most, 0), job), job);
 }
 
 char *dendex_explain(const DendexNet *net, const DendexScenes *scenes, size_t scene,
@@ -177,14 +175,14 @@ char *dendex_explain(const DendexNet *net, const DendexScenes *scenes, size_t sc
   net_mention_silence(net, job);
   Query asked;
   if (!query_read(&asked, net, query, job)) return NULL;
-  return as_text(inspect_answer(net, scenes, scene, asked, job), job);
+  return json_release(inspect_answer(net, scenes, scene, asked, job), job);
 }
 
 char *dendex_run(const DendexConfig *config, DendexRun run, DendexJob *job) {
   job->stopped = false;
   Config suited = *config;
   if (!config->base && !shipped_for_run(config, &suited.base, job)) return NULL;
-  char *results = as_text(experiment_run(&suited, run.folder, run.force, run.cell, job), job);
+  char *results = json_release(experiment_run(&suited, run.folder, run.force, run.cell, job), job);
   if (!config->base) config_free(suited.base);
   return results;
 }
