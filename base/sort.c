@@ -58,6 +58,15 @@ void sort_keys(uint64_t *keys, size_t count, uint64_t *spare) {
     radix_sort(keys, count, spare);
 }
 
+static int compare_keys(const void *a, const void *b) {
+  uint64_t first = *(const uint64_t *)a, second = *(const uint64_t *)b;
+  return (first > second) - (first < second);
+}
+
+const uint64_t *find_key(const uint64_t *keys, size_t count, uint64_t key) {
+  return count ? bsearch(&key, keys, count, sizeof key, compare_keys) : NULL;
+}
+
 bool keys_sort(Keys *keys) {
   if (!list_reserve(keys, 2 * keys->count + 1)) return false;
   sort_keys(keys->at, keys->count, keys->at + keys->count);

@@ -10,6 +10,9 @@
 // `spare` has room for `count` keys.
 void sort_keys(uint64_t *keys, size_t count, uint64_t *spare);
 
+// Among sorted keys. NULL if it is not there.
+const uint64_t *find_key(const uint64_t *keys, size_t count, uint64_t key);
+
 typedef LIST(uint64_t) Keys;
 
 // The same, with the list's own spare room. Fails only for lack of memory.

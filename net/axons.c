@@ -82,15 +82,8 @@ bool axons_connect(Axons *axons, const Compartments *compartments, const Net *ne
   return ok;
 }
 
-static int compare_ids(const void *a, const void *b) {
-  uint64_t first = *(const uint64_t *)a, second = *(const uint64_t *)b;
-  return (first > second) - (first < second);
-}
-
 size_t axons_find(const Axons *axons, uint64_t unit) {
-  const uint64_t *found = axons->units.count ? bsearch(&unit, axons->units.at, axons->units.count,
-                                                       sizeof unit, compare_ids)
-                                             : NULL;
+  const uint64_t *found = find_key(axons->units.at, axons->units.count, unit);
   return found ? (size_t)(found - axons->units.at) : NOT_FOUND;
 }
 

@@ -4,17 +4,11 @@
 
 #include "base/compiler.h"
 #include "base/random.h"
-
-static int compare_ids(const void *a, const void *b) {
-  uint64_t first = *(const uint64_t *)a, second = *(const uint64_t *)b;
-  return (first > second) - (first < second);
-}
+#include "base/sort.h"
 
 static bool lesion_takes(const Lesion *lesion, uint64_t id) {
   if (bits_to_unit(scramble_pair(lesion->seed, id)) >= lesion->fraction) return false;
-  return lesion->extent != EXTENT_LISTED ||
-         (lesion->ids.count &&
-          bsearch(&id, lesion->ids.at, lesion->ids.count, sizeof id, compare_ids));
+  return lesion->extent != EXTENT_LISTED || find_key(lesion->ids.at, lesion->ids.count, id);
 }
 
 bool damage_takes(const Damage *damage, uint64_t id) {
