@@ -1,5 +1,7 @@
 #include "net/axons.h"
 
+#include "base/sort.h"
+
 enum { WORK_PER_CONTACT = 200 };
 
 typedef struct {
