@@ -354,7 +354,7 @@ Test(photographs, clutter_s_false_alarms_grow_with_the_solids_and_a_look_alike_s
   Cues faint = {.runs = 2.5, .residual = 0.5},
        stretched = {.runs = 4, .lines = 1, .residual = 0.3, .lag = 5};
   double tenfold = evidence_log_false_alarms(&faint, 20) - evidence_log_false_alarms(&faint, 2);
-  cr_assert(tenfold > log(4) && tenfold <= log(10));
+  cr_assert(tenfold > log(4) && tenfold < log(8));
   double alone = evidence_log_false_alarms(&stretched, 1);
   cr_assert(evidence_log_false_alarms(&stretched, 5) == alone);
   stretched.lag = 0;

@@ -129,9 +129,9 @@ typedef struct {
   float x, y, weight;
 } Mass;
 
-static void mass_add(Mass *mass, const ProjectedEdge *stroke, float middle, float share) {
-  Crossing at = stroke_at(stroke, middle, 0);
-  float weight = share * stroke->length;
+static void mass_add(Mass *mass, const EdgeSupport *edge, int sample) {
+  Crossing at = stroke_at(&edge->stroke, sample_share(sample, edge->samples), 0);
+  float weight = edge->stroke.length / (float)edge->samples;
   *mass = (Mass){mass->x + weight * at.x, mass->y + weight * at.y, mass->weight + weight};
 }
 
@@ -142,9 +142,11 @@ static float lopsidedness(const Support *support, const Trail *trails) {
   Mass whole = {0}, seen = {0};
   for (int i = 0; i < support->count; i++) {
     const EdgeSupport *edge = &support->edges[i];
-    float shift = (float)(trails[i].gaps[0] - trails[i].gaps[1]) / (float)edge->samples;
-    mass_add(&whole, &edge->stroke, 0.5f, own_share(edge));
-    mass_add(&seen, &edge->stroke, (1 + shift) / 2, MIN(trails[i].share, own_share(edge)));
+    for (int sample = 0; sample < edge->samples; sample++) {
+      if ((edge->repeated | trails[i].outside) >> sample & 1) continue;
+      mass_add(&whole, edge, sample);
+      if (trails[i].seen >> sample & 1) mass_add(&seen, edge, sample);
+    }
   }
   return seen.weight > 0 ? squared(seen.x / seen.weight - whole.x / whole.weight,
                                    seen.y / seen.weight - whole.y / whole.weight)

@@ -1,6 +1,6 @@
 // An edge that passes behind something stops at a T-junction: one line passes across it, and is
-// seen on both sides. Such a stop hides the rest of the edge, and the vertex that it leads to. An
-// edge that stops at a corner, or in a blank, hides nothing.
+// seen on both sides. Such a stop speaks for the view, and hides the vertex that the edge leads to.
+// An edge that stops at a corner, or in a blank, does neither.
 #include "verify/gaps.h"
 
 // Where the ends of edges meet on the mesh. A lone end is where the solid hides its own edge.
@@ -41,7 +41,8 @@ static Trail trail_of(const Scale *scales, const Scale *own, const EdgeSupport *
   trail.seen = edge->samples < 8 ? closed : starts | starts << 1 | starts << 2 | starts << 3;
   trail.outside &= ~trail.seen;
   trail.share = (float)count_of(trail.seen) / (float)edge->samples;
-  trail.unseen = 1 - (float)count_of(trail.seen | edge->repeated) / (float)edge->samples;
+  trail.unseen =
+      1 - (float)count_of(trail.seen | trail.outside | edge->repeated) / (float)edge->samples;
   trail.gaps[0] = trail.seen ? __builtin_ctzll(trail.seen) : edge->samples;
   trail.gaps[1] = trail.seen ? edge->samples - 64 + __builtin_clzll(trail.seen) : edge->samples;
   return trail;

@@ -9,7 +9,7 @@ typedef struct {
   Samples seen, outside;
   int gaps[2];   // the samples that are missing at each end
   float share;   // of its samples that are seen
-  float unseen;  // the share that are not, and that no earlier edge has spoken for
+  float unseen;  // the share that are not, though in the image, and no earlier edge has spoken for
   int vertices[2];
 } Trail;
 
