@@ -4,49 +4,49 @@ import os
 import threading
 import weakref
 
-Holder = tuple[int, bool]  # a thread, and whether it writes
-
 
 class Guard:
     def __init__(self) -> None:
-        self._holders: list[Holder] = []
+        self._holders: dict[object, tuple[int, bool]] = {}  # by token: a thread, and if it writes
         self._abandoned = False
-        self._unlock()
+        self._make_lock()
         _guards.add(self)
 
-    def _unlock(self) -> None:
+    def _make_lock(self) -> None:
         # The lock is entered directly, which is quicker than through its condition.
         self._lock = threading.RLock()
         self._changed = threading.Condition(self._lock)
         self._waiting = 0
 
-    def acquire(self, writing: bool) -> Holder:
+    def acquire(self, token: object, writing: bool) -> None:
         own = threading.get_ident()
         with self._lock:
             if self._abandoned:
                 raise RuntimeError("another thread was changing this network as the process forked")
-            while blockers := [thread for thread, writes in self._holders if writes or writing]:
+            while blockers := [
+                thread for thread, writes in self._holders.values() if writes or writing
+            ]:
                 if own in blockers:
                     raise RuntimeError(
                         "this network is in use by the call that is reporting progress"
                     )
                 self._waiting += 1
                 self._changed.wait()
-            self._holders.append(holder := (own, writing))
-        return holder
+            self._holders[token] = own, writing
 
-    def release(self, holder: Holder) -> None:
+    def release(self, token: object) -> None:
+        """It may be called twice, or for a token that was never let in."""
         with self._lock:
-            self._holders.remove(holder)
+            self._holders.pop(token, None)
             if self._waiting:
-                self._waiting = 0
                 self._changed.notify_all()
+                self._waiting = 0
 
     def drop_other_threads(self) -> None:
         own = threading.get_ident()
-        self._unlock()
-        self._abandoned |= any(writes for thread, writes in self._holders if thread != own)
-        self._holders = [holder for holder in self._holders if holder[0] == own]
+        self._make_lock()
+        self._abandoned |= any(writes for thread, writes in self._holders.values() if thread != own)
+        self._holders = {token: held for token, held in self._holders.items() if held[0] == own}
 
 
 _guards: weakref.WeakSet[Guard] = weakref.WeakSet()

@@ -82,11 +82,16 @@ class Network:
 
     @contextmanager
     def _held(self, *, writing: bool = False) -> Iterator[Pointer]:
-        holder = self._guard.acquire(writing)
+        token = object()
         try:
+            self._guard.acquire(token, writing)
             yield self._handle
         finally:
-            self._guard.release(holder)
+            try:
+                self._guard.release(token)
+            except KeyboardInterrupt:  # which would leave the network held for good
+                self._guard.release(token)
+                raise
 
     def _change(self, function: Any, *arguments: object) -> Self:
         with self._held(writing=True) as net:
