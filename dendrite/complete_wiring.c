@@ -42,8 +42,11 @@ VECTORISED static void settle(Branches *restrict branches, size_t count) {
     return;
   }
   size_t passed = index_filter(state->grown, branches->ids, count, branches->passed);
-  bool all_fire = state->mode == FIRE_ALL && branches->size == state->dendrites->smallest;
-  bool fires = !all_fire && branches->size >= state->useful_size;
+  // Units that a preview silences would steer attention, so not even a recorder wakes them.
+  bool useful = branches->size >= state->useful_size;
+  bool all_fire = state->mode == FIRE_ALL && branches->size == state->dendrites->smallest &&
+                  (useful || !state->nearest_only);
+  bool fires = !all_fire && useful;
   if (passed) respond(branches, branches->passed, passed, fires, true);
   if (RARELY(all_fire)) respond(branches, NULL, count, true, false);
 }

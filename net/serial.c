@@ -5,7 +5,7 @@
 // enough features goes to MATCH, and is silenced if MATCH says no. A weaker but clear leader steers
 // attention instead, to where its view expects more features (section 8).
 //
-// Where chance would send MATCH many hypotheses, the search starts with a preview, in which each
+// Where chance would send MATCH many hypotheses, the search may start with a preview, in which each
 // feature stirs only its nearest tile. That tries several times fewer branches, and loses few true
 // ones unless the scene is noisy. If the preview finds no close fit, the search proper begins.
 //
@@ -38,6 +38,7 @@ typedef struct {
   Stop stop;
   double links, threshold, caution, enough;
   int64_t support, tries;
+  bool preview;
   Damage top_down;
 } SerialKeys;
 
@@ -73,14 +74,16 @@ static double expected_accidents(const Activity *activity, int support) {
   return chance * (double)matrix_rows(&activity->net->memory.matrix) / dendrites->pool_count;
 }
 
-// A preview must cost nothing but time, so a search whose fixations are rationed has none. Nor has
-// one in a regular library, where a close fit may have better rivals.
+// A preview spends fixations, which must not be rationed, and would pass a primed object by. It
+// needs MATCH to stop it, and no close rivals, as a regular library has. It saves nothing unless
+// each feature stirs several tiles of a complete wiring.
 static void consider_preview(Activity *activity, Serial *serial) {
   const Net *net = activity->net;
   const SerialKeys *keys = search_own(activity);
-  if (!net_gives(net, EVERY_BRANCH) || net->dendrites.params.edges == EDGES_HARD ||
-      net->fixations || keys->stop != STOP_MATCH || activity->matcher->regular ||
-      serial->primed_tries || expected_accidents(activity, (int)keys->support) < PREVIEW_ACCIDENTS)
+  if (!keys->preview || !net_gives(net, EVERY_BRANCH) ||
+      net->dendrites.params.edges == EDGES_HARD || net->fixations || keys->stop != STOP_MATCH ||
+      activity->matcher->regular || serial->primed_tries ||
+      expected_accidents(activity, (int)keys->support) < PREVIEW_ACCIDENTS)
     return;
   activity->dendrites->nearest_only = true;
   activity->dendrites->useful_size = (int)keys->support;
@@ -342,6 +345,9 @@ static const Param params[] = {
      "A search also ends, though nothing is detected, at a match with fewer false alarms than "
      "this.",
      0, 1e300},
+    {KEY(search, SerialKeys, preview), PARAM_FLAG, "false",
+     "In a crowded library, a search first tries only the nearest tiles and the larger units. That "
+     "saves time, but costs fixations."},
     {KEY(search, SerialKeys, links), PARAM_REAL, "0",
      "A recognised view primes its object's views within this many degrees, for the next scene. "
      "Above 0, `recognize --search` takes its scenes as one sequence.",

@@ -42,3 +42,18 @@ Test(recording, changes_no_trial_and_no_weight) {
     json_decref(wanted);
   }
 }
+
+Test(recording, changes_no_trial_of_a_search_with_a_preview) {
+  const char *const folders[] = {"unpreviewed", "plain", "recorded"};
+  for (int i = 0; i < 3; i++)
+    json_decref(run_in(
+        folders[i], path_of("world: {objects: 300}\nshifter: {frame: pair}\n"
+                            "dendrite: {sizes: [4, 5], tile_share: 0.06}\nsearch: {preview: %s}\n"
+                            "protocol:\n- expose: {}\n- record: {%s}\n"
+                            "- test: {trials: 20, visible: 7, clutter: 14, search: true}\n",
+                            i ? "true" : "false", i == 2 ? "population: 20" : "")
+                        .text));
+  Path plain = scratch("plain/trials.csv");
+  cr_assert(!files_match(plain.text, scratch("unpreviewed/trials.csv").text));
+  cr_assert(files_match(plain.text, scratch("recorded/trials.csv").text));
+}

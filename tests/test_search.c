@@ -120,11 +120,11 @@ SEARCH(a_companion_in_the_stored_views_is_not_detected) {
   dendex_scenes_free(views), dendex_scenes_free(alone);
 }
 
-// A limit on fixations, however high, leaves the preview out.
 Test(search, a_preview_spares_match_and_names_the_same_objects) {
   library = library_of(300, 20, 1);
   Net *net = net_trained("", library), *plain = net_reloaded(net);
-  net_set(plain, "search.fixations=1000000");
+  net_set(net, "search.preview=true");
+  net_set(plain, "search.preview=false");
   // The first scenes are clean, and the next too noisy for a preview. The last are strangers.
   enum { EACH = 30 };
   scenes = scenes_new();
