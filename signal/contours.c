@@ -183,6 +183,22 @@ bool contours_draw(EdgeMap *edges, FeatureMap map, const float *spared) {
   return true;
 }
 
+float line_width_at(const EdgeMap *edges, const Edgel *from, float widest) {
+  const float facing_away = -0.7f;  // the greatest cosine between the normals of the two sides
+  Crossing at = {from->x, from->y, from->normal_x, from->normal_y};
+  for (int step = 1; (float)step <= widest; step++)
+    for (int way = -step; way <= step; way += 2 * step) {
+      float x = at.x + (float)way * at.normal_x + 0.5f, y = at.y + (float)way * at.normal_y + 0.5f;
+      if (!(x >= 0 && y >= 0 && x < (float)edges->width && y < (float)edges->height)) continue;
+      uint32_t number = edges->numbers.at[(int)y * edges->width + (int)x];
+      if (!number) continue;
+      const Edgel *to = &edges->edgels.at[number - 1];
+      if (to->normal_x * at.normal_x + to->normal_y * at.normal_y < facing_away)
+        return crossing_offset(at, to);
+    }
+  return 0;
+}
+
 bool chord_pose(const Percept *percept, Fixation fixation, FeatureMap view, const Origin *origin,
                 Similarity *pose) {
   if (MAX((uint32_t)origin->ends[0], (uint32_t)origin->ends[1]) >= (uint32_t)view.count)

@@ -76,6 +76,10 @@ double contour_pixel(FeatureMap map);
 enum { CONTOUR_MARGIN = 4 };
 bool contours_draw(EdgeMap *edges, FeatureMap map, const float *spared);
 
+// The signed distance along an edgel's normal to the other side of its line: the nearest edgel that
+// faces the other way. It is 0 if there is none within `widest` pixels.
+float line_width_at(const EdgeMap *edges, const Edgel *from, float widest);
+
 static inline Normal normal_of(const Feature *point) {
   float angle = (float)radians(point->angle);
   return (Normal){-sinf(angle), cosf(angle)};

@@ -1,5 +1,5 @@
 // The fit is by robust least squares, from each point's tangent to the nearest edgel that runs the
-// same way. Its first rounds take a third of the points, and allow no stretch.
+// same way. Its first rounds take half of the points, and allow no stretch.
 //
 // A view's contours are counted in pieces. Those that lie on one line count for less, since one
 // straight edge in the scene fits them all. Any fit can lay FREE_PIECES on something. Of the n that
@@ -12,9 +12,8 @@
 //   n (s log(s / p) + (1 - s) log((1 - s) / (1 - p)))
 //
 // A missing piece that may be hidden only lowers s. One that lies in open paper is plainly not
-// hidden, and nor is one that has a contour running beside it, but too far away. Those are charged
-// for, and so are a stretch, and each place where a contour peels away from the view. A small fit
-// is charged for how many more places there are to try it.
+// hidden, and is charged for. So are a stretch, and each place where a contour peels away from the
+// view. A small fit is charged for how many more places there are to try it.
 //
 // The constants were chosen on cluttered scenes of random outlines and of the glyphs of fonts.
 #include "verify/affine.h"
@@ -23,25 +22,26 @@
 
 #include "base/least_squares.h"
 
-enum { MOST_SAMPLES = 384, UNKNOWNS = 6, COLUMNS = 8, TOLERANCES = 4 };
-enum { ROUGH_STRIDE = 3, ROUGH_ROUNDS = 4, FINE_ROUNDS = 4 };
+enum { MOST_SAMPLES = 384, UNKNOWNS = 6, RIGID_UNKNOWNS = 4, TOLERANCES = 4 };
+enum { ROUGH_BLOCKS = 4, ROUGH_ROUNDS = 4, FINE_ROUNDS = 4 };
 
 // In the view's diameter.
 static const float IN_LINE = 0.02f, PIECE = 1.0f / 16, FIRST_REACH = 0.04f, CHANCE_SPREAD = 0.021f;
 static const float COARSEST = 0.016f;  // within more, most smooth outlines fit one another
 // In pixels.
-static const float ROUGH_REACH = 0.7f, FINE_REACH = 0.4f, FINEST = 0.15f, ASTRAY_WITHIN = 3,
+static const float ROUGH_REACH = 0.7f, FINE_REACH = 0.4f, FINEST = 0.15f, WEIGHED_WITHIN = 3,
                    FOLLOWED_WITHIN = 8, SMALLEST = 16, SMALL = 48;
-// The least cosines between normals, in fitting and in weighing.
-static const float PARALLEL = 0.925f, QUITE_PARALLEL = 0.95f, ROUGHLY_PARALLEL = 0.8f;
+// The least cosines between normals, in fitting and weighing, and in following a contour.
+static const float PARALLEL = 0.925f, ROUGHLY_PARALLEL = 0.8f;
 
 static const float COLLINEAR = 0.7f;  // n pieces in a line each count as n to minus this power
-static const float HOPELESS = 0.28f;  // a fit is given up if a smaller share of points are close
-// What holds back a stretch in the rough and the fine rounds, and the factor on each round's reach.
-static const float RIGID = 100, STIFF = 0.1f, SHRINKING = 0.6f;
-// Costs are in evidence, for each piece or departure.
-static const float FREE_PIECES = 3.5f, ASTRAY_COST = 0.5f, EXPOSED_COST = 1, DEPARTURE_COST = 1;
-static const float DEPARTED = 4;  // in tolerances
+// A fit is given up if a smaller share of points are close, in its first round and in a later one.
+static const float HOPELESS_START = 0.29f, HOPELESS = 0.33f;
+// What holds back a stretch, and the factor on each round's reach.
+static const float STIFFNESS = 0.1f, SHRINKING = 0.6f;
+// Costs are in evidence, for each piece, drift or departure.
+static const float FREE_PIECES = 3.5f, EXPOSED_COST = 1, DRIFT_COST = 1.3f, DEPARTURE_COST = 1;
+static const float FOLLOWING = 1.33f, DEPARTED = 4;  // in tolerances
 // A stretch costs STRETCH_COST times the logarithm of its ratio to the usual one.
 static const float LEAST_STRETCH = 0.004f, USUAL_STRETCH = 0.05f, MOST_STRETCH = 0.2f,
                    STRETCH_COST = 1.5f;
@@ -63,6 +63,22 @@ VECTORISED static void count_in_line(const Samples *samples, float *restrict cou
                        ? 1.0f
                        : 0.0f;
     }
+}
+
+// Points are dealt out to the blocks in steps of 3, so that neighbours land far apart.
+static int block_of(int point) { return 3 * point % OUTLINE_BLOCKS; }
+
+static ALWAYS_INLINE Crossing block_get(const CrossingBlock *block, int lane) {
+  return (Crossing){block->x[lane], block->y[lane], block->normal_x[lane], block->normal_y[lane]};
+}
+
+static ALWAYS_INLINE void block_set(CrossingBlock *block, int lane, Crossing at) {
+  block->x[lane] = at.x, block->normal_x[lane] = at.normal_x;
+  block->y[lane] = at.y, block->normal_y[lane] = at.normal_y;
+}
+
+static Crossing point_of(const Outline *outline, int point) {
+  return block_get(&outline->blocks[block_of(point)], point / OUTLINE_BLOCKS);
 }
 
 static void frame_outline(Outline *outline, FeatureMap view, const uint16_t *source, int count) {
@@ -107,13 +123,12 @@ void outline_sample(Outline *outline, FeatureMap view) {
   for (int i = 0; i < samples.count; i++)
     total += weights[i] = pieces * powf(MAX(weights[i] * pieces, 1), -COLLINEAR);
   outline->information = total;
-  for (int i = 0; i < samples.count; i++)
-    for (due += weights[i] * OUTLINE_POINTS / total;
-         (float)outline->count + 1 <= due && outline->count < OUTLINE_POINTS;) {
-      outline->source[outline->count] = source[i];
-      outline->points[outline->count++] =
-          (Crossing){samples.x[i], samples.y[i], samples.normal_x[i], samples.normal_y[i]};
-    }
+  for (int i = -1; outline->count < OUTLINE_POINTS; outline->count++, due--) {
+    while (due < 1 && i + 1 < samples.count) due += weights[++i] * OUTLINE_POINTS / total;
+    outline->source[outline->count] = source[i];
+    block_set(&outline->blocks[block_of(outline->count)], outline->count / OUTLINE_BLOCKS,
+              (Crossing){samples.x[i], samples.y[i], samples.normal_x[i], samples.normal_y[i]});
+  }
 }
 
 static ALWAYS_INLINE Crossing moved(Affine by, Crossing at) {
@@ -133,43 +148,119 @@ static float stretch_of(Affine pose) {
   return sqrtf(squared(pose.xx - pose.yy, pose.yx + pose.xy)) / 2 / size_of(pose);
 }
 
-// One round of robust least squares, which moves each point along its normal to the nearest edgel.
-// The unknowns are a shift, a turn with a zoom, and a stretch, which is held back a little. Gives
-// the share of the points that had an edgel close by.
-VECTORISED static float refine(const Outline *outline, const EdgeMap *edges, int first, int stride,
-                               float reach, float stiffness, Affine *pose) {
-  float rows[UNKNOWNS][COLUMNS] = {0}, close = 0;
-  for (int i = first; i < outline->count; i += stride) {
-    Crossing from = outline->points[i], at = moved(*pose, from);
-    const Edgel *edgel = edges_across(edges, at, reach + 0.8f, PARALLEL);
-    if (!edgel) continue;
-    float off = crossing_offset(at, edgel), weight = 1 / (1 + 3 * off * off / (reach * reach));
-    float xx = at.normal_x * from.x, xy = at.normal_x * from.y, yx = at.normal_y * from.x,
-          yy = at.normal_y * from.y;
-    float terms[COLUMNS] = {at.normal_x, at.normal_y, xx + yy, yx - xy, xx - yy, yx + xy, off};
-    close += weight;
-    for (int row = 0; row < UNKNOWNS; row++)
+// A quicker, rougher edges_across for a block of points, with no branches to mispredict. It takes
+// only the nearest edgel in each point's sector or beside it, and leaves the caller to test that.
+static ALWAYS_INLINE void find_nearest(const EdgeMap *edges, const CrossingBlock *at,
+                                       CrossingBlock *nearest) {
+  enum { MIDDLE = 28 };
+  uint32_t firsts[LANES], pixels[LANES], strides[LANES], numbers[LANES];
+  uint32_t width = (uint32_t)edges->width, spare = (uint32_t)edges->numbers.count - 1;
+  float right = (float)edges->width - 1, bottom = (float)edges->height - 1;
 #pragma omp simd
-      for (int column = 0; column < COLUMNS; column++)
-        rows[row][column] += weight * weight * terms[row] * terms[column];
+  for (int i = 0; i < LANES; i++) {
+    int column = (int)(CLAMP(at->x[i], 0, right) + 0.5f),
+        row = (int)(CLAMP(at->y[i], 0, bottom) + 0.5f);
+    int sector = sector_of(at->normal_x[i], at->normal_y[i]);
+    firsts[i] = (uint32_t)plane_bit(edges, sector, column, row) - MIDDLE;
+    pixels[i] = (uint32_t)row * width + (uint32_t)column;
+    strides[i] = sector < SECTORS / 2 ? 1 : width;
   }
-  double normal[UNKNOWNS * (UNKNOWNS + 1) / 2], step[UNKNOWNS];
-  for (size_t row = 0; row < UNKNOWNS; row++) {
+  for (int i = 0; i < LANES; i++) {
+    uint64_t bits;
+    memcpy(&bits, edges->planes.at + firsts[i] / 8, sizeof bits);
+    bits = le64toh(bits) >> firsts[i] % 8;
+    int up = __builtin_ctzll(bits >> MIDDLE | 1U << MIDDLE),
+        down = __builtin_clzll(bits << (63 - MIDDLE) | 1);
+    uint32_t pixel = pixels[i] + (uint32_t)(up <= down ? up : -down) * strides[i];
+    numbers[i] = edges->numbers.at[MIN(pixel, spare)];
+  }
+  Crossing found[LANES];
+  for (int i = 0; i < LANES; i++)
+    memcpy(&found[i], &edges->edgels.at[numbers[i] - (numbers[i] > 0)], sizeof *found);
+#pragma omp simd
+  for (int i = 0; i < LANES; i++) {
+    float present = numbers[i] ? 1.0f : 0.0f;
+    block_set(nearest, i,
+              (Crossing){found[i].x, found[i].y, present * found[i].normal_x,
+                         present * found[i].normal_y});
+  }
+}
+
+// The equations that move some of an outline's points along their normals, onto edgels. The
+// unknowns are a shift, a turn with a zoom, and a stretch. The last row is the offsets.
+typedef struct {
+  int count;
+  float rows[UNKNOWNS + 1][OUTLINE_POINTS];
+} Equations;
+
+// The order of the sum is the same on every processor.
+static ALWAYS_INLINE float sum_lanes(float sums[LANES]) {
+  for (int i = 0; i < 8; i++) sums[i] += sums[i + 8];
+  for (int i = 0; i < 4; i++) sums[i] += sums[i + 4];
+  return (sums[0] + sums[2]) + (sums[1] + sums[3]);
+}
+
+// Takes some blocks, from the first on. Gives the share of their points that had an edgel close by.
+VECTORISED static float list_equations(const Outline *outline, const EdgeMap *edges, Affine pose,
+                                       int first, float reach, Equations *restrict equations) {
+  float close[LANES] = {0}, falloff = 3 / (reach * reach);
+  for (int start = 0; start < equations->count; start += LANES) {
+    const CrossingBlock *from = &outline->blocks[(first + start / LANES) % OUTLINE_BLOCKS];
+    CrossingBlock at, to;
+#pragma omp simd
+    for (int i = 0; i < LANES; i++) block_set(&at, i, moved(pose, block_get(from, i)));
+    find_nearest(edges, &at, &to);
+#pragma omp simd
+    for (int i = 0; i < LANES; i++) {
+      float x = at.normal_x[i], y = at.normal_y[i], dx = to.x[i] - at.x[i], dy = to.y[i] - at.y[i];
+      float off = dx * x + dy * y;
+      bool paired = (fabsf(to.normal_x[i] * x + to.normal_y[i] * y) >= PARALLEL) &
+                    (fabsf(off) <= reach + 0.8f) & (fabsf(dx * y - dy * x) <= reach + 2);
+      float weight = paired ? 1 / (1 + falloff * off * off) : 0;
+      x *= weight, y *= weight;
+      float xx = x * from->x[i], xy = x * from->y[i], yx = y * from->x[i], yy = y * from->y[i];
+      equations->rows[0][start + i] = x;
+      equations->rows[1][start + i] = y;
+      equations->rows[2][start + i] = xx + yy;
+      equations->rows[3][start + i] = yx - xy;
+      equations->rows[4][start + i] = xx - yy;
+      equations->rows[5][start + i] = yx + xy;
+      equations->rows[UNKNOWNS][start + i] = weight * off;
+      close[i] += weight;
+    }
+  }
+  return sum_lanes(close) / (float)equations->count;
+}
+
+static ALWAYS_INLINE float dot_rows(const Equations *equations, size_t a, size_t b) {
+  float sums[LANES] = {0};
+  for (int start = 0; start < equations->count; start += LANES)
+#pragma omp simd
+    for (int i = 0; i < LANES; i++)
+      sums[i] += equations->rows[a][start + i] * equations->rows[b][start + i];
+  return sum_lanes(sums);
+}
+
+// Moves the pose by least squares. A stretch, if it is among the unknowns, is held back a little.
+VECTORISED static bool take_step(const Equations *equations, size_t unknowns, Affine *pose) {
+  double normal[UNKNOWNS * (UNKNOWNS + 1) / 2];
+  double step[UNKNOWNS] = {0};
+  for (size_t row = 0; row < unknowns; row++) {
     for (size_t column = 0; column <= row; column++)
-      normal[packed_at(row, column)] = rows[row][column];
-    normal[packed_at(row, row)] += row < 4 ? 0.01 : stiffness;
-    step[row] = rows[row][UNKNOWNS];
+      normal[packed_at(row, column)] = dot_rows(equations, row, column);
+    normal[packed_at(row, row)] += row < RIGID_UNKNOWNS ? 0.01 : STIFFNESS;
+    step[row] = dot_rows(equations, row, UNKNOWNS);
   }
-  step[4] -= stiffness * (pose->xx - pose->yy) / 2;
-  step[5] -= stiffness * (pose->xy + pose->yx) / 2;
-  if (!least_squares_solve(normal, UNKNOWNS, step, 1)) return 0;
+  step[4] -= STIFFNESS * (pose->xx - pose->yy) / 2;
+  step[5] -= STIFFNESS * (pose->xy + pose->yx) / 2;
+  if (!least_squares_solve(normal, unknowns, step, 1)) return false;
   *pose = (Affine){pose->xx + (float)(step[2] + step[4]),
                    pose->xy + (float)(step[5] - step[3]),
                    pose->yx + (float)(step[5] + step[3]),
                    pose->yy + (float)(step[2] - step[4]),
                    pose->x + (float)step[0],
                    pose->y + (float)step[1]};
-  return close * (float)stride / (float)outline->count;
+  return true;
 }
 
 static bool is_plausible(Affine pose, const EdgeMap *edges) {
@@ -200,7 +291,7 @@ static float count_exposed(const Outline *outline, const EdgeMap *edges, const A
   enum { STRIDE = 4 };
   float count = 0, size = size_of(fit->pose);
   for (int i = 0; i < outline->count; i += STRIDE) {
-    Crossing at = moved(fit->pose, outline->points[i]);
+    Crossing at = moved(fit->pose, point_of(outline, i));
     if (fit->partners[i] < 0 &&
         !(meets_a_contour(edges, at, 1, size) && meets_a_contour(edges, at, -1, size)))
       count += STRIDE;
@@ -209,15 +300,17 @@ static float count_exposed(const Outline *outline, const EdgeMap *edges, const A
 }
 
 // A contour that passes behind something ends there. One that goes on, but peels away from the
-// view, belongs to another figure. This counts such places, in both directions along the view.
-static int count_departures(const Outline *outline, const EdgeMap *edges, Affine pose,
-                            float tolerance) {
+// view, belongs to another figure. It drifts if it stays off the view for longer than noise
+// would keep it, and departs if it goes far. This looks in both directions along the view.
+static float cost_of_departures(const Outline *outline, const EdgeMap *edges, Affine pose,
+                                float tolerance) {
+  enum { POINTS_ALONG = 2, POINTS_ADRIFT = 4 };
   float offs[OUTLINE_POINTS];
   bool continues[OUTLINE_POINTS];  // this point's edgel and the last one's are on one contour
   Crossing last = {0};
   const Edgel *last_edgel = NULL;
   for (int i = 0; i < outline->count; i++) {
-    Crossing at = moved(pose, outline->points[i]);
+    Crossing at = moved(pose, point_of(outline, i));
     const Edgel *edgel = edges_across(edges, at, FOLLOWED_WITHIN, ROUGHLY_PARALLEL);
     float step = sqrtf(squared(at.x - last.x, at.y - last.y));
     offs[i] = edgel ? fabsf(crossing_offset(at, edgel)) : INFINITY;
@@ -225,24 +318,30 @@ static int count_departures(const Outline *outline, const EdgeMap *edges, Affine
     last = at;
     last_edgel = edgel;
   }
-  int count = 0;
+  float cost = 0, close = FOLLOWING * tolerance, far = DEPARTED * MAX(tolerance, 2 * FINEST);
   for (int backwards = 0; backwards < 2; backwards++) {
-    bool following = false;
+    int along = 0, adrift = 0;  // points of this contour that were on the view, and then off it
+    bool departed = false;
     for (int step = 0; step < outline->count; step++) {
       int i = backwards ? outline->count - 1 - step : step;
-      following = following && continues[i + backwards];
-      count += following && offs[i] > DEPARTED * tolerance;
-      following = offs[i] < tolerance || (following && offs[i] <= DEPARTED * tolerance);
+      if (step && !continues[i + backwards]) along = 0;
+      if (offs[i] < close) {
+        along++, adrift = 0, departed = false;
+      } else if (along >= POINTS_ALONG) {
+        cost += ++adrift == POINTS_ADRIFT ? DRIFT_COST : 0;
+        cost += !departed && offs[i] > far ? DEPARTURE_COST : 0;
+        departed |= offs[i] > far;
+      }
     }
   }
-  return count;
+  return cost;
 }
 
 static void weigh(const Outline *outline, const EdgeMap *edges, AffineFit *fit) {
   float offs[OUTLINE_POINTS], size = size_of(fit->pose), squares = 0, paired = 0, best = 0;
   for (int i = 0; i < outline->count; i++) {
-    Crossing at = moved(fit->pose, outline->points[i]);
-    const Edgel *edgel = edges_across(edges, at, ASTRAY_WITHIN, QUITE_PARALLEL);
+    Crossing at = moved(fit->pose, point_of(outline, i));
+    const Edgel *edgel = edges_across(edges, at, WEIGHED_WITHIN, PARALLEL);
     offs[i] = edgel ? fabsf(crossing_offset(at, edgel)) : INFINITY;
     fit->partners[i] = edgel ? (int32_t)(edgel - edges->edgels.at) : -1;
   }
@@ -250,22 +349,16 @@ static void weigh(const Outline *outline, const EdgeMap *edges, AffineFit *fit) 
         trials = MAX(outline->information - FREE_PIECES, 0.5f);
   fit->evidence = -INFINITY;
   for (int step = 0; step < TOLERANCES; step++) {
-    float tolerance = FINEST * (float)(1 << step), close = 0, astray = 0;
+    float tolerance = FINEST * (float)(1 << step), close = 0;
     if (step > 1 && tolerance > COARSEST * size) break;
-    for (int i = 0; i < outline->count; i++) {
-      close += offs[i] < tolerance ? each : 0;
-      astray += offs[i] > MAX(3 * tolerance, 0.6f) && offs[i] < INFINITY ? each : 0;
-    }
+    for (int i = 0; i < outline->count; i++) close += offs[i] < tolerance ? each : 0;
     float chance = 1 - expf(-tolerance / (CHANCE_SPREAD * size));
-    float evidence =
-        trials * divergence((close - FREE_PIECES) / trials, chance) - ASTRAY_COST * astray;
+    float evidence = trials * divergence((close - FREE_PIECES) / trials, chance);
     if (evidence > fit->evidence) best = tolerance;
     fit->evidence = MAX(fit->evidence, evidence);
   }
   fit->evidence -= EXPOSED_COST * each * count_exposed(outline, edges, fit);
-  if (fit->evidence > 0)
-    fit->evidence -=
-        DEPARTURE_COST * (float)count_departures(outline, edges, fit->pose, MAX(best, 2 * FINEST));
+  if (fit->evidence > 0) fit->evidence -= cost_of_departures(outline, edges, fit->pose, best);
   fit->evidence -= 2 * logf(MAX(SMALL / size, 1));
   fit->evidence -= STRETCH_COST * logf(MAX(stretch_of(fit->pose), LEAST_STRETCH) / USUAL_STRETCH);
   for (int i = 0; i < outline->count; i++) {
@@ -281,11 +374,13 @@ bool affine_fit(const Outline *outline, const EdgeMap *edges, AffineFit *fit) {
   for (int round = 0; round < ROUGH_ROUNDS + FINE_ROUNDS; round++) {
     if (!outline->count || !is_plausible(fit->pose, edges)) return false;
     bool rough = round < ROUGH_ROUNDS;
-    int stride = rough ? ROUGH_STRIDE : 1;
-    float share =
-        refine(outline, edges, round % stride, stride, MAX(reach, rough ? ROUGH_REACH : FINE_REACH),
-               rough ? RIGID : STIFF, &fit->pose);
-    if (share < HOPELESS) return false;
+    Equations equations;
+    equations.count = rough ? ROUGH_BLOCKS * LANES : OUTLINE_POINTS;
+    float share = list_equations(outline, edges, fit->pose, round * ROUGH_BLOCKS,
+                                 MAX(reach, rough ? ROUGH_REACH : FINE_REACH), &equations);
+    if (share < (round ? HOPELESS : HOPELESS_START) ||
+        !take_step(&equations, rough ? RIGID_UNKNOWNS : UNKNOWNS, &fit->pose))
+      return false;
     reach *= SHRINKING;
   }
   if (!is_plausible(fit->pose, edges)) return false;

@@ -3,16 +3,20 @@
 
 #include "signal/contours.h"
 
-enum { OUTLINE_POINTS = 128 };
+enum { OUTLINE_POINTS = 128, OUTLINE_BLOCKS = OUTLINE_POINTS / LANES };
+
+typedef struct {
+  float x[LANES], y[LANES], normal_x[LANES], normal_y[LANES];
+} CrossingBlock;
 
 // A sample of a view's contours, in their order, measured from their middle in their diameter.
 typedef struct {
-  int count;
+  int count;                            // OUTLINE_POINTS, or 0
   double centre_x, centre_y, diameter;  // in the view
   float information;                    // roughly, the independent pieces of its contours
   float slack;  // how much further off than usual a first pose may be, in pixels
-  Crossing points[OUTLINE_POINTS];
-  uint16_t source[OUTLINE_POINTS];  // places in the view
+  CrossingBlock blocks[OUTLINE_BLOCKS];  // any few in a row are spread evenly over the contours
+  uint16_t source[OUTLINE_POINTS];       // places in the view
 } Outline;
 
 void outline_sample(Outline *outline, FeatureMap view);
