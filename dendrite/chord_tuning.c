@@ -19,6 +19,7 @@ enum {
 static const float PRESENT = 0.75f, THIRD_OF_A_HALVING = 0.7937005f;
 static const float CROWDING = 0.7f;   // what the sheet's fill adds to a tile's chance
 static const float COLLINEAR = 0.7f;  // n tiles in a line each count as n to minus this power
+static const float LEAST_WEIGHT = 7;  // tiles that count for less in all are a mere arc or corner
 // The factor on the likelihoods' logarithm, and what that must reach to fire, and to saturate.
 static const float TEMPER = 0.2f, LEAST = 4, STRONGEST = 30;
 // An exposure fires a unit only if nearly all its tiles are on.
@@ -26,7 +27,10 @@ static const float LEARNED_SHARE = 0.95f;
 
 typedef struct {
   uint16_t cells[STRIDE * STRIDE];  // a bit for each orientation
-  uint8_t on[TILE_COUNT];
+  union {
+    uint8_t on[TILE_COUNT];
+    uint64_t eights[TILE_COUNT / 8];
+  };
   float weights[STRIDE][2];  // by rarity: of a tile that is off, and on
   const ChordStatistics *statistics;
   bool learning;
@@ -101,6 +105,7 @@ static bool tune(const ShiftedMap *shifted, uint64_t unit, void *own) {
   int listed = list_tiles(shifted->contours, tiles), count = 0;
   if (listed < FEWEST_TILES) return false;
   float total = weigh_tiles(tiles, listed, weights), due = (float)bits_to_unit(scramble(unit));
+  if (total < LEAST_WEIGHT) return false;
   for (int i = 0; i < listed && count < BRANCH_TILES; i++) {
     if ((due += weights[i] * BRANCH_TILES / total) < 1) continue;
     due = MIN(due - 1, 0.99f);
@@ -156,6 +161,34 @@ static uint32_t trunk_of(uint32_t root, int tile) {
                     turn_of(tile));
 }
 
+static void weigh_rarities(float crowding, float weights[][2]) {
+  float usual = 1;
+  for (int rarity = 0; rarity < RARITIES; rarity++) {
+    float chance = MIN(usual + crowding, 0.95f * PRESENT);
+    weights[rarity][0] = logf((1 - PRESENT) / (1 - chance));
+    weights[rarity][1] = logf(PRESENT / chance);
+    usual *= THIRD_OF_A_HALVING;
+  }
+}
+
+static float gain_of(const ChordBranch *branch) {
+  return TEMPER * (float)branch->gain / GAIN_STEPS;
+}
+
+// A gate is the stricter, the smaller the share of its branch that could be off and leave it
+// firing, on the sheet of a lone figure. One whose branch could never fire there never passes.
+static int strictness_for(const ChordBranch *branch, const uint8_t *rarities) {
+  const float lone_crowding = 0.02f;
+  float weights[STRIDE][2] = {0}, none = 0, all = 0;
+  weigh_rarities(lone_crowding, weights);
+  for (int i = 0; i < BRANCH_TILES; i++) {
+    const float *weight = weights[rarities[branch->tiles[i] % TILE_COUNT] % STRIDE];
+    none += weight[0], all += weight[1];
+  }
+  float spare = (all - LEAST / gain_of(branch)) / (all - none);
+  return (spare < 0.34f) + (spare < 0.2f) + (spare < 0);
+}
+
 // The best tile for a trunk is rare, and near the chord, where an error in the frame moves it
 // least. One in an odd row or column is a last resort.
 static void attach(TunedContext pool, const void *own, uint32_t *trunks, void *gate) {
@@ -174,7 +207,8 @@ static void attach(TunedContext pool, const void *own, uint32_t *trunks, void *g
   }
   trunks[0] = trunk_of(branch->root % ROOTS, branch->tiles[best] % TILE_COUNT);
   for (int i = 0; i < GATE_TILES; i++)
-    ((ChordGate *)gate)->tiles[i] = branch->tiles[i + (i >= best)];
+    ((ChordGate *)gate)->tiles[i] = branch->tiles[i + (i >= best)] % TILE_COUNT;
+  ((ChordGate *)gate)->tiles[0] += (uint16_t)(strictness_for(branch, rarities) * TILE_COUNT);
 }
 
 // Marks the lower corner of each point's 2 x 2 cells, and then spreads the marks.
@@ -206,16 +240,15 @@ VECTORISED static void mark_cells(const RoutedContours *routed, uint16_t *restri
 // Spreads the bits into bytes, and counts them.
 VECTORISED static int turn_on(Sheet *restrict sheet) {
   const uint8_t *bits = (const uint8_t *)sheet->cells;
-  uint64_t bytes[TILE_COUNT / 8], words[sizeof sheet->cells / 8];
+  uint64_t words[sizeof sheet->cells / 8];
   int count = 0;
 #pragma omp simd
   for (int i = 0; i < TILE_COUNT / 8; i++) {
     uint64_t spread = bits[i];
     spread = (spread | spread << 28) & 0x0000000f0000000f;
     spread = (spread | spread << 14) & 0x0003000300030003;
-    bytes[i] = (spread | spread << 7) & 0x0101010101010101;
+    sheet->eights[i] = (spread | spread << 7) & 0x0101010101010101;
   }
-  memcpy(sheet->on, bytes, sizeof bytes);
   memcpy(words, sheet->cells, sizeof words);
   for (size_t i = 0; i < LENGTH(words); i++) count += __builtin_popcountll(words[i]);
   return count;
@@ -236,13 +269,7 @@ static size_t sense(TunedContext pool, const DendriteState *state, void *own, ui
   const RoutedContours *routed = state->shifted->contours;
   mark_cells(routed, sheet->cells);
   if (state->tile_trace || state->dendrites->tiles.count) visit_tiles(state, sheet->cells);
-  float crowding = CROWDING * (float)turn_on(sheet) / (GRID * GRID * TURNS_APART), usual = 1;
-  for (int rarity = 0; rarity < RARITIES; rarity++) {
-    float chance = MIN(usual + crowding, 0.95f * PRESENT);
-    sheet->weights[rarity][0] = logf((1 - PRESENT) / (1 - chance));
-    sheet->weights[rarity][1] = logf(PRESENT / chance);
-    usual *= THIRD_OF_A_HALVING;
-  }
+  weigh_rarities(CROWDING * (float)turn_on(sheet) / (GRID * GRID * TURNS_APART), sheet->weights);
   sheet->statistics = pool.statistics;
   sheet->learning = pool.learning;
   size_t count = 0;
@@ -261,35 +288,43 @@ static size_t sense(TunedContext pool, const DendriteState *state, void *own, ui
   return 2 * count;
 }
 
-static ALWAYS_INLINE int count_on(const Sheet *sheet, const uint16_t *tiles, int count) {
-  int on = 0;
+// Whether a gate can pass, to judge by its first few tiles.
+static ALWAYS_INLINE bool may_pass(const Sheet *sheet, const ChordGate *gate, int few,
+                                   bool learning) {
+  int on = GATE_TILES - few;
 #pragma GCC unroll 8
-  for (int i = 0; i < count; i++) on += sheet->on[tiles[i] % TILE_COUNT];
-  return on;
+  for (int i = 0; i < few; i++) on += sheet->on[gate->tiles[i] % TILE_COUNT];
+  return on >= (learning ? GATE_TILES - 1 : GATE_NEEDS + gate_strictness(gate));
 }
 
-// Most gates are ruled out by their first half. The wait is mainly for memory, so later runs are
+// Runs are short and uneven, so a loop over each would mispredict its end. Their places are listed
+// in whole vectors instead, and the surplus is written over.
+VECTORISED static size_t list_places(const GateRun *runs, size_t count, uint32_t *restrict places) {
+  size_t total = 0;
+  for (const GateRun *run = runs; run < runs + count; total += run++->count)
+    for (uint32_t start = 0; start < run->count; start += LANES)
+#pragma omp simd
+      for (uint32_t i = 0; i < LANES; i++) places[total + start + i] = run->first + start + i;
+  return total;
+}
+
+// Most gates are ruled out by their first half. The wait is mainly for memory, so later ones are
 // asked for ahead of time.
 static size_t screen(void *own, const GateRun *runs, size_t count, uint32_t *passed) {
-  enum { HALF = GATE_TILES / 2, RUNS_AHEAD = 16, LINES_AHEAD = 4, PER_LINE = 4 };
+  enum { HALF = GATE_TILES / 2, AHEAD = 96 };
   const Sheet *sheet = own;
-  size_t hopeful = 0, total = 0;
-  int needed = sheet->learning ? GATE_TILES - 1 : GATE_NEEDS;
   if (!count) return 0;
+  size_t places = list_places(runs, count, passed), hopeful = 0, total = 0;
+  bool learning = sheet->learning;
   const ChordGate *gates = (const ChordGate *)runs->gates - runs->first;
-  for (size_t run = 0; run < count; run++) {
-    GateRun later = runs[MIN(run + RUNS_AHEAD, count - 1)];
-#pragma GCC unroll 4
-    for (uint32_t line = 0; line < LINES_AHEAD; line++)
-      __builtin_prefetch(&gates[later.first + MIN(line * PER_LINE, later.count - 1)]);
-    for (uint32_t place = runs[run].first, end = place + runs[run].count; place < end; place++) {
-      passed[hopeful] = place;
-      hopeful += count_on(sheet, gates[place].tiles, HALF) + HALF >= needed;
-    }
+  for (size_t i = 0; i < places; i++) {
+    __builtin_prefetch(&gates[passed[MIN(i + AHEAD, places - 1)]]);
+    uint32_t place = passed[hopeful] = passed[i];
+    hopeful += may_pass(sheet, &gates[place], HALF, learning);
   }
   for (size_t i = 0; i < hopeful; i++) {
     uint32_t place = passed[total] = passed[i];
-    total += count_on(sheet, gates[place].tiles, GATE_TILES) >= needed;
+    total += may_pass(sheet, &gates[place], GATE_TILES, learning);
   }
   return total;
 }
@@ -306,7 +341,7 @@ static float respond(const void *own, const void *pattern) {
     on += sheet->on[tile];
     sums[i % 2] += sheet->weights[rarities[tile] % STRIDE][sheet->on[tile]];
   }
-  float evidence = TEMPER * (sums[0] + sums[1]) * (float)branch->gain / GAIN_STEPS;
+  float evidence = (sums[0] + sums[1]) * gain_of(branch);
   bool fires =
       sheet->learning ? (float)on >= LEARNED_SHARE * (float)branch->count : evidence >= LEAST;
   return fires ? MIN(evidence - STRONGEST, 0) : -INFINITY;

@@ -13,8 +13,9 @@
 // Neighbouring tiles are far from independent, so the sum is scaled down.
 //
 // A trunk is a root, which is the angles at which the chord meets its two contours, and one tile.
-// A gate is eight more tiles. The constants were chosen on cluttered scenes of random outlines and
-// of the glyphs of fonts.
+// A gate is eight more tiles, of which six must be on. A branch of common tiles can fire only if
+// nearly all are on, so its gate is stricter. The constants were chosen on cluttered scenes of
+// random outlines and of the glyphs of fonts.
 #pragma once
 
 #include "dendrite/tuned.h"
@@ -35,6 +36,9 @@ typedef struct {
 typedef struct {
   uint16_t tiles[GATE_TILES];
 } ChordGate;
+
+// How many more tiles than usual a gate needs in recall. It is kept in its first tile's spare bits.
+static inline int gate_strictness(const ChordGate *gate) { return gate->tiles[0] / CHORD_TILES; }
 
 // A tile's rarity is 3 for each halving of the chance that it is on.
 typedef struct {

@@ -45,7 +45,7 @@ typedef struct {
 
   // Fills the sheet with the tiles' responses, lists the trunks that respond, and counts them.
   size_t (*sense)(TunedContext pool, const DendriteState *state, void *sheet, uint32_t *trunks);
-  // Lists the places whose gates pass. There is room for all, and one more.
+  // Lists the places whose gates pass. There is room for all, and LANES more.
   size_t (*screen)(void *sheet, const GateRun *runs, size_t count, uint32_t *passed);
   // The logarithm of a branch's activation; minus infinity if it is too weak to fire.
   float (*respond)(const void *sheet, const void *branch);

@@ -87,7 +87,7 @@ static bool find_units(Lookup *lookup, int kind) {
     return false;
   size_t stirred = tuning->sense(context, &lookup->state, lookup->sheets[kind], lookup->trunks),
          runs, places = list_runs(lookup, pool, stirred, &runs), kept = 0;
-  if (!list_reserve(&lookup->passed, places + 1)) return false;
+  if (!list_reserve(&lookup->passed, places + LANES)) return false;
   size_t count = context.learning && places > FEW_PLACES
                      ? screen_for_learning(lookup, kind, stirred)
                      : screen_runs(lookup, kind, runs);
@@ -103,11 +103,6 @@ static bool find_units(Lookup *lookup, int kind) {
   return true;
 }
 
-static void prefetch_unit(const TunedPool *pool, const Tuning *tuning, uint64_t unit) {
-  array_prefetch(&pool->branches, unit * tuning->branch_bytes);
-  array_prefetch(&pool->ids, unit);
-}
-
 static void fire_units(Lookup *lookup, int kind, int number) {
   DendriteState *state = &lookup->state;
   const Tuning *tuning = ((const Tuned *)lookup->state.own)->tunings[kind];
@@ -116,9 +111,10 @@ static void fire_units(Lookup *lookup, int kind, int number) {
   const uint64_t *units = lookup->order.at;
   size_t count = lookup->order.count;
   for (size_t i = 0; i < MIN(count, (size_t)FETCHED_AHEAD); i++)
-    prefetch_unit(pool, tuning, units[i]);
+    array_prefetch(&pool->branches, units[i] * tuning->branch_bytes);
   for (size_t i = 0; i < count; i++) {
-    if (i + FETCHED_AHEAD < count) prefetch_unit(pool, tuning, units[i + FETCHED_AHEAD]);
+    if (i + FETCHED_AHEAD < count)
+      array_prefetch(&pool->branches, units[i + FETCHED_AHEAD] * tuning->branch_bytes);
     float response = tuning->respond(
         lookup->sheets[kind],
         array_span(&pool->branches, units[i] * tuning->branch_bytes, tuning->branch_bytes));

@@ -162,11 +162,11 @@ static bool root_responds(const RoutedContours *points, int root, bool learning)
          fabs(remainder(between - 0.5 - root % ROOT_ANGLES, ROOT_ANGLES)) < (learning ? 0.5 : 1);
 }
 
-static int count_gate(const TunedPool *pool, size_t place, const bool *on) {
+static bool gate_passes(const TunedPool *pool, size_t place, const bool *on, bool learning) {
   const ChordGate *gate = array_span(&pool->gates, place * sizeof *gate, sizeof *gate);
   int count = 0;
-  for (int i = 0; i < GATE_TILES; i++) count += on[gate->tiles[i]];
-  return count;
+  for (int i = 0; i < GATE_TILES; i++) count += on[gate->tiles[i] % CHORD_TILES];
+  return count >= (learning ? 7 : 6 + gate_strictness(gate));
 }
 
 static double dense_evidence(const TunedPool *pool, const ChordBranch *branch, const bool *on,
@@ -201,7 +201,7 @@ static void dense_chord_units(const Activity *activity, double *responses) {
         cr_assert(branch->root == root);
         int hits = 0;
         double evidence = dense_evidence(pool, branch, on, fill, &hits);
-        if (count_gate(pool, place, on) >= (learning ? 7 : 6) &&
+        if (gate_passes(pool, place, on, learning) &&
             (learning ? 20 * hits >= 19 * branch->count : evidence >= 4))
           responses[unit] = fmin(evidence - 30, 0);
       }
