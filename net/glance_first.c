@@ -9,11 +9,11 @@
 
 enum { FIRST_ROUND = 250, CLOSER_LOOK = 125 };  // chords
 
-// A glance is ranked by this power of its input, over its misfit. It was chosen on Omniglot's
-// background alphabets.
-static const double TRUST = 0.05;
+// A match is ranked by its merit and this power of its input. The first was chosen on Omniglot's
+// background alphabets, and the second on random outlines and the glyphs of fonts.
+static const double TRUST_IN_GLANCE = 0.05, TRUST_IN_CHORD = 0.3;
 // MATCH is sure when its false alarms are this far below the limit, as a logarithm.
-static const double SURE_OF_GLANCE = 5, SURE_OF_FIT = 10;
+static const double SURE = 5;
 
 typedef LIST(Finding) Findings;
 
@@ -38,9 +38,10 @@ static void listen(Activity *activity, Volley volley) {
   candidates_add(activity, &search->proposals.candidates, volley);
 }
 
-// No one bend is reliable enough to overrule the network, so a glance's input counts as well.
+// No one match is reliable enough to overrule the network, so its input counts as well.
 static double merit_of(const Finding *finding) {
-  return finding->match.merit + (is_glance(&finding->witness) ? TRUST * log(finding->score) : 0);
+  double trust = is_glance(&finding->witness) ? TRUST_IN_GLANCE : TRUST_IN_CHORD;
+  return finding->match.merit + trust * log(finding->score);
 }
 
 static void hear(Activity *activity, const Hypothesis *hypothesis, Finding finding) {
@@ -94,7 +95,7 @@ static bool report_search(Activity *activity, GlanceFirst *search) {
     for (size_t i = 0; i < search->glances.count && activity->findings.count < top; i++)
       if (!is_reported(activity, search->glances.at[i].object))
         search_report(activity, search->glances.at[i]);
-    return glance && glance->log_false_alarms < limit - SURE_OF_GLANCE;
+    return glance && glance->log_false_alarms < limit - SURE;
   }
   if ((activity->failed |= !list_resize(&search->taken, (size_t)activity->percept.features.count)))
     return true;
@@ -105,7 +106,7 @@ static bool report_search(Activity *activity, GlanceFirst *search) {
       continue;
     search_report(activity, *fit);
     if (fit->detected) explain(activity, search, &fit->match);
-    sure += fit->log_false_alarms < limit - SURE_OF_FIT;
+    sure += fit->log_false_alarms < limit - SURE;
   }
   return sure == top;
 }

@@ -7,24 +7,31 @@
 //
 // The n-th point has a rank r between 0 and 1, from van der Corput's sequence, and a chord of
 // length L is attended to in the order of r L. So at any moment, chords are spaced in proportion to
-// their length, and every size of figure has had the same attention.
+// their length, and every size of figure has had the same attention. In a scene, most chords join
+// two figures, and find nothing. So those that are likely to do so come later still.
 //
 // The constants were chosen on cluttered scenes of random outlines and of the glyphs of fonts.
 #include "base/sort.h"
 #include "signal/contours.h"
 #include "vision/front_end.h"
 
-enum { MOST_LEARNED = 400, FEWEST_LEARNED = 120, MOST_CROSSINGS = 4 };
+enum { MOST_LEARNED = 500, FEWEST_LEARNED = 120, MOST_CROSSINGS = 4 };
+enum { LONGEST_RAY = 3 * LARGEST_EDGE_MAP };  // more than the diagonal of any map of contours
 
-// The greatest r L. Chords are learned densely, so a scene's chord is near a learned one.
-static const float LEARNED_DENSITY = 64, SOUGHT_DENSITY = 12, OBLIQUE_DELAY = 6;
+// The greatest r L, with its delays.
+static const float LEARNED_DENSITY = 40, SOUGHT_DENSITY = 30;
+// Factors on r L: for an oblique chord, in a view and in a scene; for each end that is on a thin
+// line; for ends whose lighter sides face the same way; and, at most, for ends of unlike contrast.
+static const float LEARNED_OBLIQUE_DELAY = 6, SOUGHT_OBLIQUE_DELAY = 3, LINE_DELAY = 4,
+                   POLARITY_DELAY = 2.5f, CONTRAST_DELAY = 2;
+static const float THIN_LINE = 5;  // pixels
 // The shortest chords, in pixels and as a share of a view's longer side. A thin figure has few
 // chords but the short ones across it.
-static const float SHORTEST_SOUGHT = 11, SHORTEST_LEARNED = 13, LEARNED_SHARE = 0.22f,
-                   OBLIQUE_SHARE = 0.6f;
+static const float SHORTEST_SOUGHT = 11, SHORTEST_LEARNED = 13, LEARNED_SHARE = 0.11f,
+                   OBLIQUE_SHARE = 0.25f;
 // The most that a contour bends where a chord starts, in radians, and the least cosine between a
 // chord and the normal where it ends.
-static const float MOST_BEND = 0.5f, LEAST_INCIDENCE = 0.5f;
+static const float MOST_BEND = 1, LEAST_INCIDENCE = 0.5f;
 static const float LINKED_WITHIN = 2.5f;  // pixels
 static const float NO_NORMAL = 9;         // the bend near the end of a contour
 
@@ -34,7 +41,8 @@ typedef struct {
 
 typedef struct {
   Contours contours;
-  LIST(Normal) sums;  // of a contour's normals so far
+  LIST(Normal) sums;   // of a contour's normals so far
+  LIST(float) delays;  // by point: the factor on the delay of a chord that ends there
   LIST(Group) groups;
   Keys chords;  // by delay, each with its two ends
 } Chords;
@@ -43,6 +51,8 @@ typedef struct {
 typedef struct {
   float shortest, longest, density;
   int crossings;
+  float oblique_delay;
+  const Feature *scene;  // NULL in a view, whose chords are all within one figure
 } Casting;
 
 static bool are_linked(const Edgel *a, const Edgel *b) {
@@ -83,14 +93,26 @@ static bool smooth_contour(Chords *chords, int first, int count) {
   return true;
 }
 
+// A line has a contour on each side, and so draws twice the chords of an edge.
+static void delay_if_thin(Chords *chords, int first, int count) {
+  enum { STRIDE = 4 };
+  const EdgeMap *edges = &chords->contours.edges;
+  float thin = 0, tested = 0;
+  for (int i = first; i < first + count; i += STRIDE, tested++)
+    thin += line_width_at(edges, &edges->edgels.at[i], THIN_LINE) != 0;
+  float delay = 1 + (LINE_DELAY - 1) * powf(thin / tested, 3);
+  for (int i = first; i < first + count; i++) chords->delays.at[i] = delay;
+}
+
 static bool smooth_normals(Chords *chords) {
   const Edgel *edgels = chords->contours.edges.edgels.at;
   int count = (int)chords->contours.edges.edgels.count;
-  bool ok = true;
+  bool ok = list_resize(&chords->delays, (size_t)count);
   for (int level = 0; level < DETAILS; level++)
     ok = ok && list_resize(&chords->contours.normals[level], (size_t)count);
   for (int first = 0, end = 1; ok && first < count; first = end++) {
     while (end < count && are_linked(&edgels[end - 1], &edgels[end])) end++;
+    delay_if_thin(chords, first, end - first);
     ok = smooth_contour(chords, first, end - first);
   }
   return ok;
@@ -130,8 +152,47 @@ static bool sort_layer(Contours *contours, int level) {
 
 static float rank_of(uint32_t number) {
   uint32_t reversed = 0;
+#pragma GCC unroll 16
   for (int bit = 0; bit < 16; bit++) reversed |= ((number + 1) >> bit & 1) << (15 - bit);
   return (float)reversed / (1 << 16);
+}
+
+static float ratio_of(float a, float b) { return MAX(a, b) / MIN(a, b); }
+
+// The two sides of one figure mostly face opposite ways, have the same contrast, and are both
+// edges or both lines.
+static float delay_for_end(const Chords *chords, const Feature *scene, uint32_t from, uint32_t to) {
+  const Edgel *a = &chords->contours.edges.edgels.at[from],
+              *b = &chords->contours.edges.edgels.at[to];
+  float x = b->x - a->x, y = b->y - a->y, start = chords->delays.at[from],
+        end = chords->delays.at[to];
+  bool opposite = (a->normal_x * x + a->normal_y * y) * (b->normal_x * x + b->normal_y * y) < 0;
+  return end * sqrtf(ratio_of(start, end)) * (opposite ? 1 : POLARITY_DELAY) *
+         MIN(ratio_of(scene[from].strength, scene[to].strength), CONTRAST_DELAY);
+}
+
+// Lists the edgels in the pixels of a ray's steps, from the first up to the end, and counts them.
+VECTORISED static int list_crossed(const EdgeMap *edges, Crossing ray, int first, int end,
+                                   uint32_t *restrict crossed) {
+  int pixels[LANES], count = 0, width = edges->width, height = edges->height;
+  for (; first < end; first += LANES) {
+#pragma omp simd
+    for (int i = 0; i < LANES; i++) {
+      int x = (int)(ray.x + (float)(first + i) * ray.normal_x + 0.5f),
+          y = (int)(ray.y + (float)(first + i) * ray.normal_y + 0.5f);
+      // The map's first pixel is in its margin, and so is empty.
+      pixels[i] =
+          (first + i < end) & (x > 0) & (y > 0) & (x < width) & (y < height) ? y * width + x : 0;
+    }
+#pragma GCC unroll 16
+    for (int i = 0; i < LANES; i++) {
+      uint32_t number = edges->numbers.at[pixels[i]];
+      crossed[count] = number - 1;
+      count += number != 0;
+    }
+    if (!pixels[LANES - 1]) break;
+  }
+  return count;
 }
 
 // Adds the chords along one ray, whose delay is in proportion to their length. Attention is slow to
@@ -141,14 +202,13 @@ static bool cast_ray(Chords *chords, Casting casting, uint32_t from, int level, 
   const Contours *contours = &chords->contours;
   const EdgeMap *edges = &contours->edges;
   const Edgel *start = &edges->edgels.at[from];
+  uint32_t crossed[LONGEST_RAY + LANES];
+  int count =
+      list_crossed(edges, (Crossing){start->x, start->y, way.x, way.y}, (int)casting.shortest - 1,
+                   (int)MIN(casting.longest + 2, LONGEST_RAY), crossed);
   float last = 0;
-  for (int step = (int)casting.shortest - 1, met = 0;
-       (float)step < casting.longest + 1 && met < casting.crossings; step++) {
-    int x = (int)(start->x + (float)step * way.x + 0.5f),
-        y = (int)(start->y + (float)step * way.y + 0.5f);
-    if (x < 1 || y < 1 || x >= edges->width || y >= edges->height) break;
-    uint32_t to = edges->numbers.at[y * edges->width + x];
-    if (!to--) continue;
+  for (int i = 0, met = 0; i < count && met < casting.crossings; i++) {
+    uint32_t to = crossed[i];
     Normal normal = contours->normals[level].at[to];
     float length =
         sqrtf(squared(edges->edgels.at[to].x - start->x, edges->edgels.at[to].y - start->y));
@@ -157,9 +217,12 @@ static bool cast_ray(Chords *chords, Casting casting, uint32_t from, int level, 
         length >= casting.longest)
       continue;
     float spared = contours->spared.at[from] * contours->spared.at[to];
-    if (!list_push(&chords->chords, sort_key(delay * length / (spared * spared), from << 16 | to)))
-      return false;
+    float wait =
+        delay * length * (casting.scene ? delay_for_end(chords, casting.scene, from, to) : 1);
     last = length;
+    if (wait > casting.density) continue;
+    if (!list_push(&chords->chords, sort_key(wait / (spared * spared), from << 16 | to)))
+      return false;
     met++;
   }
   return true;
@@ -169,7 +232,8 @@ static bool cast_chords(Chords *chords, Casting casting, bool oblique, Heartbeat
   const Contours *contours = &chords->contours;
   const float half = (float)M_SQRT1_2;
   for (uint32_t i = 0; i < contours->edges.edgels.count && heartbeat(beat, 500); i++) {
-    float delay = rank_of(i) * (oblique ? OBLIQUE_DELAY : 1);
+    float delay = rank_of(i) * (oblique ? casting.oblique_delay : 1) *
+                  (casting.scene ? chords->delays.at[i] : 1);
     for (int level = detail_for(casting.shortest); level < DETAILS; level++) {
       Casting part = casting;
       part.shortest = MAX(casting.shortest, level ? (float)(24 << level) : 0);
@@ -197,7 +261,8 @@ static bool cast_for_learning(Chords *chords, float pixel, Heartbeat *beat) {
   const EdgeMap *edges = &chords->contours.edges;
   float side = (float)(MAX(edges->width, edges->height) - 2 * CONTOUR_MARGIN),
         least = SHORTEST_LEARNED * pixel;
-  Casting straight = {MAX(LEARNED_SHARE * side, least), INFINITY, LEARNED_DENSITY, INT32_MAX},
+  Casting straight = {MAX(LEARNED_SHARE * side, least), INFINITY, LEARNED_DENSITY, INT32_MAX,
+                      LEARNED_OBLIQUE_DELAY},
           oblique = straight;
   oblique.shortest = MAX(OBLIQUE_SHARE * side, least);
   if (!cast_chords(chords, straight, false, beat) || !cast_chords(chords, oblique, true, beat))
@@ -215,7 +280,8 @@ static bool add_chords(Chords *chords, size_t most, Perceiving how, FeatureMap m
   // Enlarging a small image adds no detail, so its shortest chords grow too, and by half again.
   float pixel =
       map.at[0].length > 0 && contours->edges.pixel < 1 ? 1.5f / (float)contours->edges.pixel : 1;
-  Casting sought = {SHORTEST_SOUGHT * pixel, INFINITY, SOUGHT_DENSITY, MOST_CROSSINGS};
+  Casting sought = {SHORTEST_SOUGHT * pixel, INFINITY, SOUGHT_DENSITY / pixel, MOST_CROSSINGS,
+                    SOUGHT_OBLIQUE_DELAY,    map.at};
   chords->chords.count = 0;
   bool ok = smooth_normals(chords) &&
             (how.learning ? cast_for_learning(chords, pixel, how.beat)
@@ -293,6 +359,7 @@ static void free_scratch(void *scratch) {
     free(contours->layers[level].orientation.at);
   }
   free(chords->sums.at);
+  free(chords->delays.at);
   free(chords->groups.at);
   free(chords->chords.at);
 }
