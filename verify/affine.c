@@ -1,5 +1,5 @@
 // The fit is by robust least squares, from each point's tangent to the nearest edgel that runs the
-// same way. Its first rounds take half of the points, and allow no stretch.
+// same way. Its first rounds take half of the points, and reach further.
 //
 // A view's contours are counted in pieces. Those that lie on one line count for less, since one
 // straight edge in the scene fits them all. Any fit can lay FREE_PIECES on something. Of the n that
@@ -22,11 +22,11 @@
 
 #include "base/least_squares.h"
 
-enum { MOST_SAMPLES = 384, UNKNOWNS = 6, RIGID_UNKNOWNS = 4, TOLERANCES = 4 };
+enum { MOST_SAMPLES = 384, UNKNOWNS = 6, FIRST_STRETCH = 4, TOLERANCES = 4 };
 enum { ROUGH_BLOCKS = 4, ROUGH_ROUNDS = 4, FINE_ROUNDS = 4 };
 
 // In the view's diameter.
-static const float IN_LINE = 0.02f, PIECE = 1.0f / 16, FIRST_REACH = 0.04f, CHANCE_SPREAD = 0.021f;
+static const float IN_LINE = 0.02f, PIECE = 1.0f / 16, FIRST_REACH = 0.055f, CHANCE_SPREAD = 0.021f;
 static const float COARSEST = 0.016f;  // within more, most smooth outlines fit one another
 // In pixels.
 static const float ROUGH_REACH = 0.7f, FINE_REACH = 0.4f, FINEST = 0.15f, WEIGHED_WITHIN = 3,
@@ -38,7 +38,7 @@ static const float COLLINEAR = 0.7f;  // n pieces in a line each count as n to m
 // A fit is given up if a smaller share of points are close, in its first round and in a later one.
 static const float HOPELESS_START = 0.29f, HOPELESS = 0.33f;
 // What holds back a stretch, and the factor on each round's reach.
-static const float STIFFNESS = 0.1f, SHRINKING = 0.6f;
+static const float STIFFNESS = 0.1f, SHRINKING = 0.62f;
 // Costs are in evidence, for each piece, drift or departure.
 static const float FREE_PIECES = 3.5f, EXPOSED_COST = 1, DRIFT_COST = 1.3f, DEPARTURE_COST = 1;
 static const float FOLLOWING = 1.33f, DEPARTED = 4;  // in tolerances
@@ -241,19 +241,19 @@ static ALWAYS_INLINE float dot_rows(const Equations *equations, size_t a, size_t
   return sum_lanes(sums);
 }
 
-// Moves the pose by least squares. A stretch, if it is among the unknowns, is held back a little.
-VECTORISED static bool take_step(const Equations *equations, size_t unknowns, Affine *pose) {
+// Moves the pose by least squares. A stretch is held back a little.
+VECTORISED static bool take_step(const Equations *equations, Affine *pose) {
   double normal[UNKNOWNS * (UNKNOWNS + 1) / 2];
-  double step[UNKNOWNS] = {0};
-  for (size_t row = 0; row < unknowns; row++) {
+  double step[UNKNOWNS];
+  for (size_t row = 0; row < UNKNOWNS; row++) {
     for (size_t column = 0; column <= row; column++)
       normal[packed_at(row, column)] = dot_rows(equations, row, column);
-    normal[packed_at(row, row)] += row < RIGID_UNKNOWNS ? 0.01 : STIFFNESS;
+    normal[packed_at(row, row)] += row < FIRST_STRETCH ? 0.01 : STIFFNESS;
     step[row] = dot_rows(equations, row, UNKNOWNS);
   }
   step[4] -= STIFFNESS * (pose->xx - pose->yy) / 2;
   step[5] -= STIFFNESS * (pose->xy + pose->yx) / 2;
-  if (!least_squares_solve(normal, unknowns, step, 1)) return false;
+  if (!least_squares_solve(normal, UNKNOWNS, step, 1)) return false;
   *pose = (Affine){pose->xx + (float)(step[2] + step[4]),
                    pose->xy + (float)(step[5] - step[3]),
                    pose->yx + (float)(step[5] + step[3]),
@@ -378,8 +378,7 @@ bool affine_fit(const Outline *outline, const EdgeMap *edges, AffineFit *fit) {
     equations.count = rough ? ROUGH_BLOCKS * LANES : OUTLINE_POINTS;
     float share = list_equations(outline, edges, fit->pose, round * ROUGH_BLOCKS,
                                  MAX(reach, rough ? ROUGH_REACH : FINE_REACH), &equations);
-    if (share < (round ? HOPELESS : HOPELESS_START) ||
-        !take_step(&equations, rough ? RIGID_UNKNOWNS : UNKNOWNS, &fit->pose))
+    if (share < (round ? HOPELESS : HOPELESS_START) || !take_step(&equations, &fit->pose))
       return false;
     reach *= SHRINKING;
   }

@@ -139,6 +139,15 @@ def test_thin_figures_are_detected_when_they_are_turned():
     assert accuracy(rows) == detected(rows) == 1
 
 
+def test_a_stretched_figure_is_detected(net):
+    for number in range(SHAPES):
+        outline = 60 * np.exp(1j * number) * blob(number)
+        stretched = 1j * (1.1 * outline.real + 1j * outline.imag)
+        paint(f"stretched/b{number}.pgm", 160, (80 + 80j + stretched, 20))
+    rows = recognize(net, "stretched", "--search")
+    assert accuracy(rows) == detected(rows) == 1
+
+
 def trace(path, side, outline, pen):
     image = Image.new("L", (4 * side, 4 * side), 255)
     points = [(4 * z.real, 4 * z.imag) for z in np.r_[outline, outline[:2]]]
