@@ -15,7 +15,7 @@
 #include "signal/contours.h"
 #include "vision/front_end.h"
 
-enum { MOST_LEARNED = 500, FEWEST_LEARNED = 120, MOST_CROSSINGS = 4 };
+enum { MOST_LEARNED = 500, FEWEST_LEARNED = 120, FEWEST_SOUGHT = 500, MOST_CROSSINGS = 4 };
 enum { LONGEST_RAY = 3 * LARGEST_EDGE_MAP };  // more than the diagonal of any map of contours
 
 // The greatest r L, with its delays.
@@ -274,18 +274,28 @@ static bool cast_for_learning(Chords *chords, float pixel, Heartbeat *beat) {
   return cast_both_kinds(chords, straight, beat);
 }
 
+// A scene that has only lines delays all its chords, and so is given longer. One that was enlarged
+// has no more to show.
+static bool cast_for_recall(Chords *chords, FeatureMap map, float pixel, Heartbeat *beat) {
+  Casting sought = {SHORTEST_SOUGHT * pixel, INFINITY, SOUGHT_DENSITY / pixel, MOST_CROSSINGS,
+                    SOUGHT_OBLIQUE_DELAY,    map.at};
+  if (!cast_both_kinds(chords, sought, beat)) return false;
+  if (chords->chords.count >= FEWEST_SOUGHT || pixel > 1) return true;
+  chords->chords.count = 0;
+  sought.density *= LINE_DELAY;
+  return cast_both_kinds(chords, sought, beat);
+}
+
 static bool add_chords(Chords *chords, size_t most, Perceiving how, FeatureMap map) {
   Contours *contours = &chords->contours;
   if (!contours_draw(&contours->edges, map, contours->spared.at)) return false;
   // Enlarging a small image adds no detail, so its shortest chords grow too, and by half again.
   float pixel =
       map.at[0].length > 0 && contours->edges.pixel < 1 ? 1.5f / (float)contours->edges.pixel : 1;
-  Casting sought = {SHORTEST_SOUGHT * pixel, INFINITY, SOUGHT_DENSITY / pixel, MOST_CROSSINGS,
-                    SOUGHT_OBLIQUE_DELAY,    map.at};
   chords->chords.count = 0;
   bool ok = smooth_normals(chords) &&
             (how.learning ? cast_for_learning(chords, pixel, how.beat)
-                          : cast_both_kinds(chords, sought, how.beat)) &&
+                          : cast_for_recall(chords, map, pixel, how.beat)) &&
             keys_sort(&chords->chords);
   for (int level = 0; ok && level < DETAILS; level++) ok = sort_layer(contours, level);
   for (size_t i = 0; ok && i < MIN(chords->chords.count, how.learning ? MOST_LEARNED : most); i++) {
