@@ -5,6 +5,7 @@
 #include "net/recall.h"
 #include "tests/glyphs.h"
 #include "tests/support.h"
+#include "verify/affine.h"
 
 SUITE(tuned);
 
@@ -381,7 +382,7 @@ static size_t synapses_for_discs(int count) {
 }
 
 Test(tuned, near_identical_examples_fire_their_own_units_but_not_all_the_others) {
-  size_t few = synapses_for_discs(25), many = synapses_for_discs(50);
+  size_t few = synapses_for_discs(50), many = synapses_for_discs(100);
   cr_assert(many < 3 * few, "%zu and %zu synapses", few, many);
 }
 
@@ -475,6 +476,68 @@ Test(tuned, chords_across_a_detected_figure_are_proposed_last) {
 }
 
 // Points that coincide, a straight line, and random points at very large and very small scales.
+// Whether a plain walk from one point, along a normal or obliquely, enters the other's pixel.
+static bool ray_meets(const Contours *contours, uint16_t from, uint16_t to) {
+  const EdgeMap *edges = &contours->edges;
+  const Edgel *start = &edges->edgels.at[from];
+  for (int ray = 0; ray < 8 * DETAILS; ray++) {
+    Normal normal = contours->normals[ray / 8].at[from];
+    double angle = atan2f(normal.y, normal.x) + ray * M_PI / 4;
+    for (int step = 0; step < 2 * SIDE; step++) {
+      long x = lround(start->x + step * cos(angle)), y = lround(start->y + step * sin(angle));
+      if (x < 0 || y < 0 || x >= edges->width || y >= edges->height) break;
+      if (edges->numbers.at[y * edges->width + x] == to + 1U) return true;
+    }
+  }
+  return false;
+}
+
+Test(tuned, a_chord_ends_where_a_ray_meets_a_contour) {
+  Scenes *learned = alphabet(GLYPHS, 0, 0);
+  Net *net = reader(learned, 0);
+  Activity *activity = activity_new(net, FIRE_KNOWN, compare, &(Comparison){0}, JOB);
+  for (size_t scene = 0; scene < GLYPHS; scene++) {
+    show(activity, learned, scene);
+    const Percept *percept = &activity->percept;
+    cr_assert(percept->group_count > 50);
+    for (size_t i = 1; i < percept->group_count; i++)
+      cr_assert(ray_meets(percept->contours, percept->groups[i].features[0],
+                          percept->groups[i].features[1]));
+  }
+  activity_free(activity);
+  dendex_scenes_free(learned);
+  dendex_net_free(net);
+}
+
+// A disc is learned. In the scene, a part of its rim is either missing or a little too far out.
+static float evidence_for_disc(bool hidden, double bulge) {
+  enum { RIM = 400, ALTERED = 100, RADIUS = 60 };
+  Feature view[RIM], scene[RIM];
+  for (int i = 0; i < RIM; i++) {
+    double turn = 2 * M_PI * i / RIM, out = RADIUS + (i < ALTERED ? bulge * sin(4 * turn) : 0);
+    view[i] = (Feature){RADIUS * cos(turn), RADIUS * sin(turn), (float)degrees(turn) + 90, 1, 1};
+    scene[i] =
+        (Feature){out * cos(turn), out * sin(turn), view[i].angle, 1, !hidden || i >= ALTERED};
+  }
+  Outline outline;
+  EdgeMap edges = {0};
+  outline_sample(&outline, (FeatureMap){view, RIM});
+  must(contours_draw(&edges, (FeatureMap){scene, RIM}, NULL));
+  Crossing centre = edges_place(&edges, 0, 0);
+  AffineFit fit = {{2.06f * RADIUS, 0, 0, 1.96f * RADIUS, centre.x + 1.5f, centre.y - 1}};
+  cr_assert(affine_fit(&outline, &edges, &fit));
+  must_be_near(hypotf(fit.pose.xx, fit.pose.yx), 2 * RADIUS, 0.3);
+  must_be_near(fit.pose.x, centre.x, 0.2);
+  edges_free(&edges);
+  return fit.evidence;
+}
+
+Test(tuned, an_affine_fit_converges_and_a_flaw_costs_it_evidence) {
+  float whole = evidence_for_disc(false, 0);
+  cr_assert(whole > evidence_for_disc(true, 0) + 5);
+  cr_assert(whole > evidence_for_disc(false, 3) + 5);
+}
+
 Test(tuned, degenerate_features_give_finite_answers) {
   Scenes *scenes = scenes_new();
   Random random = seeded(1);
