@@ -99,7 +99,7 @@ static void frame_outline(Outline *outline, FeatureMap view, const uint16_t *sou
 }
 
 void outline_sample(Outline *outline, FeatureMap view) {
-  uint16_t source[MOST_SAMPLES];
+  uint16_t source[MOST_SAMPLES] = {0};
   Samples samples = {0};
   int most = MIN(view.count, MOST_SAMPLES);
   for (int i = 0; i < most; i++) {
@@ -117,14 +117,16 @@ void outline_sample(Outline *outline, FeatureMap view) {
     samples.normal_x[i] = normal.x;
     samples.normal_y[i] = normal.y;
   }
-  float weights[MOST_SAMPLES] = {0}, total = 0, due = 0.5f;
+  float weights[MOST_SAMPLES] = {0}, total = 0;
   float pieces = (float)(contour_pixel(view) * view.count / most / outline->diameter) / PIECE;
   count_in_line(&samples, weights);
   for (int i = 0; i < samples.count; i++)
     total += weights[i] = pieces * powf(MAX(weights[i] * pieces, 1), -COLLINEAR);
   outline->information = total;
-  for (int i = -1; outline->count < OUTLINE_POINTS; outline->count++, due--) {
+  float due = 0.5f + weights[0] * OUTLINE_POINTS / total;
+  for (int i = 0; outline->count < OUTLINE_POINTS; outline->count++) {
     while (due < 1 && i + 1 < samples.count) due += weights[++i] * OUTLINE_POINTS / total;
+    due--;
     outline->source[outline->count] = source[i];
     block_set(&outline->blocks[block_of(outline->count)], outline->count / OUTLINE_BLOCKS,
               (Crossing){samples.x[i], samples.y[i], samples.normal_x[i], samples.normal_y[i]});

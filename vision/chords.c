@@ -97,10 +97,10 @@ static bool smooth_contour(Chords *chords, int first, int count) {
 static void delay_if_thin(Chords *chords, int first, int count) {
   enum { STRIDE = 4 };
   const EdgeMap *edges = &chords->contours.edges;
-  float thin = 0, tested = 0;
+  int thin = 0, tested = 0;
   for (int i = first; i < first + count; i += STRIDE, tested++)
     thin += line_width_at(edges, &edges->edgels.at[i], THIN_LINE) != 0;
-  float delay = 1 + (LINE_DELAY - 1) * powf(thin / tested, 3);
+  float delay = 1 + (LINE_DELAY - 1) * powf((float)thin / (float)tested, 3);
   for (int i = first; i < first + count; i++) chords->delays.at[i] = delay;
 }
 
