@@ -53,12 +53,6 @@ static void hear(Activity *activity, const Hypothesis *hypothesis, Finding findi
       keep_best(kind->at, kind->count, SIZE_MAX, finding, merit_of(&finding) > merit_of(&other));
 }
 
-static bool is_reported(const Activity *activity, uint32_t object) {
-  for (size_t i = 0; i < activity->findings.count; i++)
-    if (activity->findings.at[i].object == object) return true;
-  return false;
-}
-
 static bool is_explained(const Activity *activity, const GlanceFirst *search, const Match *match) {
   size_t taken = 0;
   for (size_t i = match->first_pair; i < match->first_pair + match->pair_count; i++)
@@ -93,7 +87,7 @@ static bool report_search(Activity *activity, GlanceFirst *search) {
   double limit = activity->matcher->log_limit;
   if (glance_wins(glance, fit)) {
     for (size_t i = 0; i < search->glances.count && activity->findings.count < top; i++)
-      if (!is_reported(activity, search->glances.at[i].object))
+      if (!search_has_reported(activity, search->glances.at[i].object))
         search_report(activity, search->glances.at[i]);
     return glance && glance->log_false_alarms < limit - SURE;
   }
@@ -102,7 +96,7 @@ static bool report_search(Activity *activity, GlanceFirst *search) {
   memset(search->taken.at, 0, search->taken.count * sizeof *search->taken.at);
   for (; fit < search->fits.at + search->fits.count && activity->findings.count < top; fit++) {
     if (is_explained(activity, search, &fit->match) ||
-        (!fit->detected && is_reported(activity, fit->object)))
+        (!fit->detected && search_has_reported(activity, fit->object)))
       continue;
     search_report(activity, *fit);
     if (fit->detected) explain(activity, search, &fit->match);
@@ -124,7 +118,7 @@ static void report_leaders(Activity *activity, const GlanceFirst *search) {
   objects_rank(objects, top);
   for (size_t rank = 0; rank < objects->ranking.count && activity->findings.count < top; rank++) {
     Hypothesis leader = hypothesis_of(&objects->active.at[objects->ranking.at[rank]]);
-    if (is_reported(activity, leader.object)) continue;
+    if (search_has_reported(activity, leader.object)) continue;
     const Finding *glance = best_for(&search->glances, leader.object),
                   *fit = best_for(&search->fits, leader.object);
     const Finding *verified = activity->query->search    ? NULL

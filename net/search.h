@@ -86,3 +86,8 @@ static inline void search_propose(Activity *activity, Hypothesis hypothesis) {
 static inline void search_report(Activity *activity, Finding finding) {
   activity->failed |= !list_push(&activity->findings, finding);
 }
+static inline bool search_has_reported(const Activity *activity, uint32_t object) {
+  for (size_t i = 0; i < activity->findings.count; i++)
+    if (activity->findings.at[i].object == object) return true;
+  return false;
+}

@@ -77,12 +77,6 @@ static void inhibit_place(Activity *activity, const Timed *timed, uint32_t winne
                                              attention_configuration(&activity->attention, firing));
 }
 
-static bool is_reported(const Activity *activity, uint32_t object) {
-  for (size_t i = 0; i < activity->findings.count; i++)
-    if (activity->findings.at[i].object == object) return true;
-  return false;
-}
-
 static Finding finding_for(const Timed *timed, uint32_t object, bool detected) {
   Finding finding = finding_of(&(Hypothesis){object, timed->spiking.peaks.at[object]});
   finding.detected = detected;
@@ -95,7 +89,7 @@ static bool decide(Activity *activity, Timed *timed, uint32_t winner) {
   Trace *trace = traces_find(activity_traces(activity), &decision_probe);
   if (trace) trace_row(trace, winner, spiking_now(&timed->spiking));
   bool cued = query->cue.kind == CUE_OBJECT;
-  if (cued ? winner != query->cue.object : is_reported(activity, winner)) return false;
+  if (cued ? winner != query->cue.object : search_has_reported(activity, winner)) return false;
   search_report(activity, finding_for(timed, winner, true));
   return cued || activity->findings.count == query->top;
 }
@@ -157,7 +151,7 @@ static void guess(Activity *activity, const Timed *timed) {
     return;
   Finding *guesses = activity->findings.at + decided;
   for (uint32_t object = 0; object < timed->spiking.peaks.count; object++) {
-    if (timed->spiking.peaks.at[object] <= 0 || is_reported(activity, object)) continue;
+    if (timed->spiking.peaks.at[object] <= 0 || search_has_reported(activity, object)) continue;
     Finding next = finding_for(timed, object, false);
     guessed = keep_best(guesses, guessed, wanted - decided, next, next.score > other.score);
   }

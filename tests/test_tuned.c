@@ -475,7 +475,6 @@ Test(tuned, chords_across_a_detected_figure_are_proposed_last) {
   dendex_net_free(net);
 }
 
-// Points that coincide, a straight line, and random points at very large and very small scales.
 // Whether a plain walk from one point, along a normal or obliquely, enters the other's pixel.
 static bool ray_meets(const Contours *contours, uint16_t from, uint16_t to) {
   const EdgeMap *edges = &contours->edges;
@@ -538,6 +537,7 @@ Test(tuned, an_affine_fit_converges_and_a_flaw_costs_it_evidence) {
   cr_assert(whole > evidence_for_disc(false, 3) + 5);
 }
 
+// Points that coincide, a straight line, and random points at very large and very small scales.
 Test(tuned, degenerate_features_give_finite_answers) {
   Scenes *scenes = scenes_new();
   Random random = seeded(1);

@@ -55,6 +55,16 @@ def test_match_sees_no_edges_inside_a_lesion_at_any_scale(net, photo):
     assert right["lost"].min() > 0.1
 
 
+def test_edges_outside_the_image_are_not_missed(net):
+    image, pose = tabletop.photograph(TRIPOD, 1, hidden=0)
+    xs = tabletop.project(tabletop.place(TRIPOD.points, pose))[:, 0]
+    cut = dendex.Scenes.from_images(np.array(image)[:, : int(xs.max() - 0.3 * np.ptp(xs))])
+    weighed = net.record(cut, "projections", search=True, camera=CAMERA)["projections"]
+    best = weighed.loc[weighed["evidence"].idxmax()]
+    assert best[["tx", "ty", "tz"]].tolist() == pytest.approx(pose[:3], abs=0.3)
+    assert best["lost"] < 0.02 and best["lopsided"] < 0.02
+
+
 def test_a_change_under_a_lesion_loses_nothing_that_was_known(net, photo):
     before = net.recognize(photo[0], search=True, camera=CAMERA).iloc[0]
     net.lesion(units=1.0).forget(0).heal()
