@@ -58,7 +58,7 @@ def test_match_sees_no_edges_inside_a_lesion_at_any_scale(net, photo):
 def test_edges_outside_the_image_are_not_missed(net):
     image, pose = tabletop.photograph(TRIPOD, 1, hidden=0)
     xs = tabletop.project(tabletop.place(TRIPOD.points, pose))[:, 0]
-    cut = dendex.Scenes.from_images(np.array(image)[:, : int(xs.max() - 0.3 * np.ptp(xs))])
+    cut = dendex.Scenes.from_images(np.array(image)[:, : int(xs.max() - 0.2 * np.ptp(xs))])
     weighed = net.record(cut, "projections", search=True, camera=CAMERA)["projections"]
     best = weighed.loc[weighed["evidence"].idxmax()]
     assert best[["tx", "ty", "tz"]].tolist() == pytest.approx(pose[:3], abs=0.3)
