@@ -14,6 +14,9 @@ enum { PLACES = 4 };
 // A match with less than fair support is not refined, and is weighed only if it is its solid's
 // best. One with less than good support is not compared with look-alikes.
 static const double FAIR_SUPPORT = 12, GOOD_SUPPORT = 15;
+// The evidence levels off once a match is sure, so a part would tie with its whole. Of rivals, the
+// one that explains more of the image gains this for each run. It was chosen on rendered scenes.
+static const double MERIT_PER_RUN = 0.3;
 
 typedef struct {
   Vector ray, sight;  // in the camera's coordinates, and in the mesh's
@@ -131,7 +134,7 @@ static Match match_of(const Projector *projector, const Hypothesis *hypothesis,
          log_false_alarms = evidence_log_false_alarms(cues, projector->solids.count),
          log_prior = projector->solids.at[projection->object].log_prior;
   return (Match){log_false_alarms,
-                 evidence + log_prior + hypothesis->log_prior,
+                 evidence + MERIT_PER_RUN * expm1(cues->runs) + log_prior + hypothesis->log_prior,
                  (int64_t)projection->view,
                  projector->state.pairs.count,
                  .evidence = {(float)evidence},

@@ -166,6 +166,17 @@ def test_a_solid_that_is_part_of_another_does_not_share_its_place(how, pose):
     assert bench.detections(rows) == rows[:1]
 
 
+def test_a_house_in_plain_view_is_not_taken_for_the_box_under_its_roof():
+    walls = [(0, 0), (4, 0), (4, 3), (0, 3)]
+    house = tabletop.prism([*walls[:3], (2, 4), walls[3]], 6)
+    train(house.write(Path("house.obj")), tabletop.prism(walls, 6).write(Path("box.obj")))
+    Path("scenes").mkdir()
+    for seed in range(13, 20):  # each of these shows the roof
+        tabletop.photograph(house, seed, hidden=0)[0].save(f"scenes/{seed}.pgm")
+    named = [row["object"] for row in bench.detections(recognize("net.h5", "scenes", *LENS))]
+    assert named == ["house"] * 7
+
+
 def test_a_part_with_thousands_of_edges_is_found_by_its_long_ones(pose):
     stud = tabletop.prism(tabletop.polygon(200), 1)
     places = [(x, y, 1) for x in (1.25, 1.5, 1.75) for y in (0.3, 0.7)]
