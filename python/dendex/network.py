@@ -46,7 +46,9 @@ class Weights:
     posteriors: "csr_array[np.float64]"  # P(q|u)
 
 
-def _query(top: int, search: bool, cue: object) -> dict[str, Any]:
+def _query(top: int, search: object, cue: object) -> dict[str, Any]:
+    if isinstance(search, dict):
+        raise TypeError("`search` is True or False here; give its keys to `set(search={...})`")
     name = ffi.NULL if cue is None else ffi.new("char[]", to_c(str(cue)))
     return {"top": top, "search": search, "cue": name}
 

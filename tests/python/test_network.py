@@ -167,6 +167,11 @@ def test_errors_become_exceptions(net, action, message):
         action(net)
 
 
+def test_keys_of_the_search_are_sent_to_set(net):
+    with pytest.raises(TypeError, match=r"set\(search="):
+        net.recognize([[0, 0]], search={"preview": False})
+
+
 def test_notices_become_warnings(net):
     with pytest.warns(dendex.DendexWarning, match="too few features to learn: dot") as caught:
         net.expose({"dot": [[0, 0]]})
