@@ -80,6 +80,7 @@ typedef struct {
 // A network has every variant's keys, though only those of the chosen ones act.
 typedef struct DendexNet {
   int64_t seed, fixations;
+  bool preview;
   double rate;
   Viewing viewing;
   Warping warping;

@@ -38,7 +38,6 @@ typedef struct {
   Stop stop;
   double links, threshold, caution, enough;
   int64_t support, tries;
-  bool preview;
   Damage top_down;
 } SerialKeys;
 
@@ -80,10 +79,9 @@ static double expected_accidents(const Activity *activity, int support) {
 static void consider_preview(Activity *activity, Serial *serial) {
   const Net *net = activity->net;
   const SerialKeys *keys = search_own(activity);
-  if (!keys->preview || !net_gives(net, EVERY_BRANCH) ||
-      net->dendrites.params.edges == EDGES_HARD || net->fixations || keys->stop != STOP_MATCH ||
-      activity->matcher->regular || serial->primed_tries ||
-      expected_accidents(activity, (int)keys->support) < PREVIEW_ACCIDENTS)
+  if (!net->preview || !net_gives(net, EVERY_BRANCH) || net->dendrites.params.edges == EDGES_HARD ||
+      net->fixations || keys->stop != STOP_MATCH || activity->matcher->regular ||
+      serial->primed_tries || expected_accidents(activity, (int)keys->support) < PREVIEW_ACCIDENTS)
     return;
   activity->dendrites->nearest_only = true;
   activity->dendrites->useful_size = (int)keys->support;
@@ -345,9 +343,6 @@ static const Param params[] = {
      "A search also ends, though nothing is detected, at a match with fewer false alarms than "
      "this.",
      0, 1e300},
-    {KEY(search, SerialKeys, preview), PARAM_FLAG, "false",
-     "In a crowded library, a search first tries only the nearest tiles and the larger units. That "
-     "saves time, but costs fixations."},
     {KEY(search, SerialKeys, links), PARAM_REAL, "0",
      "A recognised view primes its object's views within this many degrees, for the next scene. "
      "Above 0, `recognize --search` takes its scenes as one sequence.",
