@@ -22,44 +22,43 @@ typedef struct {
 } Odds;
 
 static const Odds ODDS[] = {
-    {-39.90,
-     {.runs = 13.6,
-      .lines = 11.1,
-      .occlusions = 0.697,
-      .lead = 0.0619,
-      .flatness = -15,
-      .residual = -10.1,
-      .coarseness = -0.402,
-      .nearness = -15.2,
-      .lost = -0.949,
-      .loose = -0.084,
-      .overshoots = -1.5,
-      .displaced = -0.755,
-      .crossed = -0.23,
-      .repeats = -0.279,
-      .lag = -0.335}},
-    {-8.88,
-     {.runs = 3.18,
-      .lines = 3.26,
-      .occlusions = 0.766,
-      .lead = 0.127,
-      .residual = -2.08,
-      .coarseness = -1.21,
-      .nearness = -3.53,
-      .lost = -5.87,
-      .lopsided = -10.7,
-      .loose = -0.193,
-      .overshoots = -3.77,
-      .displaced = -0.436,
-      .crossed = -0.377,
-      .lag = -0.626}},
+    {-29.63,
+     {.runs = 10.6,
+      .lines = 7.87,
+      .occlusions = 0.107,
+      .lead = 0.0733,
+      .flatness = -14,
+      .residual = -8.96,
+      .coarseness = -0.726,
+      .nearness = -9.17,
+      .lost = -6.32,
+      .loose = -0.0209,
+      .overshoots = -1.37,
+      .displaced = -1,
+      .crossed = -0.379,
+      .repeats = -0.202,
+      .lag = -0.624}},
+    {-12.90,
+     {.runs = 3.08,
+      .lines = 10.7,
+      .occlusions = 1.46,
+      .lead = 0.174,
+      .residual = -0.726,
+      .coarseness = -1.04,
+      .nearness = -12.8,
+      .lost = -0.707,
+      .lopsided = -10.3,
+      .overshoots = -3.84,
+      .displaced = -0.022,
+      .crossed = -0.353,
+      .lag = -0.559}},
 };
 // The evidence at which chance gives 1, 0.1, 0.01 and 0.001 matches.
-static const double RUNGS[] = {-14.16, -7.16, -3.22, -1.19};
+static const double RUNGS[] = {-13.49, -7.29, -3.89, -1.43};
 // Those matches grow as this power of the number of solids.
-static const double GROWTH = 0.69;
+static const double GROWTH = 0.63;
 // Of look-alikes, 4% have greater odds than the start.
-static const double LOOK_ALIKE_START = -0.66, LOOK_ALIKE_SCALE = 1.43;
+static const double LOOK_ALIKE_START = -0.31, LOOK_ALIKE_SCALE = 1.53;
 
 #define ADD_CUE(name) sum += odds->weights.name * cues->name;
 
