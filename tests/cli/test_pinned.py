@@ -93,7 +93,7 @@ PINNED = {
     wire_frames: ["cf57c5a180f4", "4717b10baeb7", "a26bd32ea717"],
     drawings: ["7f13b62e23fe", "c2cd9e94484d", "eb21e1eddf40"],
     tuned_units: ["c97215789fd3", "961c35f11349", "441168b44dda"],
-    photographs: ["db41965284bc", "5aaeb1ae29dc", "93e7cdb559c8"],
+    photographs: ["db41965284bc", "dbb531f63f0a", "8f15740afd1a"],
     pictures: ["fa4459b1c926", "463df8f5ce6f", "d9e701100f65"],
 }
 
