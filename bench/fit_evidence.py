@@ -137,8 +137,12 @@ def rungs_of(best: Floats) -> list[float]:
 
 
 def growth_of(best: Floats, rungs: list[float]) -> float:
-    """The power of the number of solids at which, with all learned, 1% of images give a match."""
-    decades = (np.quantile(best, 0.99) - rungs[2]) / (rungs[3] - rungs[2])
+    """The power of the number of solids at which, with all learned, 1% of images give a match.
+
+    It allows for one standard error of this sample.
+    """
+    level = np.quantile(best, 0.99 + np.sqrt(0.01 / len(best)))
+    decades = (level - rungs[2]) / (rungs[3] - rungs[2])
     return float(decades / np.log10(len(SOLIDS)))
 
 

@@ -56,7 +56,7 @@ static const Odds ODDS[] = {
 // The evidence at which chance gives 1, 0.1, 0.01 and 0.001 matches.
 static const double RUNGS[] = {-13.49, -7.29, -3.89, -1.43};
 // Those matches grow as this power of the number of solids.
-static const double GROWTH = 0.63;
+static const double GROWTH = 0.81;
 // Of look-alikes, 4% have greater odds than the start.
 static const double LOOK_ALIKE_START = -0.31, LOOK_ALIKE_SCALE = 1.53;
 
