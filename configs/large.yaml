@@ -3,4 +3,3 @@
 shifter: {frame: pair, slack: 0.6, focus: 13}
 dendrite: {sizes: [4, 5, 6, 7], tile_share: 0.04, reach: 0.5, sigma: 1}
 learn: {rule: max-posterior, gate: 1}
-search: {preview: true}

@@ -3,4 +3,3 @@
 shifter: {frame: pair}
 dendrite: {sizes: [4, 5, 6, 7], tile_share: 0.06}
 learn: {rule: max-posterior, gate: 1}
-search: {preview: true}

@@ -9,9 +9,9 @@ static const Param params[] = {
     {PARAM(Net, seed), PARAM_INTEGER, "1", "The source of all randomness.", 0, 0x1p53},
     {KEY(search, Net, fixations), PARAM_INTEGER, "0",
      "The most fixations in a trial, of a search or a full pass; 0 for no limit.", 0, 1e9},
-    {KEY(search, Net, preview), PARAM_FLAG, "false",
+    {KEY(search, Net, preview), PARAM_FLAG, "true",
      "In a crowded library, an untimed search first tries only the nearest tiles and the larger "
-     "units. That saves time, but costs fixations.",
+     "units. That saves time, but costs fixations, so a protocol's tests never do it.",
      .needs = TILES},
     {KEY(time, Net, rate), PARAM_REAL, "0",
      "Spikes a second from a fully active unit. Above 0, searches run in time.", 0, 1e5,

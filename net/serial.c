@@ -79,9 +79,10 @@ static double expected_accidents(const Activity *activity, int support) {
 static void consider_preview(Activity *activity, Serial *serial) {
   const Net *net = activity->net;
   const SerialKeys *keys = search_own(activity);
-  if (!net->preview || !net_gives(net, EVERY_BRANCH) || net->dendrites.params.edges == EDGES_HARD ||
-      net->fixations || keys->stop != STOP_MATCH || activity->matcher->regular ||
-      serial->primed_tries || expected_accidents(activity, (int)keys->support) < PREVIEW_ACCIDENTS)
+  if (!net->preview || activity->query->measured || !net_gives(net, EVERY_BRANCH) ||
+      net->dendrites.params.edges == EDGES_HARD || net->fixations || keys->stop != STOP_MATCH ||
+      activity->matcher->regular || serial->primed_tries ||
+      expected_accidents(activity, (int)keys->support) < PREVIEW_ACCIDENTS)
     return;
   activity->dendrites->nearest_only = true;
   activity->dendrites->useful_size = (int)keys->support;

@@ -82,6 +82,7 @@ bool trial_run(const Design *design, size_t trial, Activity *activity, TrialOutp
   for (size_t i = 0; i < MOST_TABLES; i++) output->tables[i].bytes.count = 0;
   if (!design_stimulus(design, trial, &output->stimulus)) return fail_memory(job);
   Query query = design->query;
+  query.measured = true;
   query.verified = MAX(output->stimulus.truth.count, 1);
   query.top = MAX(query.top, query.verified);
   // The first test of a file has the noise that `recognize` would give its scenes.

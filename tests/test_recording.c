@@ -43,17 +43,12 @@ Test(recording, changes_no_trial_and_no_weight) {
   }
 }
 
-Test(recording, changes_no_trial_of_a_search_with_a_preview) {
-  const char *const folders[] = {"unpreviewed", "plain", "recorded"};
-  for (int i = 0; i < 3; i++)
-    json_decref(run_in(
-        folders[i], path_of("world: {objects: 300}\nshifter: {frame: pair}\n"
-                            "dendrite: {sizes: [4, 5], tile_share: 0.06}\nsearch: {preview: %s}\n"
-                            "protocol:\n- expose: {}\n- record: {%s}\n"
-                            "- test: {trials: 20, visible: 7, clutter: 14, search: true}\n",
-                            i ? "true" : "false", i == 2 ? "population: 20" : "")
-                        .text));
-  Path plain = scratch("plain/trials.csv");
-  cr_assert(!files_match(plain.text, scratch("unpreviewed/trials.csv").text));
-  cr_assert(files_match(plain.text, scratch("recorded/trials.csv").text));
+Test(recording, an_experiment_counts_no_preview_s_fixations) {
+  for (const char *const *preview = CHOICES("true", "false"); *preview; preview++)
+    json_decref(run_in(*preview, path_of("world: {objects: 300}\nsearch: {preview: %s}\n"
+                                         "protocol:\n- expose: {}\n"
+                                         "- test: {trials: 20, clutter: 14, search: true}\n",
+                                         *preview)
+                                     .text));
+  cr_assert(files_match(scratch("true/trials.csv").text, scratch("false/trials.csv").text));
 }

@@ -123,7 +123,6 @@ SEARCH(a_companion_in_the_stored_views_is_not_detected) {
 Test(search, a_preview_spares_match_and_names_the_same_objects) {
   library = library_of(300, 20, 1);
   Net *net = net_trained("", library), *plain = net_reloaded(net);
-  net_set(net, "search.preview=true");
   net_set(plain, "search.preview=false");
   // The first scenes are clean, and the next too noisy for a preview. The last are strangers.
   enum { EACH = 30 };

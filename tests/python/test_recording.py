@@ -144,3 +144,16 @@ def test_a_callers_columns_are_not_taken_for_reaction_times_or_axes(shapes):
     for trials in timed.to_xarray(), timed.to_nwb().trials.to_dataframe():
         np.testing.assert_array_equal(trials["reaction_ms"], timed.trials["time"])
         np.testing.assert_array_equal(trials["trial_reaction_ms"], mine)
+
+
+def test_recording_changes_no_search_that_has_a_preview():
+    rng = np.random.default_rng(3)
+    patterns = rng.uniform(-1, 1, (300, 10, 2))
+    net = dendex.train(patterns, range(300))
+    scenes = np.concatenate([patterns[:20, :7], rng.uniform(-1, 1, (20, 14, 2))], axis=1)
+    fixations = net.recognize(scenes, search=True)["fixations"].tolist()
+    counts = net.record(scenes, "attention", search=True)["attention"].groupby("trial").size()
+    recording = net.record(scenes, "attention", population=20, search=True)
+    assert recording["attention"].groupby("trial").size().equals(counts)
+    net.set(search={"preview": False})
+    assert net.recognize(scenes, search=True)["fixations"].tolist() != fixations
