@@ -45,7 +45,7 @@ Test(recording, changes_no_trial_and_no_weight) {
 
 Test(recording, an_experiment_counts_no_preview_s_fixations) {
   for (const char *const *preview = CHOICES("true", "false"); *preview; preview++)
-    json_decref(run_in(*preview, path_of("world: {objects: 300}\nsearch: {preview: %s}\n"
+    json_decref(run_in(*preview, path_of("world: {objects: 1000}\nsearch: {preview: %s}\n"
                                          "protocol:\n- expose: {}\n"
                                          "- test: {trials: 20, clutter: 14, search: true}\n",
                                          *preview)

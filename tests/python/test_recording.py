@@ -148,8 +148,8 @@ def test_a_callers_columns_are_not_taken_for_reaction_times_or_axes(shapes):
 
 def test_recording_changes_no_search_that_has_a_preview():
     rng = np.random.default_rng(3)
-    patterns = rng.uniform(-1, 1, (300, 10, 2))
-    net = dendex.train(patterns, range(300))
+    patterns = rng.uniform(-1, 1, (1000, 10, 2))
+    net = dendex.train(patterns, range(1000))
     scenes = np.concatenate([patterns[:20, :7], rng.uniform(-1, 1, (20, 14, 2))], axis=1)
     fixations = net.recognize(scenes, search=True)["fixations"].tolist()
     counts = net.record(scenes, "attention", search=True)["attention"].groupby("trial").size()
