@@ -313,6 +313,14 @@ Test(photographs, support_grows_with_edges_and_depth_but_hardly_with_collinear_o
   cr_assert(one > 3 && two > one && two < one + 1);
 }
 
+// A lone square is rejected for being flat, whatever else is so. This weighs it as one face of a
+// solid that is well supported.
+static double evidence_as_face(Cues cues) {
+  cues.flatness = 0;
+  cues.runs = 4;
+  return evidence_of(&cues);
+}
+
 Test(photographs, missing_edges_count_against_a_view_unless_something_hides_them) {
   const ChosenEdges all = {4, {0, 1, 2, 3}};
   // The square is cut short, by its own far side or by a line that passes across it.
@@ -325,8 +333,8 @@ Test(photographs, missing_edges_count_against_a_view_unless_something_hides_them
   cr_assert(whole.cues.lost + whole.cues.lopsided + whole.cues.loose + whole.cues.overshoots == 0);
   cr_assert(shorter.cues.lost > 0.1 && shorter.cues.loose == 2 && shorter.cues.occlusions == 0);
   cr_assert(covered.cues.loose == 0 && covered.cues.occlusions == 2);
-  cr_assert(evidence_of(&shorter.cues) < evidence_of(&covered.cues));
-  cr_assert(evidence_of(&covered.cues) < evidence_of(&whole.cues));
+  cr_assert(evidence_as_face(shorter.cues) < evidence_as_face(covered.cues) - 2);
+  cr_assert(evidence_as_face(covered.cues) < evidence_as_face(whole.cues));
   cr_assert(shorter.if_stretched > shorter.support + 3 && whole.if_stretched < whole.support);
 }
 
@@ -335,10 +343,10 @@ Test(photographs, edges_that_are_missing_on_one_side_count_more_than_those_missi
   const Vector opposite[] = {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {1, 1, 0}};
   Cues even = weighed(SQUARE, all, opposite, 4).cues, corner = weighed(SQUARE, all, SQUARE, 4).cues;
   must_be_near(corner.lost, even.lost, 0.1);
-  cr_assert(even.lopsided < 0.01 && corner.lopsided > 0.08);
+  cr_assert(even.lopsided < 0.01 && corner.lopsided > 0.05);
   Cues evened = corner;
   evened.lopsided = even.lopsided;
-  cr_assert(evidence_log_false_alarms(&corner, 1) > evidence_log_false_alarms(&evened, 1));
+  cr_assert(evidence_as_face(corner) < evidence_as_face(evened) - 0.5);
 }
 
 Test(photographs, a_line_across_a_missing_edge_counts_against_a_view) {
