@@ -11,9 +11,11 @@
 //
 //   n (s log(s / p) + (1 - s) log((1 - s) / (1 - p)))
 //
-// A missing piece that may be hidden only lowers s. One that lies in open paper is plainly not
-// hidden, and is charged for. So are a stretch, and each place where a contour peels away from the
-// view. A small fit is charged for how many more places there are to try it.
+// A missing piece that may be hidden only lowers s. One that is exposed, with no other figure's
+// contours around it, is charged for. So is one that is astray, with a contour beside it but too
+// far away, and so is each place where a contour peels away from the view. Figures are more alike
+// than chance would make them, so a stretch and a loose tolerance are charged for too. A small fit
+// is charged for how many more places there are to try it.
 //
 // The constants were chosen on cluttered scenes of random outlines and of the glyphs of fonts.
 #include "verify/affine.h"
@@ -40,9 +42,11 @@ static const float HOPELESS_START = 0.29f, HOPELESS = 0.33f;
 // What holds back a stretch, and the factor on each round's reach.
 static const float STIFFNESS = 0.1f, SHRINKING = 0.62f;
 // Costs are in evidence, for each piece, drift or departure.
-static const float FREE_PIECES = 3.5f, EXPOSED_COST = 1, DRIFT_COST = 1.3f, DEPARTURE_COST = 1;
+static const float FREE_PIECES = 3.5f, EXPOSED_COST = 1.25f, ASTRAY_COST = 1, DRIFT_COST = 1.3f,
+                   DEPARTURE_COST = 1;
 static const float FOLLOWING = 1.33f, DEPARTED = 4;  // in tolerances
-// A stretch costs STRETCH_COST times the logarithm of its ratio to the usual one.
+// These costs are for the logarithm of a ratio to what is usual. The tolerance is in diameters.
+static const float USUAL_TOLERANCE = 1.0f / 300, TOLERANCE_COST = 2;
 static const float LEAST_STRETCH = 0.004f, USUAL_STRETCH = 0.05f, MOST_STRETCH = 0.2f,
                    STRETCH_COST = 1.5f;
 
@@ -197,6 +201,7 @@ typedef struct {
 
 // The order of the sum is the same on every processor.
 static ALWAYS_INLINE float sum_lanes(float sums[LANES]) {
+  _Static_assert(LANES == 16, "the sum is written out for 16 lanes");
   for (int i = 0; i < 8; i++) sums[i] += sums[i + 8];
   for (int i = 0; i < 4; i++) sums[i] += sums[i + 4];
   return (sums[0] + sums[2]) + (sums[1] + sums[3]);
@@ -278,25 +283,40 @@ static float divergence(float share, float chance) {
              : share * logf(share / chance) + (1 - share) * logf((1 - share) / (1 - chance));
 }
 
-static bool meets_a_contour(const EdgeMap *edges, Crossing at, float way, float reach) {
+// The first edgel along a point's normal, one way or the other, or -1.
+static int32_t first_met(const EdgeMap *edges, Crossing at, float way, float reach) {
   for (int step = 0; step < (int)reach; step++) {
     float x = at.x + way * (float)step * at.normal_x + 0.5f,
           y = at.y + way * (float)step * at.normal_y + 0.5f;
-    if (!(x >= 0 && y >= 0 && x < (float)edges->width && y < (float)edges->height)) return false;
-    if (edges->numbers.at[(int)y * edges->width + (int)x]) return true;
+    if (!(x >= 0 && y >= 0 && x < (float)edges->width && y < (float)edges->height)) break;
+    uint32_t number = edges->numbers.at[(int)y * edges->width + (int)x];
+    if (number) return (int32_t)number - 1;
   }
-  return false;
+  return -1;
 }
 
-// Whatever hides a point has a contour on each side of it. A sample of the missing ones is tested.
-static float count_exposed(const Outline *outline, const EdgeMap *edges, const AffineFit *fit) {
-  enum { STRIDE = 4 };
-  float count = 0, size = size_of(fit->pose);
+// Whether the first contour that way is another figure's. The fitted figure's own edgels are those
+// within half a piece of a partner, along their contour.
+static bool meets_another(const EdgeMap *edges, const AffineFit *fit, Crossing at, float way) {
+  float size = size_of(fit->pose);
+  int32_t met = first_met(edges, at, way, size), within = (int32_t)(size * PIECE / 2), own = 0;
+  if (met < 0) return false;
+#pragma omp simd reduction(| : own)
+  for (int i = 0; i < OUTLINE_POINTS; i++)
+    own |= (fit->partners[i] >= 0) & (abs(fit->partners[i] - met) <= within);
+  return !own;
+}
+
+// Whatever hides a point has a contour on each side of it, nearer than the figure's own. So a ring
+// cannot hide the bar of an e. A sample of the missing points is tested.
+static float count_exposed(const Outline *outline, const EdgeMap *edges, const AffineFit *fit,
+                           const float *offs) {
+  enum { STRIDE = 2 };
+  float count = 0;
   for (int i = 0; i < outline->count; i += STRIDE) {
+    if (offs[i] < INFINITY) continue;
     Crossing at = moved(fit->pose, point_of(outline, i));
-    if (fit->partners[i] < 0 &&
-        !(meets_a_contour(edges, at, 1, size) && meets_a_contour(edges, at, -1, size)))
-      count += STRIDE;
+    if (!meets_another(edges, fit, at, 1) || !meets_another(edges, fit, at, -1)) count += STRIDE;
   }
   return count;
 }
@@ -340,7 +360,8 @@ static float cost_of_departures(const Outline *outline, const EdgeMap *edges, Af
 }
 
 static void weigh(const Outline *outline, const EdgeMap *edges, AffineFit *fit) {
-  float offs[OUTLINE_POINTS], size = size_of(fit->pose), squares = 0, paired = 0, best = 0;
+  float offs[OUTLINE_POINTS], size = size_of(fit->pose), squares = 0, paired = 0, astray = 0,
+                              best = 0;
   for (int i = 0; i < outline->count; i++) {
     Crossing at = moved(fit->pose, point_of(outline, i));
     const Edgel *edgel = edges_across(edges, at, WEIGHED_WITHIN, PARALLEL);
@@ -359,15 +380,19 @@ static void weigh(const Outline *outline, const EdgeMap *edges, AffineFit *fit) 
     if (evidence > fit->evidence) best = tolerance;
     fit->evidence = MAX(fit->evidence, evidence);
   }
-  fit->evidence -= EXPOSED_COST * each * count_exposed(outline, edges, fit);
+  for (int i = 0; i < outline->count; i++) {
+    if (offs[i] <= MAX(1.5f * best, 1)) {
+      squares += offs[i] * offs[i], paired++;
+    } else if (fit->partners[i] >= 0) {
+      fit->partners[i] = -1, astray++;
+    }
+  }
+  fit->evidence -=
+      each * (EXPOSED_COST * count_exposed(outline, edges, fit, offs) + ASTRAY_COST * astray);
   if (fit->evidence > 0) fit->evidence -= cost_of_departures(outline, edges, fit->pose, best);
   fit->evidence -= 2 * logf(MAX(SMALL / size, 1));
+  fit->evidence -= TOLERANCE_COST * logf(best / (USUAL_TOLERANCE * size));
   fit->evidence -= STRETCH_COST * logf(MAX(stretch_of(fit->pose), LEAST_STRETCH) / USUAL_STRETCH);
-  for (int i = 0; i < outline->count; i++) {
-    if (offs[i] > MAX(1.5f * best, 1)) fit->partners[i] = -1;
-    squares += fit->partners[i] < 0 ? 0 : offs[i] * offs[i];
-    paired += fit->partners[i] < 0 ? 0 : 1;
-  }
   fit->residual = sqrtf(squares / MAX(paired, 1));
 }
 
