@@ -175,10 +175,13 @@ static float gain_of(const ChordBranch *branch) {
   return TEMPER * (float)branch->gain / GAIN_STEPS;
 }
 
-// A gate is the stricter, the smaller the share of its branch that could be off and leave it
-// firing, on the sheet of a lone figure. One whose branch could never fire there never passes.
+// How many more of a gate's tiles must be on than GATE_NEEDS. It depends on the branch's spare
+// share: how much of its weight could be off, on the sheet of a lone figure, with the unit still
+// firing. With little to spare the gate needs seven tiles, and with hardly any, all eight. With
+// less than none, the unit could not fire even with every tile on. Its gate then needs nine of the
+// eight, so that recall never spends time on the branch.
 static int strictness_for(const ChordBranch *branch, const uint8_t *rarities) {
-  const float lone_crowding = 0.02f;
+  const float lone_crowding = 0.02f, little = 0.34f, hardly_any = 0.2f;
   float weights[STRIDE][2] = {0}, none = 0, all = 0;
   weigh_rarities(lone_crowding, weights);
   for (int i = 0; i < BRANCH_TILES; i++) {
@@ -186,7 +189,7 @@ static int strictness_for(const ChordBranch *branch, const uint8_t *rarities) {
     none += weight[0], all += weight[1];
   }
   float spare = (all - LEAST / gain_of(branch)) / (all - none);
-  return (spare < 0.34f) + (spare < 0.2f) + (spare < 0);
+  return (spare < little) + (spare < hardly_any) + (spare < 0);
 }
 
 // The best tile for a trunk is rare, and near the chord, where an error in the frame moves it

@@ -163,32 +163,39 @@ static bool root_responds(const RoutedContours *points, int root, bool learning)
          fabs(remainder(between - 0.5 - root % ROOT_ANGLES, ROOT_ANGLES)) < (learning ? 0.5 : 1);
 }
 
-static bool gate_passes(const TunedPool *pool, size_t place, const bool *on, bool learning) {
-  const ChordGate *gate = array_span(&pool->gates, place * sizeof *gate, sizeof *gate);
-  int count = 0;
-  for (int i = 0; i < GATE_TILES; i++) count += on[gate->tiles[i] % CHORD_TILES];
-  return count >= (learning ? 7 : 6 + gate_strictness(gate));
-}
-
 static double dense_evidence(const TunedPool *pool, const ChordBranch *branch, const bool *on,
-                             int fill, int *hits) {
+                             double crowding, int *hits) {
   const ChordStatistics *statistics = array_whole(&pool->statistics);
   double sum = 0;
   for (int i = 0; i < branch->count; i++) {
-    double chance = fmin(exp2(-statistics->rarities[branch->root][branch->tiles[i]] / 3.0) +
-                             0.7 * fill / (31 * 31 * 16),
-                         0.7125);
+    double chance =
+        fmin(exp2(-statistics->rarities[branch->root][branch->tiles[i]] / 3.0) + crowding, 0.7125);
     sum += on[branch->tiles[i]] ? log(0.75 / chance) : log(0.25 / (1 - chance));
     *hits += on[branch->tiles[i]];
   }
   return 0.2 * sum * branch->gain / 4096;
 }
 
+static int tiles_needed(const TunedPool *pool, const ChordBranch *branch) {
+  bool on[CHORD_TILES] = {0};
+  double none = dense_evidence(pool, branch, on, 0.02, &(int){0});
+  memset(on, true, sizeof on);
+  double all = dense_evidence(pool, branch, on, 0.02, &(int){0}), spare = (all - 4) / (all - none);
+  return spare < 0 ? 9 : spare < 0.2 ? 8 : spare < 0.34 ? 7 : 6;
+}
+
+static bool gate_passes(const TunedPool *pool, size_t place, const bool *on, int needed) {
+  const ChordGate *gate = array_span(&pool->gates, place * sizeof *gate, sizeof *gate);
+  int count = 0;
+  for (int i = 0; i < GATE_TILES; i++) count += on[gate->tiles[i] % CHORD_TILES];
+  return count >= needed;
+}
+
 static void dense_chord_units(const Activity *activity, double *responses) {
   const TunedPool *pool = pool_for(activity->net, CHORD_ANCHORS);
   const RoutedContours *points = activity->shifted.contours;
   bool on[CHORD_TILES] = {0}, learning = activity->dendrites->mode == FIRE_LEARNING;
-  int fill = dense_sheet(points, on);
+  double crowding = 0.7 * dense_sheet(points, on) / (31 * 31 * 16);
   for (size_t unit = 0; unit < pool->ids.count; unit++) responses[unit] = -INFINITY;
   for (int root = 0; root < ROOTS; root++)
     for (int at = 0; root_responds(points, root, learning) && at < TRUNKS_PER_ROOT; at++) {
@@ -201,9 +208,9 @@ static void dense_chord_units(const Activity *activity, double *responses) {
             array_span(&pool->branches, unit * sizeof *branch, sizeof *branch);
         cr_assert(branch->root == root);
         int hits = 0;
-        double evidence = dense_evidence(pool, branch, on, fill, &hits);
-        if (gate_passes(pool, place, on, learning) &&
-            (learning ? 20 * hits >= 19 * branch->count : evidence >= 4))
+        double evidence = dense_evidence(pool, branch, on, crowding, &hits);
+        if ((learning ? 20 * hits >= 19 * branch->count : evidence >= 4) &&
+            gate_passes(pool, place, on, learning ? 7 : tiles_needed(pool, branch)))
           responses[unit] = fmin(evidence - 30, 0);
       }
     }
@@ -491,7 +498,9 @@ static bool ray_meets(const Contours *contours, uint16_t from, uint16_t to) {
   return false;
 }
 
-Test(tuned, a_chord_ends_where_a_ray_meets_a_contour) {
+Test(tuned, chords_of_every_length_end_where_a_ray_meets_a_contour) {
+  enum { BAND = 8 };
+  int by_length[2 * SIDE / BAND] = {0};
   Scenes *learned = alphabet(GLYPHS, 0, 0);
   Net *net = reader(learned, 0);
   Activity *activity = activity_new(net, FIRE_KNOWN, compare, &(Comparison){0}, JOB);
@@ -499,29 +508,46 @@ Test(tuned, a_chord_ends_where_a_ray_meets_a_contour) {
     show(activity, learned, scene);
     const Percept *percept = &activity->percept;
     cr_assert(percept->group_count > 50);
-    for (size_t i = 1; i < percept->group_count; i++)
-      cr_assert(ray_meets(percept->contours, percept->groups[i].features[0],
-                          percept->groups[i].features[1]));
+    for (size_t i = 1; i < percept->group_count; i++) {
+      uint16_t from = percept->groups[i].features[0], to = percept->groups[i].features[1];
+      cr_assert(ray_meets(percept->contours, from, to));
+      Feature a = percept->features.at[from], b = percept->features.at[to];
+      by_length[(int)hypot(a.x - b.x, a.y - b.y) / BAND]++;
+    }
   }
+  for (int length = 16; length < 40; length += BAND)
+    cr_assert(by_length[length / BAND] > 0, "no chord of about %d pixels", length);
   activity_free(activity);
   dendex_scenes_free(learned);
   dendex_net_free(net);
 }
 
-// A disc is learned. In the scene, a part of its rim is either missing or a little too far out.
-static float evidence_for_disc(bool hidden, double bulge) {
-  enum { RIM = 400, ALTERED = 100, RADIUS = 60 };
-  Feature view[RIM], scene[RIM];
-  for (int i = 0; i < RIM; i++) {
-    double turn = 2 * M_PI * i / RIM, out = RADIUS + (i < ALTERED ? bulge * sin(4 * turn) : 0);
-    view[i] = (Feature){RADIUS * cos(turn), RADIUS * sin(turn), (float)degrees(turn) + 90, 1, 1};
-    scene[i] =
-        (Feature){out * cos(turn), out * sin(turn), view[i].angle, 1, !hidden || i >= ALTERED};
+enum { RIM = 400, QUARTER = RIM / 4, RADIUS = 60 };
+
+// Some of the RIM points of a circle. Gives the place after them.
+static Feature *add_arc(Feature *at, double radius, int first, int end) {
+  for (int i = first; i < end; i++) {
+    double turn = 2 * M_PI * i / RIM;
+    *at++ = (Feature){radius * cos(turn), radius * sin(turn), (float)degrees(turn) + 90, 1, 1};
   }
+  return at;
+}
+
+// A ring is learned. In the scene, a quarter of its outer rim is `out` pixels too far out, or is
+// missing if that is NAN. Another figure may have a contour inside that quarter, and one outside.
+static float evidence_for_ring(double out, bool inside, bool outside) {
+  enum { RING = 2 * RIM, CLEAR = 14 };
+  Feature view[RING], scene[RING + RIM], *end = scene;
+  add_arc(add_arc(view, RADIUS, 0, RIM), RADIUS / 2.0, 0, RIM);
+  end = add_arc(end, RADIUS, 0, QUARTER);
+  if (!isnan(out)) end = add_arc(end, RADIUS + out, QUARTER, 2 * QUARTER);
+  end = add_arc(add_arc(end, RADIUS, 2 * QUARTER, RIM), RADIUS / 2.0, 0, RIM);
+  if (outside) end = add_arc(end, RADIUS + CLEAR, QUARTER - CLEAR, 2 * QUARTER + CLEAR);
+  if (inside) end = add_arc(end, RADIUS - CLEAR, QUARTER - CLEAR, 2 * QUARTER + CLEAR);
   Outline outline;
   EdgeMap edges = {0};
-  outline_sample(&outline, (FeatureMap){view, RIM});
-  must(contours_draw(&edges, (FeatureMap){scene, RIM}, NULL));
+  outline_sample(&outline, (FeatureMap){view, RING});
+  must(contours_draw(&edges, (FeatureMap){scene, (int)(end - scene)}, NULL));
   Crossing centre = edges_place(&edges, 0, 0);
   AffineFit fit = {{2.06f * RADIUS, 0, 0, 1.96f * RADIUS, centre.x + 1.5f, centre.y - 1}};
   cr_assert(affine_fit(&outline, &edges, &fit));
@@ -531,10 +557,20 @@ static float evidence_for_disc(bool hidden, double bulge) {
   return fit.evidence;
 }
 
-Test(tuned, an_affine_fit_converges_and_a_flaw_costs_it_evidence) {
-  float whole = evidence_for_disc(false, 0);
-  cr_assert(whole > evidence_for_disc(true, 0) + 5);
-  cr_assert(whole > evidence_for_disc(false, 3) + 5);
+Test(tuned, a_missing_part_costs_more_unless_another_figure_is_on_both_sides_of_it) {
+  float hidden = evidence_for_ring(NAN, true, true);
+  cr_assert(evidence_for_ring(0, true, true) > hidden + 5);
+  cr_assert(hidden > evidence_for_ring(NAN, true, false) + 5, "open paper hides nothing");
+  cr_assert(hidden > evidence_for_ring(NAN, false, true) + 5, "nor does the ring's inner rim");
+}
+
+// The same share of the rim fits in each, so only the charges differ.
+Test(tuned, a_rim_that_leaves_the_view_costs_more_than_a_hidden_one) {
+  float hidden = evidence_for_ring(NAN, true, true), drifting = evidence_for_ring(0.8, true, true),
+        departing = evidence_for_ring(6, true, true), astray = evidence_for_ring(2.5, true, true);
+  cr_assert(hidden > drifting + 1, "%g and %g", hidden, drifting);
+  cr_assert(drifting > departing + 1, "%g and %g", drifting, departing);
+  cr_assert(departing > astray + 1, "%g and %g", departing, astray);
 }
 
 // Points that coincide, a straight line, and random points at very large and very small scales.

@@ -46,7 +46,7 @@ static const float FREE_PIECES = 3.5f, EXPOSED_COST = 1.25f, ASTRAY_COST = 1, DR
                    DEPARTURE_COST = 1;
 static const float FOLLOWING = 1.33f, DEPARTED = 4;  // in tolerances
 // These costs are for the logarithm of a ratio to what is usual. The tolerance is in diameters.
-static const float USUAL_TOLERANCE = 1.0f / 300, TOLERANCE_COST = 2;
+static const float USUAL_TOLERANCE = 1.0f / 250, TOLERANCE_COST = 2;
 static const float LEAST_STRETCH = 0.004f, USUAL_STRETCH = 0.05f, MOST_STRETCH = 0.2f,
                    STRETCH_COST = 1.5f;
 

@@ -7,8 +7,9 @@
 //
 // The n-th point has a rank r between 0 and 1, from van der Corput's sequence, and a chord of
 // length L is attended to in the order of r L. So at any moment, chords are spaced in proportion to
-// their length, and every size of figure has had the same attention. In a scene, most chords join
-// two figures, and find nothing. So those that are likely to do so come later still.
+// their length, and every size of figure has had the same attention. In clutter, most chords run
+// from one figure to another, and no view has learned those. So r L is multiplied by a delay, which
+// is greater if a chord's ends seem to be on different figures, or are on thin lines.
 //
 // The constants were chosen on cluttered scenes of random outlines and of the glyphs of fonts.
 #include "base/sort.h"
@@ -20,10 +21,13 @@ enum { LONGEST_RAY = 3 * LARGEST_EDGE_MAP };  // more than the diagonal of any m
 
 // The greatest r L, with its delays.
 static const float LEARNED_DENSITY = 40, SOUGHT_DENSITY = 30;
-// Factors on r L: for an oblique chord, in a view and in a scene; for each end that is on a thin
-// line; for ends whose lighter sides face the same way; and, at most, for ends of unlike contrast.
-static const float LEARNED_OBLIQUE_DELAY = 6, SOUGHT_OBLIQUE_DELAY = 3, LINE_DELAY = 4,
-                   POLARITY_DELAY = 2.5f, CONTRAST_DELAY = 2;
+// The delays, which multiply. The first two are for an oblique chord, and the rest only for
+// clutter.
+static const float LEARNED_OBLIQUE_DELAY = 6, SOUGHT_OBLIQUE_DELAY = 3;
+// For each end that is on a thin line. If only one is, its square root is a further factor.
+static const float LINE_DELAY = 4;
+// For ends whose lighter sides face the same way; and the most for the ratio of their contrasts.
+static const float POLARITY_DELAY = 2.5f, CONTRAST_DELAY = 2;
 static const float THIN_LINE = 5;  // pixels
 // The shortest chords, in pixels and as a share of a view's longer side. A thin figure has few
 // chords but the short ones across it.
@@ -42,7 +46,7 @@ typedef struct {
 typedef struct {
   Contours contours;
   LIST(Normal) sums;   // of a contour's normals so far
-  LIST(float) delays;  // by point: the factor on the delay of a chord that ends there
+  LIST(float) delays;  // by point: from 1 on an edge, up to LINE_DELAY on a thin line
   LIST(Group) groups;
   Keys chords;  // by delay, each with its two ends
 } Chords;
@@ -52,7 +56,7 @@ typedef struct {
   float shortest, longest, density;
   int crossings;
   float oblique_delay;
-  const Feature *scene;  // NULL in a view, whose chords are all within one figure
+  const Feature *scene;  // NULL if there is only one figure, and so no clutter to put off
 } Casting;
 
 static bool are_linked(const Edgel *a, const Edgel *b) {
@@ -93,7 +97,8 @@ static bool smooth_contour(Chords *chords, int first, int count) {
   return true;
 }
 
-// A line has a contour on each side, and so draws twice the chords of an edge.
+// A thin line has a contour on each side, so stray ones would take most of the chords. Each end on
+// one delays a chord by up to LINE_DELAY, according to how much of its contour is thin.
 static void delay_if_thin(Chords *chords, int first, int count) {
   enum { STRIDE = 4 };
   const EdgeMap *edges = &chords->contours.edges;
@@ -104,7 +109,7 @@ static void delay_if_thin(Chords *chords, int first, int count) {
   for (int i = first; i < first + count; i++) chords->delays.at[i] = delay;
 }
 
-static bool smooth_normals(Chords *chords) {
+static bool smooth_normals(Chords *chords, bool cluttered) {
   const Edgel *edgels = chords->contours.edges.edgels.at;
   int count = (int)chords->contours.edges.edgels.count;
   bool ok = list_resize(&chords->delays, (size_t)count);
@@ -112,7 +117,7 @@ static bool smooth_normals(Chords *chords) {
     ok = ok && list_resize(&chords->contours.normals[level], (size_t)count);
   for (int first = 0, end = 1; ok && first < count; first = end++) {
     while (end < count && are_linked(&edgels[end - 1], &edgels[end])) end++;
-    delay_if_thin(chords, first, end - first);
+    if (cluttered) delay_if_thin(chords, first, end - first);
     ok = smooth_contour(chords, first, end - first);
   }
   return ok;
@@ -274,13 +279,13 @@ static bool cast_for_learning(Chords *chords, float pixel, Heartbeat *beat) {
   return cast_both_kinds(chords, straight, beat);
 }
 
-// A scene that has only lines delays all its chords, and so is given longer. One that was enlarged
-// has no more to show.
-static bool cast_for_recall(Chords *chords, FeatureMap map, float pixel, Heartbeat *beat) {
-  Casting sought = {SHORTEST_SOUGHT * pixel, INFINITY, SOUGHT_DENSITY / pixel, MOST_CROSSINGS,
-                    SOUGHT_OBLIQUE_DELAY,    map.at};
+// The delays for clutter leave few chords in a scene that is mostly thin lines, so then they are
+// cast again, more densely.
+static bool cast_for_recall(Chords *chords, const Feature *scene, float pixel, Heartbeat *beat) {
+  Casting sought = {SHORTEST_SOUGHT * pixel, INFINITY, SOUGHT_DENSITY, MOST_CROSSINGS,
+                    SOUGHT_OBLIQUE_DELAY,    scene};
   if (!cast_both_kinds(chords, sought, beat)) return false;
-  if (chords->chords.count >= FEWEST_SOUGHT || pixel > 1) return true;
+  if (!scene || chords->chords.count >= FEWEST_SOUGHT) return true;
   chords->chords.count = 0;
   sought.density *= LINE_DELAY;
   return cast_both_kinds(chords, sought, beat);
@@ -290,12 +295,14 @@ static bool add_chords(Chords *chords, size_t most, Perceiving how, FeatureMap m
   Contours *contours = &chords->contours;
   if (!contours_draw(&contours->edges, map, contours->spared.at)) return false;
   // Enlarging a small image adds no detail, so its shortest chords grow too, and by half again.
-  float pixel =
-      map.at[0].length > 0 && contours->edges.pixel < 1 ? 1.5f / (float)contours->edges.pixel : 1;
+  bool enlarged = map.at[0].length > 0 && contours->edges.pixel < 1;
+  float pixel = enlarged ? 1.5f / (float)contours->edges.pixel : 1;
+  // So small an image has room for only one figure, like a view.
+  bool cluttered = !how.learning && !enlarged;
   chords->chords.count = 0;
-  bool ok = smooth_normals(chords) &&
+  bool ok = smooth_normals(chords, cluttered) &&
             (how.learning ? cast_for_learning(chords, pixel, how.beat)
-                          : cast_for_recall(chords, map, pixel, how.beat)) &&
+                          : cast_for_recall(chords, cluttered ? map.at : NULL, pixel, how.beat)) &&
             keys_sort(&chords->chords);
   for (int level = 0; ok && level < DETAILS; level++) ok = sort_layer(contours, level);
   for (size_t i = 0; ok && i < MIN(chords->chords.count, how.learning ? MOST_LEARNED : most); i++) {

@@ -168,6 +168,15 @@ def test_a_turned_line_drawing_is_found_whatever_its_pen():
         assert accuracy(rows) == detected(rows) == 1
 
 
+def test_turned_line_drawings_are_named_in_tiny_images():
+    for number in range(20):
+        trace(f"learned/{number}.pgm", 140, 70 + 70j + 60 * blob(number), 2)
+        turn = np.exp(1j + 0.2j * number)
+        trace(f"tiny/{number}.pgm", 28, 14 + 14j + 12.5 * turn * blob(number), 1)
+    dendex("train", "learned", "--out", "net.h5", sets=["warp.copies=0"])
+    assert accuracy(recognize("net.h5", "tiny", "--search")) >= 0.95
+
+
 def test_a_small_figure_on_a_large_page_is_seen_in_full_detail(net):
     page = np.full((1200, 4200), 235)
     page[900:1040, 3000:3140] = Image.open(paint("one.pgm", 140, (70 + 70j + 40j * blob(4), 20)))
