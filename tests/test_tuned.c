@@ -360,7 +360,7 @@ Test(tuned, the_trunks_of_a_large_pool_mostly_lead_to_the_strongest_unit) {
 }
 
 // Each of the discs is an object, and is all but the same as every other.
-static size_t synapses_for_discs(int count) {
+static Net *reader_of_discs(int count) {
   Scenes *discs = scenes_new();
   for (int disc = 0; disc < count; disc++) {
     Image image = {SIDE, SIDE};
@@ -374,6 +374,28 @@ static size_t synapses_for_discs(int count) {
     must(scenes_finish_image(discs, image, "", JOB));
   }
   Net *net = reader(discs, 0);
+  dendex_scenes_free(discs);
+  return net;
+}
+
+// Many units share the tiles of a disc, so those are common, and say little.
+Test(tuned, a_gate_is_stricter_if_its_branch_has_little_to_spare) {
+  Net *net = reader_of_discs(20);
+  const TunedPool *pool = pool_for(net, CHORD_ANCHORS);
+  size_t strict = 0;
+  for (size_t place = 0; place < pool->units.count; place++) {
+    const ChordGate *gate = array_span(&pool->gates, place * sizeof *gate, sizeof *gate);
+    const ChordBranch *branch = array_span(
+        &pool->branches, array_get(&pool->units, place) * sizeof *branch, sizeof *branch);
+    cr_assert(6 + gate_strictness(gate) == tiles_needed(pool, branch));
+    strict += gate_strictness(gate) > 0;
+  }
+  cr_assert(strict > 0);
+  dendex_net_free(net);
+}
+
+static size_t synapses_for_discs(int count) {
+  Net *net = reader_of_discs(count);
   const Matrix *matrix = &net->memory.matrix;
   const TunedPool *pool = pool_for(net, CHORD_ANCHORS);
   size_t synapses = matrix->data.count, own = 0;
@@ -383,7 +405,6 @@ static size_t synapses_for_discs(int count) {
     own += row != NOT_FOUND && matrix_count(matrix, row, object);
   }
   cr_assert(20 * own > 19 * pool->ids.count, "%zu of %zu", own, pool->ids.count);
-  dendex_scenes_free(discs);
   dendex_net_free(net);
   return synapses;
 }

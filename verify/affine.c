@@ -46,7 +46,7 @@ static const float FREE_PIECES = 3.5f, EXPOSED_COST = 1.25f, ASTRAY_COST = 1, DR
                    DEPARTURE_COST = 1;
 static const float FOLLOWING = 1.33f, DEPARTED = 4;  // in tolerances
 // These costs are for the logarithm of a ratio to what is usual. The tolerance is in diameters.
-static const float USUAL_TOLERANCE = 1.0f / 250, TOLERANCE_COST = 2;
+static const float LEAST_TOLERANCE = 1.0f / 800, USUAL_TOLERANCE = 1.0f / 250, TOLERANCE_COST = 2;
 static const float LEAST_STRETCH = 0.004f, USUAL_STRETCH = 0.05f, MOST_STRETCH = 0.2f,
                    STRETCH_COST = 1.5f;
 
@@ -391,7 +391,7 @@ static void weigh(const Outline *outline, const EdgeMap *edges, AffineFit *fit) 
       each * (EXPOSED_COST * count_exposed(outline, edges, fit, offs) + ASTRAY_COST * astray);
   if (fit->evidence > 0) fit->evidence -= cost_of_departures(outline, edges, fit->pose, best);
   fit->evidence -= 2 * logf(MAX(SMALL / size, 1));
-  fit->evidence -= TOLERANCE_COST * logf(best / (USUAL_TOLERANCE * size));
+  fit->evidence -= TOLERANCE_COST * logf(MAX(best / size, LEAST_TOLERANCE) / USUAL_TOLERANCE);
   fit->evidence -= STRETCH_COST * logf(MAX(stretch_of(fit->pose), LEAST_STRETCH) / USUAL_STRETCH);
   fit->residual = sqrtf(squares / MAX(paired, 1));
 }

@@ -92,7 +92,7 @@ PINNED = {
     points: ["f58acd10634c", "58a4e5b681ef", "746c84c2dd31"],
     wire_frames: ["cf57c5a180f4", "4717b10baeb7", "a26bd32ea717"],
     drawings: ["7f13b62e23fe", "c2cd9e94484d", "eb21e1eddf40"],
-    tuned_units: ["c97215789fd3", "961c35f11349", "441168b44dda"],
+    tuned_units: ["c97215789fd3", "e20d1c224c42", "441168b44dda"],
     photographs: ["db41965284bc", "5aaeb1ae29dc", "93e7cdb559c8"],
     pictures: ["fa4459b1c926", "463df8f5ce6f", "d9e701100f65"],
 }
