@@ -29,7 +29,7 @@ def paint(side, layers):
 
 
 def trained_network_and_scene():
-    rng = np.random.default_rng(3)
+    rng = np.random.default_rng(6)
     views = {f"shape {i}": paint(128, [(64 + 64j + 56 * outline(i), 30)]) for i in range(OBJECTS)}
     net = dendex.train(dendex.Scenes.from_images(views), warp={"copies": 7})
     places, greys = rng.uniform(40, SIDE - 40, (9, 2)) @ [1, 1j], rng.permutation(9) * 20 + 40
