@@ -35,8 +35,8 @@ typedef struct {
   const Memory *memory;
   const float *priors;  // a factor for each object, at most 1; NULL for none
   float fineness[MOST_POOLS], log_chance[MOST_POOLS];
-  size_t
-      top;  // under the maximum, outputs below the best `top` may be left short; 0 keeps all exact
+  // Under the maximum, outputs below the best `top` may be left short. 0 keeps them all exact.
+  size_t top;
   float log_floor;  // what an output must be to reach them
   uint64_t release_seed;
 
@@ -85,9 +85,9 @@ static inline bool object_unit_leads(const ObjectUnit *a, const ObjectUnit *b) {
   return a->output > b->output || (a->output == b->output && a->object < b->object);
 }
 
-static inline void object_unit_silence(ObjectUnit *hypothesis) {
-  hypothesis->output = hypothesis->support = 0;
-  hypothesis->log_weight = -INFINITY;
+static inline void object_unit_silence(ObjectUnit *unit) {
+  unit->output = unit->support = 0;
+  unit->log_weight = -INFINITY;
 }
 
 void objects_free(Objects *objects);

@@ -185,9 +185,9 @@ VECTORISED static int list_crossed(const EdgeMap *edges, Crossing ray, int first
     for (int i = 0; i < LANES; i++) {
       int x = (int)(ray.x + (float)(first + i) * ray.normal_x + 0.5f),
           y = (int)(ray.y + (float)(first + i) * ray.normal_y + 0.5f);
+      int inside = (first + i < end) & (x > 0) & (y > 0) & (x < width) & (y < height);
       // The map's first pixel is in its margin, and so is empty.
-      pixels[i] =
-          (first + i < end) & (x > 0) & (y > 0) & (x < width) & (y < height) ? y * width + x : 0;
+      pixels[i] = inside ? y * width + x : 0;
     }
 #pragma GCC unroll 16
     for (int i = 0; i < LANES; i++) {
