@@ -92,6 +92,7 @@ DendexRecording *dendex_record(const DendexNet *net, const DendexScenes *scenes,
   RecordTask task = {net, scenes, .recording = recording};
   task.query = asked;
   task.query.watch = &task.watch;
+  task.query.measured = true;
   net_mention_silence(net, job);
   bool ok = net_check_questions(net, scenes, job) && choose_watch(&task.watch, net, step, job) &&
             net_calibrate(net, false, job) && record_all(&task, job);

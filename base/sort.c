@@ -6,7 +6,7 @@
 
 enum { FEW = 32, WIDEST_DIGIT = 11 };
 
-// A key's place is the number of keys before it. Counting them needs no branch.
+// A key's place is the number of smaller keys. Counting them needs no branch.
 VECTORISED static void place_few(const uint64_t *keys, size_t count, uint64_t *sorted) {
   enum { STEP = LANES / 2 };
   uint64_t places[FEW] = {0}, padded[FEW];
@@ -14,9 +14,9 @@ VECTORISED static void place_few(const uint64_t *keys, size_t count, uint64_t *s
   for (size_t first = 0; first < count; first += STEP)
     for (size_t j = 0; j < count; j++)
 #pragma omp simd
-      for (size_t i = first; i < first + STEP; i++)
-        places[i] += (padded[j] < padded[i]) | ((padded[j] == padded[i]) & (j < i));
-  for (size_t i = 0; i < count; i++) sorted[places[i]] = padded[i];
+      for (size_t i = first; i < first + STEP; i++) places[i] += padded[j] < padded[i];
+  uint8_t equals[FEW] = {0};
+  for (size_t i = 0; i < count; i++) sorted[places[i] + equals[places[i]]++] = padded[i];
 }
 
 static void insertion_sort(uint64_t *keys, size_t count) {

@@ -35,18 +35,38 @@ static ALWAYS_INLINE void respond(Branches *branches, const uint16_t *listed, si
   branches->child_count = kept;
 }
 
+// Whether the filter passed two children of one branch, and also a child that ends in the features
+// of both. It may err towards yes.
+static ALWAYS_INLINE bool three_agree(const Branches *branches, size_t passed) {
+  enum { SLOTS = 64 };
+  uint64_t preceding[SLOTS] = {0};  // by the response that a child adds: its parent's last feature
+  for (size_t i = 0; i < passed; i++) {
+    uint32_t origin = branches->origins[branches->passed[i]];
+    int last = 63 - __builtin_clzll(branches->kept[origin >> 16].members);
+    preceding[origin % SLOTS] |= (uint64_t)1 << last;
+  }
+  uint64_t siblings = 0, agreeing = 0;
+  for (size_t i = 0, parent = SIZE_MAX; i < passed; i++) {
+    uint32_t origin = branches->origins[branches->passed[i]];
+    siblings &= -(uint64_t)(origin >> 16 == parent);
+    agreeing |= siblings & preceding[origin % SLOTS];
+    siblings |= (uint64_t)1 << branches->room->responses.members[origin & 0xffff];
+    parent = origin >> 16;
+  }
+  return agreeing;
+}
+
 VECTORISED static void settle(Branches *restrict branches, size_t count) {
-  const DendriteState *state = &branches->state;
+  DendriteState *state = &branches->state;
   if (state->mode == FIRE_LEARNING) {
     respond(branches, NULL, count, true, true);
     return;
   }
   size_t passed = index_filter(state->grown, branches->ids, count, branches->passed);
-  // Units that a preview silences would steer attention, so not even a recorder wakes them.
-  bool useful = branches->size >= state->useful_size;
-  bool all_fire = state->mode == FIRE_ALL && branches->size == state->dendrites->smallest &&
-                  (useful || !state->nearest_only);
-  bool fires = !all_fire && useful;
+  if (state->seeks_agreement && branches->size == state->dendrites->largest)
+    state->agreed |= three_agree(branches, passed);
+  bool all_fire = state->mode == FIRE_ALL && branches->size == state->dendrites->smallest;
+  bool fires = !all_fire && branches->size >= state->useful_size;
   if (passed) respond(branches, branches->passed, passed, fires, true);
   if (RARELY(all_fire)) respond(branches, NULL, count, true, false);
 }
@@ -63,6 +83,7 @@ static void gate_growth(Branches *branches, int pool) {
 
 static bool fire(DendriteState *state, Volley *volley) {
   static const Connection connection = {pool_hash, branch_drive, settle};
+  state->agreed = false;
   if (!branches_fire((Branches *)state, &connection, volley)) return false;
   if (RARELY(state->may_grow)) gate_growth((Branches *)state, volley->pool);
   return true;

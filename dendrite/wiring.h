@@ -25,6 +25,9 @@ typedef struct {
   int useful_size;
   float log_faintest;
   bool nearest_only;  // a feature stirs only the tile that it lies in
+  // While the first is set, the second says whether three units of the latest volley may be parts
+  // of one configuration that has one more feature.
+  bool seeks_agreement, agreed;
   // Unless this is NULL, a branch grows only if it allows that of the branch's unit.
   bool (*may_grow)(const void *context, uint64_t unit);
   const void *context;

@@ -8,6 +8,8 @@
 
 typedef enum { RULE_MAX_POSTERIOR, RULE_SUM, RULE_VOTES, RULE_STRICT } Rule;
 
+static inline bool rule_adds_up(Rule rule) { return rule == RULE_SUM || rule == RULE_VOTES; }
+
 typedef struct {
   Rule rule;
   int64_t gate;

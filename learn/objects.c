@@ -118,8 +118,6 @@ static ALWAYS_INLINE double synapse_weight(const Objects *objects, size_t synaps
   return log1p(gain * count / (unit_count + params->smoothing));
 }
 
-static bool adds_up(Rule rule) { return rule == RULE_SUM || rule == RULE_VOTES; }
-
 static ALWAYS_INLINE void receive(Objects *objects, uint32_t object, double input, int pool,
                                   const Reading *reading) {
   Rule rule = objects->memory->params.rule;
@@ -131,14 +129,14 @@ static ALWAYS_INLINE void receive(Objects *objects, uint32_t object, double inpu
   // Units that agree at one fixation are seldom there by chance, so they make the better witness.
   float log_weight = log_input - objects->log_chance[pool] + (float)receiver->agreeing;
   uint32_t size = (uint32_t)__builtin_popcountll(reading->firing->members);
-  bool rises = adds_up(rule) || input > receiver->output;
+  bool rises = rule_adds_up(rule) || input > receiver->output;
   if (rule == RULE_MAX_POSTERIOR ? rises : log_weight > receiver->log_weight) {
     receiver->witness = *reading->firing;
     receiver->log_weight = log_weight;
   }
   if (!rises) return;
-  receiver->output = adds_up(rule) ? receiver->output + input : input;
-  receiver->support = adds_up(rule) ? MAX(size, receiver->support + !reading->repeated) : size;
+  receiver->output = rule_adds_up(rule) ? receiver->output + input : input;
+  receiver->support = rule_adds_up(rule) ? MAX(size, receiver->support + !reading->repeated) : size;
   if (receiver->risen_at != objects->readings)
     objects->risen.at[objects->risen.count++] = (uint32_t)(receiver - objects->active.at);
   receiver->risen_at = objects->readings;
@@ -197,7 +195,7 @@ static ALWAYS_INLINE Reading reading_of(Objects *objects, int pool, const Firing
   const LearnParams *params = &objects->memory->params;
   Reading reading = {.firing = firing, .drive = objects->fineness[pool]};
   if (params->rule == RULE_MAX_POSTERIOR) reading.drive = drive_of(objects, pool, firing);
-  if (adds_up(params->rule)) {
+  if (rule_adds_up(params->rule)) {
     float activation = params->rule == RULE_SUM ? expf(firing->log_activation) : 1;
     reading.drive = max_map_raise(&objects->activations, firing->unit, activation);
     reading.repeated = reading.drive < activation;
@@ -217,7 +215,7 @@ static void raise_floor(Objects *objects) {
 static void read_pool(Objects *objects, int pool) {
   Firings *queue = &objects->queues[pool];
   float faintest = objects_faintest(objects, pool);
-  if (adds_up(objects->memory->params.rule))
+  if (rule_adds_up(objects->memory->params.rule))
     objects->failed |= !max_map_reserve(&objects->activations, queue->count);
   Reading readings[READ_AT_ONCE];
   size_t count = 0;

@@ -57,6 +57,10 @@ void objects_reset(Objects *objects, Trial trial);
 
 // Queues a volley. Each pool has one at a fixation, and all are read before the next.
 void learn_drive(Objects *objects, Volley volley);
+// Takes a pool's volley out of the queue unread.
+static inline void learn_withdraw(Objects *objects, int pool) {
+  objects->waiting &= ~((uint64_t)1 << pool);
+}
 // Reads the synapses of the loudest pool that is waiting. False if none is.
 bool learn_read(Objects *objects);
 

@@ -13,7 +13,7 @@ typedef struct {
   const Watch *watch;   // may be NULL
   bool learned_only;    // the watch needs no unit that has not been learned
   bool unprimed;        // the scene does not follow the one before, even in a sequence
-  bool measured;        // an experiment counts its fixations, so it has no preview
+  bool measured;        // it is an experiment or a recording, so a search takes no shortcut
   Cue cue;
   // For a timed search: how many ms the scene is shown, unless 0, and what then takes its place.
   double duration;

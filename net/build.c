@@ -10,8 +10,8 @@ static const Param params[] = {
     {KEY(search, Net, fixations), PARAM_INTEGER, "0",
      "The most fixations in a trial, of a search or a full pass; 0 for no limit.", 0, 1e9},
     {KEY(search, Net, preview), PARAM_FLAG, "true",
-     "In a crowded library, an untimed search first tries only the nearest tiles and the larger "
-     "units. That saves time, but costs fixations, so a protocol's tests never do it.",
+     "An untimed search first heeds only the larger units and, in a crowded library, the nearest "
+     "tiles. That saves time, but costs fixations, so tests and recordings never do it.",
      .needs = TILES},
     {KEY(time, Net, rate), PARAM_REAL, "0",
      "Spikes a second from a fully active unit. Above 0, searches run in time.", 0, 1e5,

@@ -17,7 +17,7 @@ void search_reset(Activity *activity) {
   activity->failed |= activity->objects.failed;
   activity->dendrites->useful_size = activity->net->dendrites.smallest;
   activity->dendrites->log_faintest = -INFINITY;
-  activity->dendrites->nearest_only = false;
+  activity->dendrites->nearest_only = activity->dendrites->seeks_agreement = false;
   activity->dendrites->starts_scene = true;
 }
 

@@ -9,9 +9,13 @@
 // feature stirs only its nearest tile. That tries several times fewer branches, and loses few true
 // ones unless the scene is noisy. If the preview finds no close fit, the search proper begins.
 //
+// Elsewhere it may postpone reading the units that are too small for MATCH, since most fire by
+// chance. They are read only if the first fixations find nothing without them.
+//
 // Views are linked (Figure 10): one that is recognised primes its neighbours for the next scene.
 // Their object then goes to MATCH as soon as it is active, however little supports it.
 #include "base/sort.h"
+#include "net/backlog.h"
 #include "net/search.h"
 
 enum { MOST_TRIES = 16, PRIMED_TRIES = 4 };
@@ -19,6 +23,8 @@ enum { MOST_TRIES = 16, PRIMED_TRIES = 4 };
 // Once MATCH has done this much work on a scene, roughly in nanoseconds, the search ends as a full
 // pass does. In a regular library nearly every fixation suggests something, so that comes sooner.
 static const size_t MOST_WORK = 1 << 27, MOST_REGULAR_WORK = 1 << 20;
+
+enum { MOST_POSTPONED = 32 };  // fixations; in clutter, steering then saves more than it costs
 
 enum { FEWEST_CALLS = 16 };  // however much they cost
 
@@ -49,6 +55,8 @@ typedef struct {
   Finding accepted;      // or the best of its rivals so far
   LIST(Finding) misses;  // the best that were turned down or held back, one for each object
   bool fixated;
+  int postponing;  // for so many more fixations
+  Backlog postponed;
   // MATCH's calls and work up to the end of a failed preview, which the search is not charged for.
   int excused_calls;
   size_t excused_work;
@@ -62,6 +70,8 @@ static void start_afresh(Serial *serial) {
   serial->source = FROM_RISEN;
   serial->misses.count = 0;
   serial->fixated = false;
+  serial->postponing = 0;
+  backlog_clear(&serial->postponed);
 }
 
 // The number of units that would send MATCH a hypothesis by chance, over all the fixations.
@@ -73,19 +83,34 @@ static double expected_accidents(const Activity *activity, int support) {
   return chance * (double)matrix_rows(&activity->net->memory.matrix) / dendrites->pool_count;
 }
 
-// A preview spends fixations, which must not be rationed, and would pass a primed object by. It
-// needs MATCH to stop it, and no close rivals, as a regular library has. It saves nothing unless
-// each feature stirs several tiles of a complete wiring.
-static void consider_preview(Activity *activity, Serial *serial) {
+// Whether units too small for MATCH are sure to come with a sign of any object that they speak for:
+// a unit that is just large enough or, if no pool is, the agreement of three whose votes add up.
+static bool has_signs(const Net *net, int support) {
+  const Dendrites *dendrites = &net->dendrites;
+  if (support <= dendrites->largest) return dendrites->size_rank[support] > 0;
+  return support == dendrites->largest + 1 && rule_adds_up(net->memory.params.rule) &&
+         dendrites->largest >= frame_anchors(dendrites->frame) + 2;
+}
+
+// Either shortcut spends fixations, which must not be rationed, and would pass a primed object by.
+// It needs MATCH to stop it, and no close rivals, as a regular library has. A preview saves nothing
+// unless each feature stirs several tiles.
+static void choose_shortcut(Activity *activity, Serial *serial) {
   const Net *net = activity->net;
   const SerialKeys *keys = search_own(activity);
+  int support = (int)keys->support;
   if (!net->preview || activity->query->measured || !net_gives(net, EVERY_BRANCH) ||
-      net->dendrites.params.edges == EDGES_HARD || net->fixations || keys->stop != STOP_MATCH ||
-      activity->matcher->regular || serial->primed_tries ||
-      expected_accidents(activity, (int)keys->support) < PREVIEW_ACCIDENTS)
+      net->fixations || keys->stop != STOP_MATCH || activity->matcher->regular ||
+      serial->primed_tries)
     return;
-  activity->dendrites->nearest_only = true;
-  activity->dendrites->useful_size = (int)keys->support;
+  if (net->dendrites.params.edges != EDGES_HARD &&
+      expected_accidents(activity, support) >= PREVIEW_ACCIDENTS) {
+    activity->dendrites->nearest_only = true;
+    activity->dendrites->useful_size = support;
+  } else if (has_signs(net, support)) {
+    serial->postponing = MOST_POSTPONED;
+    activity->dendrites->seeks_agreement = support > net->dendrites.largest;
+  }
 }
 
 static bool is_previewing(const Activity *activity) { return activity->dendrites->nearest_only; }
@@ -105,7 +130,17 @@ static void begin(Activity *activity) {
   serial->excused_calls = 0;
   serial->excused_work = 0;
   if (activity->query->unprimed) serial->primed_tries = 0;
-  consider_preview(activity, serial);
+  choose_shortcut(activity, serial);
+}
+
+static void listen(Activity *activity, Volley volley) {
+  Serial *serial = search_state(activity);
+  const SerialKeys *keys = search_own(activity);
+  if (!serial->postponing || !volley.count || activity->dendrites->agreed ||
+      pool_size(&activity->net->dendrites, volley.pool) >= keys->support)
+    return;
+  learn_withdraw(&activity->objects, volley.pool);
+  activity->failed |= !backlog_add(&serial->postponed, volley);
 }
 
 static void propose(Activity *activity, Hypothesis hypothesis) {
@@ -247,6 +282,20 @@ static bool propose_primed(Activity *activity, Serial *serial) {
   return true;
 }
 
+// Takes a fixation, or has the object units read a postponed volley. False if neither is left.
+static bool take_in_more(Activity *activity, Serial *serial) {
+  if (serial->postponing) {
+    serial->postponing = search_fixate(activity) ? serial->postponing - 1 : 0;
+    if (!serial->postponing) activity->dendrites->seeks_agreement = false;
+    return true;
+  }
+  if (backlog_is_empty(&serial->postponed)) return search_fixate(activity);
+  // Where one volley has steered attention, it goes before the next can steer it elsewhere.
+  if (!(attention_is_steered(&activity->attention) && search_fixate(activity)))
+    learn_drive(&activity->objects, backlog_take(&serial->postponed));
+  return true;
+}
+
 // With no fixation left, the leaders go to MATCH however little supports them.
 static void look_further(Activity *activity, Serial *serial) {
   if (serial->fixated && serial->source == FROM_RISEN && propose_primed(activity, serial)) return;
@@ -255,7 +304,7 @@ static void look_further(Activity *activity, Serial *serial) {
     if (is_spent(activity) || !search_fixate(activity)) end_preview(activity, serial);
     return;
   }
-  serial->source = search_fixate(activity) ? FROM_RISEN : FROM_LAST_RESORT;
+  serial->source = take_in_more(activity, serial) ? FROM_RISEN : FROM_LAST_RESORT;
   if (serial->source == FROM_RISEN) return;
   Objects *objects = &activity->objects;
   objects_rank(objects, activity->query->top + MOST_RIVALS);
@@ -276,7 +325,7 @@ static bool report_accepted(Activity *activity, Serial *serial) {
       &activity->attention, activity->matcher->pairs.at + match->first_pair, match->pair_count);
   search_reset(activity);
   start_afresh(serial);
-  consider_preview(activity, serial);
+  choose_shortcut(activity, serial);
   return true;
 }
 
@@ -321,7 +370,11 @@ static bool proceed(Activity *activity) {
   return true;
 }
 
-static void free_scratch(void *scratch) { free(((Serial *)scratch)->misses.at); }
+static void free_scratch(void *scratch) {
+  Serial *serial = scratch;
+  free(serial->misses.at);
+  backlog_free(&serial->postponed);
+}
 
 static const Param params[] = {
     {KEY(search, SerialKeys, stop), PARAM_CHOICE, "match",
@@ -365,4 +418,5 @@ const Search serial_search = {
     watch,
     hear,
     proceed,
-    .is_sequence = is_sequence};
+    listen,
+    is_sequence};

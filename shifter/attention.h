@@ -71,6 +71,10 @@ const PlannedFixation *attention_next(Attention *attention);
 // routes the most of them. Fails only for lack of memory.
 bool attention_steer(Attention *attention, const DendexPair *pairs, size_t count);
 
+static inline bool attention_is_steered(const Attention *attention) {
+  return attention->pending.steered;
+}
+
 // What has been looked at top-down is not looked at again.
 static inline bool was_steered_to(const Attention *attention, Fixation fixation) {
   return attention->steered.seen.count &&

@@ -151,3 +151,40 @@ Test(search, a_preview_spares_match_and_names_the_same_objects) {
   dendex_answers_free(got), dendex_answers_free(wanted);
   dendex_net_free(net), dendex_net_free(plain), close_scenes();
 }
+
+// The first scenes show seven points, the next only five with more noise, and the last nothing.
+static void check_postponing(const char *config) {
+  enum { EACH = 100 };
+  library = library_of(300, 10, 1);
+  Net *net = net_trained(config, library), *plain = net_reloaded(net);
+  net_set(plain, "search.preview=false");
+  scenes = scenes_new();
+  Random random = seeded(3);
+  for (size_t i = 0; i < 3 * EACH; i++) {
+    Pattern scene = pattern_of(scenes_map(library, i));
+    scene.count = (int[]){7, 5, 0}[i / EACH];
+    pattern_scatter(&scene, 14 - scene.count, 1, 0, &random);
+    pattern_jitter(&scene, i < EACH ? 0.005 : 0.01, &random);
+    scenes_add(scenes, &scene, NULL);
+  }
+  DendexAnswers *got = answers_of(net, scenes, 1, true),
+                *wanted = answers_of(plain, scenes, 1, true);
+  int fixations = 0, plain_fixations = 0;
+  for (int i = 0; i < 3 * EACH; i++) {
+    const DendexAnswer *own = &got->answers[i], *theirs = &wanted->answers[i];
+    cr_expect(own->object == theirs->object && own->detected == theirs->detected, "scene %d", i);
+    fixations += i < EACH ? own->fixations : 0;
+    plain_fixations += i < EACH ? theirs->fixations : 0;
+  }
+  // A search that waited for the postponed units would take several times as many.
+  cr_assert(fixations > plain_fixations && 2 * fixations < 3 * plain_fixations, "%d against %d",
+            fixations, plain_fixations);
+  dendex_answers_free(got), dendex_answers_free(wanted);
+  dendex_net_free(net), dendex_net_free(plain), close_scenes();
+}
+
+Test(search, postponing_the_smallest_pool_names_the_same_objects) { check_postponing(""); }
+
+Test(search, postponing_units_that_do_not_agree_names_the_same_objects) {
+  check_postponing("dendrite: {sizes: [4]}\nlearn: {rule: votes}");
+}

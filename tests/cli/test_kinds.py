@@ -64,11 +64,16 @@ def cells(rows):
 def test_recognize_a_protocol_and_python_agree(kind, search):
     net, step = kind
     camera = ["--camera", ",".join(map(str, step["camera"]))] if "camera" in step else []
-    typed = recognize(net, step["file"], *camera, *["--search"] * search)
+    shown = [net, step["file"], *camera, *["--search"] * search]
+    typed = recognize(*shown)
     assert "1" in {row["detected"] for row in typed}
 
     trials = trials_of(net, {"test": step | {"search": search, "top": 1}})["test"]
-    assert cells(row | {"object": row["answer"]} for row in trials) == cells(typed)
+    tested = cells(row | {"object": row["answer"]} for row in trials)
+    # A protocol's search takes no shortcut, and so may name an object in fewer fixations.
+    assert [row[:3] for row in tested] == [row[:3] for row in cells(typed)]
+    has_shortcuts = "preview" in dendex("inspect", net).stdout
+    assert tested == cells(recognize(*shown, sets=["search.preview=false"] * has_shortcuts))
 
     settings = {"PYTHONPATH": str(ROOT / "python"), "DENDEX_BUILD": str(Path(DENDEX).parent)}
     words = [sys.executable, "-c", PROGRAM, net, yaml.safe_dump(step | {"search": search})]

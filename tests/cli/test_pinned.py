@@ -89,7 +89,7 @@ def pictures():
 
 # The counts, a full pass, and a search.
 PINNED = {
-    points: ["f58acd10634c", "58a4e5b681ef", "746c84c2dd31"],
+    points: ["f58acd10634c", "58a4e5b681ef", "3cfef1e8bd1c"],
     wire_frames: ["cf57c5a180f4", "4717b10baeb7", "a26bd32ea717"],
     drawings: ["7f13b62e23fe", "c2cd9e94484d", "eb21e1eddf40"],
     tuned_units: ["c97215789fd3", "e20d1c224c42", "441168b44dda"],

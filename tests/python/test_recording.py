@@ -146,7 +146,7 @@ def test_a_callers_columns_are_not_taken_for_reaction_times_or_axes(shapes):
         np.testing.assert_array_equal(trials["trial_reaction_ms"], mine)
 
 
-def test_recording_changes_no_search_that_has_a_preview():
+def test_a_recorded_search_has_no_preview():
     rng = np.random.default_rng(3)
     patterns = rng.uniform(-1, 1, (1000, 10, 2))
     net = dendex.train(patterns, range(1000))
@@ -156,4 +156,4 @@ def test_recording_changes_no_search_that_has_a_preview():
     recording = net.record(scenes, "attention", population=20, search=True)
     assert recording["attention"].groupby("trial").size().equals(counts)
     net.set(search={"preview": False})
-    assert net.recognize(scenes, search=True)["fixations"].tolist() != fixations
+    assert net.recognize(scenes, search=True)["fixations"].tolist() == counts.tolist() != fixations
