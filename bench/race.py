@@ -27,7 +27,19 @@ LARGEST_WITHOUT_CONFIG = 1_000
 @dataclass
 class Result:
     accuracy: float
-    microseconds: float
+    whole: float  # µs a scene, with its share of the start-up
+    start_up: float = 0
+
+    @property
+    def microseconds(self) -> float:
+        return self.whole - self.start_up
+
+
+def best_of(laps: list[Result]) -> Result:
+    """The least difference would favour a lap whose start-up happened to be slow."""
+    return Result(
+        laps[0].accuracy, min(lap.whole for lap in laps), min(lap.start_up for lap in laps)
+    )
 
 
 def run(*command: object) -> tuple[str, float]:
@@ -51,7 +63,9 @@ def time_dendex(dendex: Path, net: Path, scenes: int, *options: str) -> Result:
     folder = net.parent
     answers, whole = run(dendex, "recognize", net, folder / "test.csv", "--threads", 1, *options)
     _, start_up = run(dendex, "recognize", net, folder / "one.csv", "--threads", 1, *options)
-    return Result(accuracy(answers, folder), 1e6 * (whole - start_up) / (scenes - 1))
+    return Result(
+        accuracy(answers, folder), 1e6 * whole / (scenes - 1), 1e6 * start_up / (scenes - 1)
+    )
 
 
 def time_baseline(*command: object) -> Result:
@@ -95,9 +109,7 @@ def race(args: argparse.Namespace, objects: int, folder: Path, hashing: Path) ->
     lean = train(args.dendex, folder, "points" if small else "search")
     entrants["dendex --search"] = lambda: time_dendex(args.dendex, lean, args.scenes, "--search")
     laps = [{name: lap() for name, lap in entrants.items()} for _ in range(args.laps)]
-    return {
-        name: min((lap[name] for lap in laps), key=lambda r: r.microseconds) for name in entrants
-    }
+    return {name: best_of([lap[name] for lap in laps]) for name in entrants}
 
 
 def main() -> None:
@@ -106,7 +118,7 @@ def main() -> None:
     parser.add_argument("--objects", type=int, nargs="+", default=[200, 10_000])
     parser.add_argument("--scenes", type=int, default=20_000)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--laps", type=int, default=3)
+    parser.add_argument("--laps", type=int, default=5)
     args = parser.parse_args()
     print("| objects | program | first choice right | µs a scene | against hashing |")
     print("|---|---|---|---|---|")
