@@ -3,6 +3,7 @@
 #include "net/workers.h"
 #include "signal/purposes.h"
 #include "stimulus/decoys.h"
+#include "stimulus/polar.h"
 #include "stimulus/rethread.h"
 #include "verify/tails.h"
 
@@ -94,10 +95,12 @@ static bool make_decoy(const Net *net, const Sample *sample, size_t number, Feat
   if (sample->decoy == DECOY_MIRRORED) return decoy_mirror(view, features);
   if (is_bent(sample)) return decoy_bend(view, &random, features);
   if (sample->decoy == DECOY_ALTERED) return decoy_recombine(view, apart, &random, features);
+  const Models *models = &sample->models[sample->kind];
+  if (sample->decoy == DECOY_POLAR)
+    return models->objects >= MANY_OUTLINES || decoy_polar(view, apart, &random, features);
   if (!pool_decoy(sample, apart, &random, features)) return false;
   // A few curves give too few mirror images, and pool into no curve. So in every other round, or if
   // they cannot be pooled at all, each supplies a decoy of its own.
-  const Models *models = &sample->models[sample->kind];
   if (sample->has_altered_tail || models->objects >= MANY_OUTLINES ||
       (features->count && number / models->count % 2))
     return true;

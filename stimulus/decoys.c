@@ -2,8 +2,6 @@
 
 #include "stimulus/warp.h"
 
-enum { TRIES_PER_FEATURE = 40, MOST_RECOMBINED = 256 };
-
 bool decoy_mirror(FeatureMap view, Features *decoy) {
   double middle = spread_of(view).x;
   if (!features_copy(decoy, &view)) return false;
@@ -60,6 +58,10 @@ static bool is_clear_of(FeatureMap map, Feature feature, double apart) {
   return clear;
 }
 
+bool decoy_has_room(const Features *decoy, Feature feature, double apart) {
+  return is_clear_of((FeatureMap){decoy->at, (int)decoy->count}, feature, apart);
+}
+
 // The numbers of three features, a, b and c, that make a + b - c.
 typedef struct {
   uint8_t at[3];
@@ -89,7 +91,7 @@ bool decoy_recombine(FeatureMap view, double apart, Random *random, Features *de
     moved.x += view.at[recipe->at[1]].x - view.at[recipe->at[2]].x;
     moved.y += view.at[recipe->at[1]].y - view.at[recipe->at[2]].y;
     if (is_inside(&extent, moved) && is_new(recipes, recipe) && is_clear_of(view, moved, apart) &&
-        is_clear_of((FeatureMap){decoy->at, (int)decoy->count}, moved, apart) &&
+        decoy_has_room(decoy, moved, apart) &&
         !list_push(decoy, moved))
       return false;
   }
@@ -112,7 +114,7 @@ bool decoy_pool(const FeatureMap *views, size_t count, double apart, Random *ran
     if (!view.count || used == from_each) continue;
     bool own_place = misses < 2 && decoy->count < (size_t)view.count;
     Feature drawn = view.at[own_place ? decoy->count : random_below(random, (size_t)view.count)];
-    misses = is_clear_of((FeatureMap){decoy->at, (int)decoy->count}, drawn, apart) ? 0 : misses + 1;
+    misses = decoy_has_room(decoy, drawn, apart) ? 0 : misses + 1;
     if (!misses && !list_push(decoy, drawn)) return false;
   }
   if (decoy->count < wanted) decoy->count = 0;

@@ -4,7 +4,12 @@
 #include "base/random.h"
 #include "signal/geometry.h"
 
-// Each makes a decoy, and fails only for lack of memory.
+enum { TRIES_PER_FEATURE = 40, MOST_RECOMBINED = 256 };
+
+// Whether a feature is more than `apart` from all that the decoy has so far.
+bool decoy_has_room(const Features *decoy, Feature feature, double apart);
+
+// Each of the rest makes a decoy, and fails only for lack of memory.
 
 // The mirror image keeps every statistic of the view, and its identity only if it is symmetric.
 bool decoy_mirror(FeatureMap view, Features *decoy);
