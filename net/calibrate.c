@@ -4,7 +4,7 @@
 #include "signal/purposes.h"
 #include "stimulus/decoys.h"
 #include "stimulus/polar.h"
-#include "stimulus/rethread.h"
+#include "stimulus/reshape.h"
 #include "verify/tails.h"
 
 // Decoys are shown in rounds, until there are enough or their work is spent.
@@ -30,7 +30,6 @@ typedef struct {
   PatternKind kind;
   DecoyKind decoy;
   bool thorough;
-  bool has_altered_tail;  // for this kind
   Query query;
   size_t tried, count;  // some views give no decoy
   Decoy decoys[MOST_DECOYS];
@@ -95,16 +94,11 @@ static bool make_decoy(const Net *net, const Sample *sample, size_t number, Feat
   if (sample->decoy == DECOY_MIRRORED) return decoy_mirror(view, features);
   if (is_bent(sample)) return decoy_bend(view, &random, features);
   if (sample->decoy == DECOY_ALTERED) return decoy_recombine(view, apart, &random, features);
-  const Models *models = &sample->models[sample->kind];
-  if (sample->decoy == DECOY_POLAR)
-    return models->objects >= MANY_OUTLINES || decoy_polar(view, apart, &random, features);
-  if (!pool_decoy(sample, apart, &random, features)) return false;
-  // A few curves give too few mirror images, and pool into no curve. So in every other round, or if
-  // they cannot be pooled at all, each supplies a decoy of its own.
-  if (sample->has_altered_tail || models->objects >= MANY_OUTLINES ||
-      (features->count && number / models->count % 2))
-    return true;
-  return decoy_rethread(view, &random, features);
+  if (sample->decoy == DECOY_POOLED) return pool_decoy(sample, apart, &random, features);
+  // The rest make up for having too few mirror images.
+  if (sample->models[sample->kind].objects >= MANY_OUTLINES) return true;
+  if (sample->decoy == DECOY_POLAR) return decoy_polar(view, apart, &random, features);
+  return sample->kind == PATTERN_OUTLINE || decoy_reshape(view, &random, features);
 }
 
 // A copy of a view is no false alarm, and so is not counted.
@@ -267,7 +261,6 @@ bool net_calibrate(const Net *net, bool exact, Job *job) {
   for (PatternKind kind = 0; kind < PATTERN_KINDS; kind++)
     for (DecoyKind decoy = 0; ok && decoy < DECOY_KINDS; decoy++) {
       sample->kind = kind, sample->decoy = decoy;
-      sample->has_altered_tail = calibration_has_tail(&chance.calibration, kind, DECOY_ALTERED);
       if (is_bent(sample) && are_outlines_accidents(net, &sample->models[kind], chance.kinds))
         continue;
       ok = learn_tails(intact, sample, &chance.calibration, job);

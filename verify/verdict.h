@@ -24,7 +24,7 @@
 
 // stimulus/decoys.h has these. The second is bent if its view is an outline, and else recombined.
 // In a small library of curves, stimulus/rethread.h gives some of the third.
-typedef enum { DECOY_MIRRORED, DECOY_ALTERED, DECOY_POOLED, DECOY_POLAR, DECOY_KINDS } DecoyKind;
+typedef enum { DECOY_MIRRORED, DECOY_ALTERED, DECOY_POOLED, DECOY_POLAR, DECOY_RESHAPED, DECOY_KINDS } DecoyKind;
 
 enum { SIZE_CLASSES = 6 };
 
