@@ -5,6 +5,7 @@
 #include "stimulus/decoys.h"
 #include "stimulus/polar.h"
 #include "stimulus/reshape.h"
+#include "verify/shared_parts.h"
 #include "verify/tails.h"
 
 // Decoys are shown in rounds, until there are enough or their work is spent.
@@ -12,9 +13,9 @@ enum { LONGEST_ROUND = 8, SURVEYED = 64, FEW_DECOYS = 128, MOST_FIXATIONS = 2000
 enum { WORK_PER_FIXATION = 2000, WORK_PER_FIRING = 100 };
 static const double SURVEY_WORK = 5e7, THOROUGH_WORK = 5e8;  // roughly in nanoseconds
 
-// So many outlines show how much they differ. Fewer are also matched with bent copies of
+// So many objects show how much they differ. Fewer are also matched with altered copies of
 // themselves.
-enum { MANY_OUTLINES = 32 };
+enum { MANY_OBJECTS = 32 };
 // The kinds of at most this many views are looked at.
 enum { MOST_SORTED = 2048 };
 
@@ -86,19 +87,39 @@ static bool pool_decoy(const Sample *sample, double apart, Random *random, Featu
                                 : decoy_pool(own->firsts, own->objects, apart, random, features);
 }
 
+// Features that are nearer than this count as one.
+static double least_gap(const Net *net, FeatureMap view) {
+  return net->shifter.tile * (net_gives(net, ZOOMS) ? spread_radius(spread_of(view)) : 0.5);
+}
+
 static bool make_decoy(const Net *net, const Sample *sample, size_t number, Features *features) {
   FeatureMap view = views_map(&net->verifier.views, model_of(sample, number));
   Random random = random_stream((uint64_t)net->seed, FOR_DECOYS, sample->kind, number);
-  double apart = net->shifter.tile / 2;
-  if (net_gives(net, ZOOMS)) apart *= 2 * spread_radius(spread_of(view));
+  double apart = least_gap(net, view);
+  if (sample->decoy == DECOY_UNCHANGED) return features_copy(features, &view);
   if (sample->decoy == DECOY_MIRRORED) return decoy_mirror(view, features);
   if (is_bent(sample)) return decoy_bend(view, &random, features);
   if (sample->decoy == DECOY_ALTERED) return decoy_recombine(view, apart, &random, features);
   if (sample->decoy == DECOY_POOLED) return pool_decoy(sample, apart, &random, features);
-  // The rest make up for having too few mirror images.
-  if (sample->models[sample->kind].objects >= MANY_OUTLINES) return true;
   if (sample->decoy == DECOY_POLAR) return decoy_polar(view, apart, &random, features);
-  return sample->kind == PATTERN_OUTLINE || decoy_reshape(view, &random, features);
+  return decoy_reshape(view, &random, features);
+}
+
+// Whether a stored view has matched parts of several other objects, and is not just of the same
+// scene as they are. What only two objects have in common makes them twins.
+static bool has_stock_parts(const Activity *activity, size_t own) {
+  const Views *views = &activity->net->verifier.views;
+  FeatureMap scene = views_map(views, own);
+  size_t sharers = 0;
+  bool conflict = false;
+  for (size_t i = 0; i < activity->findings.count; i++) {
+    const Match *match = &activity->findings.at[i].match;
+    if (!match_is_of_a_part(views, match)) continue;
+    sharers++;
+    conflict |= views_conflict(views_map(views, (size_t)match->view), scene, match->pose,
+                               least_gap(activity->net, scene));
+  }
+  return views_has_one_label(views, own) && sharers > 1 && conflict;
 }
 
 // A copy of a view is no false alarm, and so is not counted.
@@ -106,16 +127,19 @@ static Decoy note_findings(const Activity *activity, const Sample *sample, size_
   const Views *views = &activity->net->verifier.views;
   Decoy decoy = {.keeps_shape =
                      sample->decoy == DECOY_MIRRORED ||
-                     (is_bent(sample) && sample->models[sample->kind].objects >= MANY_OUTLINES)};
+                     (is_bent(sample) && sample->models[sample->kind].objects >= MANY_OBJECTS)};
+  bool unchanged = sample->decoy == DECOY_UNCHANGED;
+  if (unchanged && !has_stock_parts(activity, model_of(sample, number))) return decoy;
   for (size_t i = 0; i < activity->findings.count; i++) {
     const Match *match = &activity->findings.at[i].match;
+    if (unchanged && !match_is_of_a_part(views, match)) continue;
     if (decoy.keeps_shape &&
         views_has_label(views, model_of(sample, number), activity->findings.at[i].object)) {
       memcpy(decoy.own_evidence, match->evidence, sizeof match->evidence);
     } else if (match->view >= 0 && !match->is_copy) {
       FeatureMap view = views_map(views, (size_t)match->view);
       Rival *rival = &decoy.rivals[decoy.count++];
-      *rival = (Rival){size_class_of(view), 3 * match->pair_count >= 2 * (size_t)view.count,
+      *rival = (Rival){size_class_of(view), match_is_nearly_whole(views, match),
                        match->log_false_alarms};
       // Past the first, an outline's evidence means something else than any other view's.
       bool comparable = pattern_is_outline(view) == (sample->kind == PATTERN_OUTLINE);
@@ -153,7 +177,7 @@ static bool show_decoys(const Net *net, Sample *sample, bool thorough, Job *job)
   size_t most = !thorough  ? SURVEYED
                 : mirrored ? MOST_DECOYS
                            : FEW_DECOYS,
-         top = thorough ? RIVALS : 2;
+         top = thorough || sample->decoy == DECOY_UNCHANGED ? RIVALS : 2;
   if (mirrored) most = MIN(most, sample->models[sample->kind].count);
   double work = thorough ? THOROUGH_WORK : SURVEY_WORK;
   sample->thorough = thorough;
@@ -199,9 +223,22 @@ static bool are_outlines_accidents(const Net *net, const Models *outlines, const
   return rarity * kinds[PATTERN_OUTLINE] < caution * kinds[PATTERN_SCATTERED];
 }
 
+// Polar and reshaped decoys make up for having few mirror images. Unchanged views show nothing new
+// if mirrored or pooled ones already have a tail.
+static bool is_needed(const Net *net, const Sample *sample, const Chance *chance) {
+  const Models *models = &sample->models[sample->kind];
+  bool are_few = models->objects < MANY_OBJECTS;
+  if (is_bent(sample)) return !are_outlines_accidents(net, models, chance->kinds);
+  if (sample->decoy == DECOY_POLAR) return are_few;
+  if (sample->decoy == DECOY_RESHAPED) return are_few && sample->kind != PATTERN_OUTLINE;
+  return sample->decoy != DECOY_UNCHANGED ||
+         !(calibration_has_tail(&chance->calibration, sample->kind, DECOY_MIRRORED) ||
+           calibration_has_tail(&chance->calibration, sample->kind, DECOY_POOLED));
+}
+
 // A handful of views among very many of another kind are mostly strays from it. They are too few
 // for a tail of their own, and take that kind's if it has one.
-static void adopt_strays(Chance *chance) {
+static void adopt_strays(Chance *chance, DecoyKind decoy) {
   enum { HANDFUL = 4, VERY_MANY = 40 };
   PatternKind commonest = 0;
   for (PatternKind kind = 0; kind < PATTERN_KINDS; kind++)
@@ -209,8 +246,8 @@ static void adopt_strays(Chance *chance) {
   if (chance->kinds[commonest] < VERY_MANY) return;
   for (PatternKind kind = 0; kind < PATTERN_KINDS; kind++)
     for (int size = 0; size < SIZE_CLASSES; size++) {
-      const Tail *theirs = chance->calibration.tails[commonest][DECOY_MIRRORED][size];
-      Tail *own = chance->calibration.tails[kind][DECOY_MIRRORED][size];
+      const Tail *theirs = chance->calibration.tails[commonest][decoy][size];
+      Tail *own = chance->calibration.tails[kind][decoy][size];
       if (!(chance->kinds[kind] > 0 && chance->kinds[kind] <= HANDFUL && theirs->rate > 0))
         continue;
       bool comparable = kind != PATTERN_OUTLINE && commonest != PATTERN_OUTLINE;
@@ -261,11 +298,11 @@ bool net_calibrate(const Net *net, bool exact, Job *job) {
   for (PatternKind kind = 0; kind < PATTERN_KINDS; kind++)
     for (DecoyKind decoy = 0; ok && decoy < DECOY_KINDS; decoy++) {
       sample->kind = kind, sample->decoy = decoy;
-      if (is_bent(sample) && are_outlines_accidents(net, &sample->models[kind], chance.kinds))
-        continue;
-      ok = learn_tails(intact, sample, &chance.calibration, job);
+      if (is_needed(net, sample, &chance))
+        ok = learn_tails(intact, sample, &chance.calibration, job);
     }
-  if (ok) adopt_strays(&chance);
+  adopt_strays(&chance, DECOY_MIRRORED);
+  adopt_strays(&chance, DECOY_UNCHANGED);
   if (ok) net_keep_chance(net, &chance);
   free(intact);
   free(sample);

@@ -91,8 +91,7 @@ bool decoy_recombine(FeatureMap view, double apart, Random *random, Features *de
     moved.x += view.at[recipe->at[1]].x - view.at[recipe->at[2]].x;
     moved.y += view.at[recipe->at[1]].y - view.at[recipe->at[2]].y;
     if (is_inside(&extent, moved) && is_new(recipes, recipe) && is_clear_of(view, moved, apart) &&
-        decoy_has_room(decoy, moved, apart) &&
-        !list_push(decoy, moved))
+        decoy_has_room(decoy, moved, apart) && !list_push(decoy, moved))
       return false;
   }
   if (decoy->count < count) decoy->count = 0;

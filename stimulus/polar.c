@@ -9,8 +9,8 @@ enum { FEWEST = 6, SEEKERS = 8, JUDGES = 24 };
 // two chords are parallel.
 static Feature meeting_of_bisectors(Feature a, Feature b, Feature c, Feature d) {
   double x1 = b.x - a.x, y1 = b.y - a.y, x2 = d.x - c.x, y2 = d.y - c.y;
-  double along = (x2 * (c.x + d.x - a.x - b.x) + y2 * (c.y + d.y - a.y - b.y)) /
-                 (2 * (x1 * y2 - y1 * x2));
+  double along =
+      (x2 * (c.x + d.x - a.x - b.x) + y2 * (c.y + d.y - a.y - b.y)) / (2 * (x1 * y2 - y1 * x2));
   return feature_at((a.x + b.x) / 2 - along * y1, (a.y + b.y) / 2 + along * x1);
 }
 
@@ -31,8 +31,8 @@ static Rings rings_about(Feature centre, FeatureMap view, double within) {
   return rings;
 }
 
-// Any two pairs of features share rings about some place, and chance adds a few more. So it is false
-// unless the rings have two features each, on average.
+// Any two pairs of features share rings about some place, and chance adds a few more. So it is
+// false unless the rings have two features each, on average.
 static bool find_rings(FeatureMap view, Rings *fewest) {
   Spread spread = spread_of(view);
   Feature middle = feature_at(spread.x, spread.y);

@@ -178,4 +178,4 @@ const Matcher rigid_matcher = {
     match,
     describe_plane_pose,
     expect,
-    {true, true, true, true, true}};
+    {true, true, true, true, true, true}};

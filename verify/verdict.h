@@ -22,9 +22,15 @@
 #include "signal/views.h"
 #include "verify/match.h"
 
-// stimulus/decoys.h has these. The second is bent if its view is an outline, and else recombined.
-// In a small library of curves, stimulus/rethread.h gives some of the third.
-typedef enum { DECOY_MIRRORED, DECOY_ALTERED, DECOY_POOLED, DECOY_POLAR, DECOY_RESHAPED, DECOY_KINDS } DecoyKind;
+typedef enum {
+  DECOY_MIRRORED,   // stimulus/decoys.h
+  DECOY_ALTERED,    // the same: bent if its view is an outline, and else recombined
+  DECOY_POOLED,     // the same
+  DECOY_POLAR,      // stimulus/polar.h
+  DECOY_RESHAPED,   // stimulus/reshape.h
+  DECOY_UNCHANGED,  // a view, which may share parts with other objects: verify/shared_parts.h
+  DECOY_KINDS
+} DecoyKind;
 
 enum { SIZE_CLASSES = 6 };
 
