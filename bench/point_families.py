@@ -69,6 +69,14 @@ def landmarks(rng: Generator, count: int = 16) -> Points:
     return jittered(rng, scattered(np.random.default_rng(count), count), 0.08)
 
 
+def assembled(rng: Generator, stock: int = 8, parts: int = 3, each: int = 5) -> Points:
+    """A few rigid parts, from a stock that all share, each turned and placed anywhere."""
+    kit = scattered(np.random.default_rng(stock), stock * each).reshape(stock, each)
+    chosen = kit[rng.choice(stock, parts, replace=False)]
+    turns = np.exp(2j * np.pi * rng.random((parts, 1)))
+    return (chosen * turns / 2 + scattered(rng, parts)[:, None]).ravel()
+
+
 def radius_of(points: Points) -> float:
     return float(np.std(points))
 

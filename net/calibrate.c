@@ -105,21 +105,24 @@ static bool make_decoy(const Net *net, const Sample *sample, size_t number, Feat
   return decoy_reshape(view, &random, features);
 }
 
-// Whether a stored view has matched parts of several other objects, and is not just of the same
-// scene as they are. What only two objects have in common makes them twins.
-static bool has_stock_parts(const Activity *activity, size_t own) {
+typedef struct {
+  size_t objects;
+  bool conflict;  // if none does, they may all just be of one scene
+} Sharers;
+
+// The other objects whose parts a stored view has matched.
+static Sharers find_sharers(const Activity *activity, size_t own) {
   const Views *views = &activity->net->verifier.views;
   FeatureMap scene = views_map(views, own);
-  size_t sharers = 0;
-  bool conflict = false;
-  for (size_t i = 0; i < activity->findings.count; i++) {
+  Sharers sharers = {0};
+  for (size_t i = 0; views_has_one_label(views, own) && i < activity->findings.count; i++) {
     const Match *match = &activity->findings.at[i].match;
     if (!match_is_of_a_part(views, match)) continue;
-    sharers++;
-    conflict |= views_conflict(views_map(views, (size_t)match->view), scene, match->pose,
-                               least_gap(activity->net, scene));
+    sharers.objects++;
+    sharers.conflict |= views_conflict(views_map(views, (size_t)match->view), scene, match->pose,
+                                       least_gap(activity->net, scene));
   }
-  return views_has_one_label(views, own) && sharers > 1 && conflict;
+  return sharers;
 }
 
 // A copy of a view is no false alarm, and so is not counted.
@@ -129,7 +132,14 @@ static Decoy note_findings(const Activity *activity, const Sample *sample, size_
                      sample->decoy == DECOY_MIRRORED ||
                      (is_bent(sample) && sample->models[sample->kind].objects >= MANY_OBJECTS)};
   bool unchanged = sample->decoy == DECOY_UNCHANGED;
-  if (unchanged && !has_stock_parts(activity, model_of(sample, number))) return decoy;
+  if (unchanged) {
+    Sharers sharers = find_sharers(activity, model_of(sample, number));
+    // A few objects seldom conflict, and it costs a search little to be wary of them.
+    if (sharers.conflict || sample->models[sample->kind].objects < MANY_OBJECTS)
+      decoy.sharers = sharers.objects;
+    // What only two objects have in common makes them twins, and says nothing of strangers.
+    if (sharers.objects < 2 || !sharers.conflict) return decoy;
+  }
   for (size_t i = 0; i < activity->findings.count; i++) {
     const Match *match = &activity->findings.at[i].match;
     if (unchanged && !match_is_of_a_part(views, match)) continue;
@@ -205,6 +215,8 @@ static bool learn_tails(const Net *net, Sample *sample, Calibration *calibration
   const Models *models = &sample->models[sample->kind];
   if (!matcher->takes_decoys[sample->decoy] || !models->count) return true;
   if (!show_decoys(net, sample, false, job)) return false;
+  for (size_t i = 0; sample->decoy == DECOY_UNCHANGED && i < sample->count; i++)
+    calibration->sharing[MIN(sample->decoys[i].sharers, (size_t)2)]++;
   if (!decoys_beat_the_law(sample->decoys, sample->count)) return true;
   if (!show_decoys(net, sample, true, job)) return false;
   tails_fit(sample->decoys, sample->count, sample->kind,

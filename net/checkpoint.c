@@ -15,7 +15,8 @@ const Saved config_array[] = {
     {"config", 0, KIND_TEXT, "Every parameter, as YAML."},
     {"chance", sizeof(Array), KIND_REAL,
      "What decoys have shown of chance: the rate, start and scale of a tail, by kind of pattern, "
-     "kind of decoy, size of view and resolution.",
+     "kind of decoy, size of view and resolution. The last row counts the sampled views that share "
+     "parts with no other object, with one, and with more.",
      3, true},
     {0},
 };
@@ -71,7 +72,7 @@ static bool pack_chance(const Net *net, Array *array, Job *job) {
 static void unpack_chance(const Net *net, const Array *array) {
   if (array->width != sizeof(float) || array->count != sizeof(Calibration) / sizeof(float)) return;
   const Tail *tails = array_whole(array);
-  for (size_t i = 0; i < sizeof(Calibration) / sizeof *tails; i++)
+  for (size_t i = 0; i < offsetof(Calibration, sharing) / sizeof *tails; i++)
     if (tails[i].rate != 0 &&
         !(tails[i].rate > 0 && tails[i].scale >= 1 && isfinite(tails[i].start)))
       return;

@@ -17,6 +17,7 @@
 #include "base/sort.h"
 #include "net/backlog.h"
 #include "net/search.h"
+#include "verify/shared_parts.h"
 
 enum { MOST_TRIES = 16, PRIMED_TRIES = 4 };
 
@@ -236,11 +237,16 @@ static void note_miss(Activity *activity, Serial *serial, Finding miss) {
   keep_best(serial->misses.at, at, SIZE_MAX, miss, matches_better(&miss, &other));
 }
 
-// In a regular library, a rival may share no unit with a match and yet explain the scene better. So
-// a match that leaves some of both its view and the scene unexplained waits until all are heard.
+// In a regular library, or one whose objects share parts, a rival may share no unit with a match
+// and yet explain the scene better. So a match that leaves enough of both its view and the scene
+// unexplained waits until all are heard.
 static bool must_wait(const Activity *activity, const Match *match) {
-  return match->is_tentative || (activity->matcher->regular && !match->is_copy &&
-                                 match->pair_count < (size_t)activity->matcher->sight.count);
+  const MatchState *matcher = activity->matcher;
+  if (match->is_tentative) return true;
+  if (match->pair_count >= (size_t)matcher->sight.count) return false;
+  if (matcher->regular) return !match->is_copy;
+  return calibration_has_shared_parts(&matcher->calibration) &&
+         !match_is_nearly_whole(&activity->net->verifier.views, match);
 }
 
 static void hear(Activity *activity, const Hypothesis *hypothesis, Finding finding) {

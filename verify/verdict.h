@@ -46,11 +46,16 @@ typedef struct {
 // What a network has learned of chance. All zeros leaves every verdict to the law.
 typedef struct {
   Tail tails[PATTERN_KINDS][DECOY_KINDS][SIZE_CLASSES][RESOLUTIONS];
+  float sharing[3];  // of the views surveyed, those with parts of no other object, one, and more
 } Calibration;
 
 // Whether decoys have matched better than the law allows: some of these kinds, or any.
 bool calibration_has_tail(const Calibration *calibration, PatternKind kind, DecoyKind decoy);
 bool calibration_is_active(const Calibration *calibration);
+
+static inline bool calibration_has_shared_parts(const Calibration *calibration) {
+  return calibration->sharing[1] > 0 || calibration->sharing[2] > 0;
+}
 
 // With no calibration, or where no tail applies, it is the law's number times the caution.
 double verdict_log_false_alarms(const Calibration *calibration, const Views *views,
