@@ -267,31 +267,48 @@ static ALWAYS_INLINE void find_taps(const Tiling *tiling, const ShiftedMap *shif
     }
 }
 
+// What an axis gives to one response.
+typedef struct {
+  uint64_t bits, turned_bits;
+  float log_response;
+} Tap;
+
+static ALWAYS_INLINE Tap tap_of(const Taps *taps, int tap, int i) {
+  return (Tap){taps->bits[tap][i], taps->turned_bits[tap][i], taps->log_response[tap][i]};
+}
+
+// A sum is the same without a negative zero, so the compiler leaves it out.
+static ALWAYS_INLINE Tap unoriented_tap(bool anchor) {
+  return (Tap){w_bits(NO_ORIENTATION, anchor), w_bits(NO_ORIENTATION, anchor), -0.0f};
+}
+
 // Lists the tiles that a group stirs, after the `count` listed so far. Their keys are not yet
 // scrambled, since about half of these tiles are out of reach.
 static ALWAYS_INLINE int list_tiles(const Tiling *tiling, const ShiftedMap *shifted,
-                                    const Group *group, int u_taps, int v_taps, int w_taps,
+                                    const Group *group, int u_taps, int v_taps, bool oriented,
                                     Responses *responses, int listed) {
   Taps axes[3];
-  find_taps(tiling, shifted, group, (int[]){u_taps, v_taps, w_taps}, axes);
+  int w_taps = oriented ? tiling->w.taps : 1, end = MIN(group->first + GROUP, shifted->count);
+  find_taps(tiling, shifted, group, (int[]){u_taps, v_taps, oriented ? w_taps : 0}, axes);
   size_t count = (size_t)listed;
-  for (int i = 0, member = group->first; i < GROUP && member < shifted->count; i++, member++) {
+  for (int i = 0, member = group->first; member < end; i++, member++) {
     uint64_t salt = type_salt(tiling, group->types[i]);
     uint64_t turned_salt = type_salt(tiling, group->turned_types[i]);
+    Tap unoriented = unoriented_tap(member < shifted->anchors);
     responses->starts[member] = (int)count;
-    for (int u = 0; u < u_taps; u++)
-      for (int v = 0; v < v_taps; v++)
-        for (int w = 0; w < w_taps; w++) {
-          uint64_t code = axes[0].bits[u][i] | axes[1].bits[v][i] | axes[2].bits[w][i];
-          float log_response =
-              axes[0].log_response[u][i] + axes[1].log_response[v][i] + axes[2].log_response[w][i];
+    memset(responses->members + count, member, (size_t)u_taps * v_taps * w_taps);
+    for (int u_tap = 0; u_tap < u_taps; u_tap++)
+      for (int v_tap = 0; v_tap < v_taps; v_tap++)
+        for (int w_tap = 0; w_tap < w_taps; w_tap++) {
+          Tap u = tap_of(&axes[0], u_tap, i), v = tap_of(&axes[1], v_tap, i),
+              w = oriented ? tap_of(&axes[2], w_tap, i) : unoriented;
+          uint64_t code = u.bits | v.bits | w.bits;
+          float log_response = u.log_response + v.log_response + w.log_response;
           responses->codes[count] = code;
           responses->keys[count] = code + salt;
           responses->turned_keys[count] =
-              (axes[0].turned_bits[u][i] | axes[1].turned_bits[v][i] | axes[2].turned_bits[w][i]) +
-              turned_salt;
+              (u.turned_bits | v.turned_bits | w.turned_bits) + turned_salt;
           responses->log_responses[count] = log_response;
-          responses->members[count] = (uint8_t)member;
           count += log_response > -INFINITY;
         }
   }
@@ -337,12 +354,11 @@ VECTORISED static void respond(const Tiling *restrict tiling, const ShiftedMap *
     }
     // Given constants for the usual tilings, the compiler unrolls their loops.
     if (!group.oriented && u_taps == 2 && v_taps == 2)
-      count = list_tiles(tiling, shifted, &group, 2, 2, 1, responses, count);
+      count = list_tiles(tiling, shifted, &group, 2, 2, false, responses, count);
     else if (!group.oriented && u_taps == 1 && v_taps == 1)
-      count = list_tiles(tiling, shifted, &group, 1, 1, 1, responses, count);
+      count = list_tiles(tiling, shifted, &group, 1, 1, false, responses, count);
     else
-      count = list_tiles(tiling, shifted, &group, u_taps, v_taps,
-                         group.oriented ? tiling->w.taps : 1, responses, count);
+      count = list_tiles(tiling, shifted, &group, u_taps, v_taps, group.oriented, responses, count);
   }
   responses->starts[shifted->count] = count;
   scramble_keys(tiling, responses, count);
