@@ -166,10 +166,21 @@ AVX2 static ALWAYS_INLINE uint8_t test_eight(const uint32_t *words, int shift,
   return (uint8_t)_mm256_movemask_ps((__m256)all);
 }
 
+// Lists the places of a mask's bits, counting from `first`, and returns their number. Few masks
+// have more than four, so writing four at a time leaves little to mispredict.
+AVX2 static ALWAYS_INLINE size_t list_bits(uint64_t mask, size_t first, uint16_t *places) {
+  size_t count = (size_t)__builtin_popcountll(mask);
+  do
+    for (int i = 0; i < 4; i++, mask &= mask - 1) *places++ = (uint16_t)(first + _tzcnt_u64(mask));
+  while (mask);
+  return count;
+}
+
 // No branch depends on a word of the filter until a block has been read, so the reads overlap.
-AVX2 static size_t filter_ids_avx2(const uint32_t *words, int shift, const uint64_t *ids,
-                                   size_t count, uint16_t *passed) {
+AVX2 static size_t filter_ids_avx2(const uint32_t *words, int shift, uint64_t *ids, size_t count,
+                                   uint16_t *passed) {
   size_t found = 0;
+  memset(ids + count, 0, 8 * sizeof *ids);
   for (size_t first = 0; first < count; first += BLOCK) {
     uint64_t masks[BLOCK / WORD], mask = 0;
     size_t size = MIN(count - first, (size_t)BLOCK);
@@ -180,8 +191,7 @@ AVX2 static size_t filter_ids_avx2(const uint32_t *words, int shift, const uint6
     }
     masks[(size - 1) / WORD] = mask & UINT64_MAX >> -size % WORD;
     for (size_t start = 0; start < size; start += WORD)
-      for (mask = masks[start / WORD]; mask; mask &= mask - 1)
-        passed[found++] = (uint16_t)(first + start + (size_t)__builtin_ctzll(mask));
+      found += list_bits(masks[start / WORD], first + start, passed + found);
   }
   return found;
 }
@@ -191,7 +201,6 @@ size_t index_filter(const Index *index, uint64_t *ids, size_t count, uint16_t *p
   if (array_is_unchecked(&index->filter))
     for (size_t i = 0; i < count; i++)
       array_touch_block(&index->filter, (ids[i] >> index->filter_shift) * 4 / GUARDED_BLOCK);
-  memset(ids + count, 0, LANES * sizeof *ids);
 #if VECTOR_BITS >= 256
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2"))
     return filter_ids_avx2(index->filter.data, index->filter_shift, ids, count, passed);
