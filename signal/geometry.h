@@ -104,7 +104,7 @@ static inline double degrees(double radians) { return radians * (180 / M_PI); }
 // Abramowitz and Stegun's 4.4.47; unlike atan2, it is quick and the same on every processor.
 static ALWAYS_INLINE float direction_of(float x, float y) {
   float across = fabsf(x), up = fabsf(y);
-  float z = MIN(across, up) / (MAX(across, up) + 1e-30f), zz = z * z;
+  float z = MIN(across, up) / MAX(across + 1e-30f, up + 1e-30f), zz = z * z;
   float angle = z * (0.9998660f +
                      zz * (-0.3302995f + zz * (0.1801410f + zz * (-0.0851330f + zz * 0.0208351f))));
   float turns = angle * (float)(0.5 / M_PI);
