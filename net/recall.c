@@ -5,6 +5,7 @@
 
 static void drive_objects(Activity *activity, Volley volley) {
   const Search *search = activity->listener;
+  if (!volley.count) return;
   activity->firings += volley.count;
   learn_drive(&activity->objects, volley);
   if (activity->recorder) recorder_hear(activity->recorder, volley);
