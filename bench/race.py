@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Race dendex against both baselines on the Table 1 task, on one thread.
 
-dendex is timed through its command line, reading and printing included, as the CPU time for all
-the scenes less that for one. The baselines time their own recognition loops. Runs alternate, and
-each program's best is kept.
+dendex is timed through its command line, reading and printing included, as the least CPU time for
+all the scenes less the least for one. The baselines time their own recognition loops, and their
+best is kept. Runs alternate.
 """
 
 import argparse

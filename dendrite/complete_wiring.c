@@ -35,8 +35,9 @@ static ALWAYS_INLINE void respond(Branches *branches, const uint16_t *listed, si
   branches->child_count = kept;
 }
 
-// Whether the filter passed two children of one branch, and also a child that ends in the features
-// of both. It may err towards yes.
+// Whether the filter passed branches such as abcd, abce and abde, which are three parts of abcde.
+// Responses share slots, and only the third's last two features are checked, so it errs towards
+// yes.
 static ALWAYS_INLINE bool three_agree(const Branches *branches, size_t passed) {
   enum { SLOTS = 64 };
   uint64_t preceding[SLOTS] = {0};  // by the response that a child adds: its parent's last feature

@@ -25,8 +25,8 @@ typedef struct {
   int useful_size;
   float log_faintest;
   bool nearest_only;  // a feature stirs only the tile that it lies in
-  // While the first is set, the second says whether three units of the latest volley may be parts
-  // of one configuration that has one more feature.
+  // With `seeks_agreement`, each volley sets `agreed` if three of its units may be parts of one
+  // configuration that has one more feature.
   bool seeks_agreement, agreed;
   // Unless this is NULL, a branch grows only if it allows that of the branch's unit.
   bool (*may_grow)(const void *context, uint64_t unit);

@@ -12,7 +12,7 @@ static const Param params[] = {
     {KEY(search, Net, preview), PARAM_FLAG, "true",
      "An untimed search first heeds only the larger units and, in a crowded library, the nearest "
      "tiles. That saves time, but costs fixations, so tests and recordings never do it.",
-     .needs = TILES},
+     .needs = EVERY_BRANCH},
     {KEY(time, Net, rate), PARAM_REAL, "0",
      "Spikes a second from a fully active unit. Above 0, searches run in time.", 0, 1e5,
      .needs = FREE_FIXATIONS},

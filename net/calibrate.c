@@ -1,21 +1,17 @@
 #include "net/calibrate.h"
 
+#include "net/shared_parts.h"
 #include "net/workers.h"
 #include "signal/purposes.h"
 #include "stimulus/decoys.h"
 #include "stimulus/polar.h"
 #include "stimulus/reshape.h"
-#include "verify/shared_parts.h"
 #include "verify/tails.h"
 
 // Decoys are shown in rounds, until there are enough or their work is spent.
 enum { LONGEST_ROUND = 8, SURVEYED = 64, FEW_DECOYS = 128, MOST_FIXATIONS = 2000 };
-enum { WORK_PER_FIXATION = 2000, WORK_PER_FIRING = 100 };
 static const double SURVEY_WORK = 5e7, THOROUGH_WORK = 5e8;  // roughly in nanoseconds
 
-// So many objects show how much they differ. Fewer are also matched with altered copies of
-// themselves.
-enum { MANY_OBJECTS = 32 };
 // The kinds of at most this many views are looked at.
 enum { MOST_SORTED = 2048 };
 
@@ -87,42 +83,17 @@ static bool pool_decoy(const Sample *sample, double apart, Random *random, Featu
                                 : decoy_pool(own->firsts, own->objects, apart, random, features);
 }
 
-// Features that are nearer than this count as one.
-static double least_gap(const Net *net, FeatureMap view) {
-  return net->shifter.tile * (net_gives(net, ZOOMS) ? spread_radius(spread_of(view)) : 0.5);
-}
-
 static bool make_decoy(const Net *net, const Sample *sample, size_t number, Features *features) {
   FeatureMap view = views_map(&net->verifier.views, model_of(sample, number));
   Random random = random_stream((uint64_t)net->seed, FOR_DECOYS, sample->kind, number);
-  double apart = least_gap(net, view);
-  if (sample->decoy == DECOY_UNCHANGED) return features_copy(features, &view);
+  double apart = net->shifter.tile / 2;
+  if (net_gives(net, ZOOMS)) apart *= 2 * spread_radius(spread_of(view));
   if (sample->decoy == DECOY_MIRRORED) return decoy_mirror(view, features);
   if (is_bent(sample)) return decoy_bend(view, &random, features);
   if (sample->decoy == DECOY_ALTERED) return decoy_recombine(view, apart, &random, features);
   if (sample->decoy == DECOY_POOLED) return pool_decoy(sample, apart, &random, features);
   if (sample->decoy == DECOY_POLAR) return decoy_polar(view, apart, &random, features);
-  return decoy_reshape(view, &random, features);
-}
-
-typedef struct {
-  size_t objects;
-  bool conflict;  // if none does, they may all just be of one scene
-} Sharers;
-
-// The other objects whose parts a stored view has matched.
-static Sharers find_sharers(const Activity *activity, size_t own) {
-  const Views *views = &activity->net->verifier.views;
-  FeatureMap scene = views_map(views, own);
-  Sharers sharers = {0};
-  for (size_t i = 0; views_has_one_label(views, own) && i < activity->findings.count; i++) {
-    const Match *match = &activity->findings.at[i].match;
-    if (!match_is_of_a_part(views, match)) continue;
-    sharers.objects++;
-    sharers.conflict |= views_conflict(views_map(views, (size_t)match->view), scene, match->pose,
-                                       least_gap(activity->net, scene));
-  }
-  return sharers;
+  return sample->decoy != DECOY_RESHAPED || decoy_reshape(view, &random, features);
 }
 
 // A copy of a view is no false alarm, and so is not counted.
@@ -131,18 +102,8 @@ static Decoy note_findings(const Activity *activity, const Sample *sample, size_
   Decoy decoy = {.keeps_shape =
                      sample->decoy == DECOY_MIRRORED ||
                      (is_bent(sample) && sample->models[sample->kind].objects >= MANY_OBJECTS)};
-  bool unchanged = sample->decoy == DECOY_UNCHANGED;
-  if (unchanged) {
-    Sharers sharers = find_sharers(activity, model_of(sample, number));
-    // A few objects seldom conflict, and it costs a search little to be wary of them.
-    if (sharers.conflict || sample->models[sample->kind].objects < MANY_OBJECTS)
-      decoy.sharers = sharers.objects;
-    // What only two objects have in common makes them twins, and says nothing of strangers.
-    if (sharers.objects < 2 || !sharers.conflict) return decoy;
-  }
   for (size_t i = 0; i < activity->findings.count; i++) {
     const Match *match = &activity->findings.at[i].match;
-    if (unchanged && !match_is_of_a_part(views, match)) continue;
     if (decoy.keeps_shape &&
         views_has_label(views, model_of(sample, number), activity->findings.at[i].object)) {
       memcpy(decoy.own_evidence, match->evidence, sizeof match->evidence);
@@ -173,9 +134,7 @@ static bool show_decoy(void *context, size_t item, Activity *activity, Job *job)
   if (ok && features.count) {
     ok = net_recall(activity, (Scene){{features.at, (int)features.count}}, &sample->query,
                     trial_of(net, number), job);
-    sample->work[item] = (double)activity->matcher->work +
-                         WORK_PER_FIXATION * (activity->fixations + 1.0) +
-                         WORK_PER_FIRING * (double)activity->firings;
+    sample->work[item] = recall_work(activity);
     sample->made[item] = note_findings(activity, sample, number);
   }
   free(features.at);
@@ -187,7 +146,7 @@ static bool show_decoys(const Net *net, Sample *sample, bool thorough, Job *job)
   size_t most = !thorough  ? SURVEYED
                 : mirrored ? MOST_DECOYS
                            : FEW_DECOYS,
-         top = thorough || sample->decoy == DECOY_UNCHANGED ? RIVALS : 2;
+         top = thorough ? RIVALS : 2;
   if (mirrored) most = MIN(most, sample->models[sample->kind].count);
   double work = thorough ? THOROUGH_WORK : SURVEY_WORK;
   sample->thorough = thorough;
@@ -215,8 +174,6 @@ static bool learn_tails(const Net *net, Sample *sample, Calibration *calibration
   const Models *models = &sample->models[sample->kind];
   if (!matcher->takes_decoys[sample->decoy] || !models->count) return true;
   if (!show_decoys(net, sample, false, job)) return false;
-  for (size_t i = 0; sample->decoy == DECOY_UNCHANGED && i < sample->count; i++)
-    calibration->sharing[MIN(sample->decoys[i].sharers, (size_t)2)]++;
   if (!decoys_beat_the_law(sample->decoys, sample->count)) return true;
   if (!show_decoys(net, sample, true, job)) return false;
   tails_fit(sample->decoys, sample->count, sample->kind,
@@ -235,22 +192,18 @@ static bool are_outlines_accidents(const Net *net, const Models *outlines, const
   return rarity * kinds[PATTERN_OUTLINE] < caution * kinds[PATTERN_SCATTERED];
 }
 
-// Polar and reshaped decoys make up for having few mirror images. Unchanged views show nothing new
-// if mirrored or pooled ones already have a tail.
+// Polar and reshaped decoys make up for having few mirror images. Outlines are bent, not reshaped.
 static bool is_needed(const Net *net, const Sample *sample, const Chance *chance) {
   const Models *models = &sample->models[sample->kind];
   bool are_few = models->objects < MANY_OBJECTS;
   if (is_bent(sample)) return !are_outlines_accidents(net, models, chance->kinds);
   if (sample->decoy == DECOY_POLAR) return are_few;
-  if (sample->decoy == DECOY_RESHAPED) return are_few && sample->kind != PATTERN_OUTLINE;
-  return sample->decoy != DECOY_UNCHANGED ||
-         !(calibration_has_tail(&chance->calibration, sample->kind, DECOY_MIRRORED) ||
-           calibration_has_tail(&chance->calibration, sample->kind, DECOY_POOLED));
+  return sample->decoy != DECOY_RESHAPED || (are_few && sample->kind != PATTERN_OUTLINE);
 }
 
 // A handful of views among very many of another kind are mostly strays from it. They are too few
 // for a tail of their own, and take that kind's if it has one.
-static void adopt_strays(Chance *chance, DecoyKind decoy) {
+static void adopt_strays(Chance *chance) {
   enum { HANDFUL = 4, VERY_MANY = 40 };
   PatternKind commonest = 0;
   for (PatternKind kind = 0; kind < PATTERN_KINDS; kind++)
@@ -258,8 +211,8 @@ static void adopt_strays(Chance *chance, DecoyKind decoy) {
   if (chance->kinds[commonest] < VERY_MANY) return;
   for (PatternKind kind = 0; kind < PATTERN_KINDS; kind++)
     for (int size = 0; size < SIZE_CLASSES; size++) {
-      const Tail *theirs = chance->calibration.tails[commonest][decoy][size];
-      Tail *own = chance->calibration.tails[kind][decoy][size];
+      const Tail *theirs = chance->calibration.tails[commonest][DECOY_MIRRORED][size];
+      Tail *own = chance->calibration.tails[kind][DECOY_MIRRORED][size];
       if (!(chance->kinds[kind] > 0 && chance->kinds[kind] <= HANDFUL && theirs->rate > 0))
         continue;
       bool comparable = kind != PATTERN_OUTLINE && commonest != PATTERN_OUTLINE;
@@ -313,8 +266,10 @@ bool net_calibrate(const Net *net, bool exact, Job *job) {
       if (is_needed(net, sample, &chance))
         ok = learn_tails(intact, sample, &chance.calibration, job);
     }
-  adopt_strays(&chance, DECOY_MIRRORED);
-  adopt_strays(&chance, DECOY_UNCHANGED);
+  if (ok) adopt_strays(&chance);
+  // A search of a regular library is wary of every partial match.
+  if (ok && matcher->takes_decoys[DECOY_POOLED] && !calibration_is_active(&chance.calibration))
+    ok = net_survey_parts(intact, &chance.calibration.sharing, job);
   if (ok) net_keep_chance(net, &chance);
   free(intact);
   free(sample);

@@ -35,6 +35,12 @@ Activity *recall_activity(const Net *net, const Query *query, Job *job) {
   return activity;
 }
 
+double recall_work(const Activity *activity) {
+  enum { PER_FIXATION = 2000, PER_FIRING = 100 };
+  return (double)activity->matcher->work + PER_FIXATION * (activity->fixations + 1.0) +
+         PER_FIRING * (double)activity->firings;
+}
+
 bool recall_is_sequence(const Net *net, bool searching) {
   const Search *search = net_variant(net, search_seam(searching));
   return search->is_sequence && search->is_sequence(net_own(net, search_seam(searching)));

@@ -23,3 +23,6 @@ bool recall_is_sequence(const Net *net, bool search);
 static inline Trial trial_of(const Net *net, uint64_t scene) {
   return (Trial){(uint64_t)net->seed, scene};
 }
+
+// What the last scene cost, roughly in nanoseconds, but the same on every machine.
+double recall_work(const Activity *activity);

@@ -17,7 +17,6 @@
 #include "base/sort.h"
 #include "net/backlog.h"
 #include "net/search.h"
-#include "verify/shared_parts.h"
 
 enum { MOST_TRIES = 16, PRIMED_TRIES = 4 };
 
@@ -84,8 +83,9 @@ static double expected_accidents(const Activity *activity, int support) {
   return chance * (double)matrix_rows(&activity->net->memory.matrix) / dendrites->pool_count;
 }
 
-// Whether units too small for MATCH are sure to come with a sign of any object that they speak for:
-// a unit that is just large enough or, if no pool is, the agreement of three whose votes add up.
+// Whether a search can still notice an object while it postpones the units that are too small for
+// MATCH. Either some pool is just large enough, or the largest is one feature short and three of
+// its units can agree.
 static bool has_signs(const Net *net, int support) {
   const Dendrites *dendrites = &net->dendrites;
   if (support <= dendrites->largest) return dendrites->size_rank[support] > 0;
@@ -238,15 +238,13 @@ static void note_miss(Activity *activity, Serial *serial, Finding miss) {
 }
 
 // In a regular library, or one whose objects share parts, a rival may share no unit with a match
-// and yet explain the scene better. So a match that leaves enough of both its view and the scene
+// and yet explain the scene better. So a match that leaves some of both its view and the scene
 // unexplained waits until all are heard.
 static bool must_wait(const Activity *activity, const Match *match) {
   const MatchState *matcher = activity->matcher;
-  if (match->is_tentative) return true;
-  if (match->pair_count >= (size_t)matcher->sight.count) return false;
-  if (matcher->regular) return !match->is_copy;
-  return calibration_has_shared_parts(&matcher->calibration) &&
-         !match_is_nearly_whole(&activity->net->verifier.views, match);
+  return match->is_tentative ||
+         ((matcher->regular || are_parts_shared(matcher->calibration.sharing)) && !match->is_copy &&
+          match->pair_count < (size_t)matcher->sight.count);
 }
 
 static void hear(Activity *activity, const Hypothesis *hypothesis, Finding finding) {
@@ -296,7 +294,7 @@ static bool take_in_more(Activity *activity, Serial *serial) {
     return true;
   }
   if (backlog_is_empty(&serial->postponed)) return search_fixate(activity);
-  // Where one volley has steered attention, it goes before the next can steer it elsewhere.
+  // If the last volley steered attention, follow that before the next volley steers it elsewhere.
   if (!(attention_is_steered(&activity->attention) && search_fixate(activity)))
     learn_drive(&activity->objects, backlog_take(&serial->postponed));
   return true;

@@ -101,8 +101,9 @@ static bool is_mirrored(FeatureMap view, Spread spread, const Feature *from, con
 }
 
 // A mirror takes the outermost feature to one of the few outermost.
-static bool is_symmetric(FeatureMap view, Spread spread) {
+bool pattern_is_symmetric(FeatureMap view) {
   enum { OUTERMOST = 4 };
+  Spread spread = spread_of(view);
   Feature middle = {spread.x, spread.y}, outermost[OUTERMOST + 1];
   size_t count = 0;
   for (const Feature *at = view.at; at < view.at + view.count; at++)
@@ -115,9 +116,8 @@ static bool is_symmetric(FeatureMap view, Spread spread) {
 
 PatternKind pattern_kind_of(FeatureMap view) {
   if (view.count < 4) return PATTERN_SCATTERED;
-  Spread spread = spread_of(view);
-  return pattern_is_outline(view)     ? PATTERN_OUTLINE
-         : is_lattice(view, spread)   ? PATTERN_LATTICE
-         : is_symmetric(view, spread) ? PATTERN_SYMMETRIC
-                                      : PATTERN_SCATTERED;
+  return pattern_is_outline(view)            ? PATTERN_OUTLINE
+         : is_lattice(view, spread_of(view)) ? PATTERN_LATTICE
+         : pattern_is_symmetric(view)        ? PATTERN_SYMMETRIC
+                                             : PATTERN_SCATTERED;
 }

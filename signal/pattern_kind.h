@@ -15,6 +15,8 @@ typedef enum {
 PatternKind pattern_kind_of(FeatureMap view);
 // Whether its kind is PATTERN_OUTLINE, which is quicker to tell.
 bool pattern_is_outline(FeatureMap view);
+// Whether it is its own mirror image, whatever its kind. It has four features or more.
+bool pattern_is_symmetric(FeatureMap view);
 // True of most outlines that are too spiky for that, and of few scattered patterns.
 bool pattern_may_be_outline(FeatureMap view);
 // For an outline: about one scattered pattern in so many looks as much like one.

@@ -50,7 +50,7 @@ static bool is_inside(const Extent *extent, Feature feature) {
          turned.y >= extent->least[1] && turned.y <= extent->most[1];
 }
 
-static bool is_clear_of(FeatureMap map, Feature feature, double apart) {
+bool map_has_room(FeatureMap map, Feature feature, double apart) {
   bool clear = true;
   for (int i = 0; i < map.count; i++)
     clear &=
@@ -59,7 +59,7 @@ static bool is_clear_of(FeatureMap map, Feature feature, double apart) {
 }
 
 bool decoy_has_room(const Features *decoy, Feature feature, double apart) {
-  return is_clear_of((FeatureMap){decoy->at, (int)decoy->count}, feature, apart);
+  return map_has_room((FeatureMap){decoy->at, (int)decoy->count}, feature, apart);
 }
 
 // The numbers of three features, a, b and c, that make a + b - c.
@@ -81,16 +81,16 @@ static bool is_new(const Recipe *first, const Recipe *own) {
 bool decoy_recombine(FeatureMap view, double apart, Random *random, Features *decoy) {
   size_t count = (size_t)view.count;
   decoy->count = 0;
-  if (count > MOST_RECOMBINED) return true;
+  if (count > MOST_REARRANGED) return true;
   Extent extent = extent_of(view, apart);
-  Recipe recipes[MOST_RECOMBINED];
+  Recipe recipes[MOST_REARRANGED];
   for (size_t tries = 0; decoy->count < count && tries < TRIES_PER_FEATURE * count; tries++) {
     Recipe *recipe = &recipes[decoy->count];
     for (int i = 0; i < 3; i++) recipe->at[i] = (uint8_t)random_below(random, count);
     Feature moved = view.at[recipe->at[0]];
     moved.x += view.at[recipe->at[1]].x - view.at[recipe->at[2]].x;
     moved.y += view.at[recipe->at[1]].y - view.at[recipe->at[2]].y;
-    if (is_inside(&extent, moved) && is_new(recipes, recipe) && is_clear_of(view, moved, apart) &&
+    if (is_inside(&extent, moved) && is_new(recipes, recipe) && map_has_room(view, moved, apart) &&
         decoy_has_room(decoy, moved, apart) && !list_push(decoy, moved))
       return false;
   }
@@ -103,8 +103,8 @@ bool decoy_pool(const FeatureMap *views, size_t count, double apart, Random *ran
   size_t wanted = (size_t)views[random_below(random, count)].count;
   decoy->count = 0;
   size_t from_each = wanted > count ? 2 : 1;
-  if (wanted > MIN(from_each * count, MOST_RECOMBINED)) return true;
-  size_t sources[MOST_RECOMBINED];
+  if (wanted > MIN(from_each * count, MOST_REARRANGED)) return true;
+  size_t sources[MOST_REARRANGED];
   for (size_t tries = 0, misses = 0; decoy->count < wanted && tries < TRIES_PER_FEATURE * wanted;
        tries++) {
     size_t source = sources[decoy->count] = random_below(random, count), used = 0;

@@ -4,9 +4,11 @@
 #include "base/random.h"
 #include "signal/geometry.h"
 
-enum { TRIES_PER_FEATURE = 40, MOST_RECOMBINED = 256 };
+enum { TRIES_PER_FEATURE = 40 };
+enum { MOST_REARRANGED = 256 };  // features of a view, so that a byte can number them
 
-// Whether a feature is more than `apart` from all that the decoy has so far.
+// Whether a feature is more than `apart` from all of a map's, or all that a decoy has so far.
+bool map_has_room(FeatureMap map, Feature feature, double apart);
 bool decoy_has_room(const Features *decoy, Feature feature, double apart);
 
 // Each of the rest makes a decoy, and fails only for lack of memory.

@@ -1,9 +1,10 @@
 #include "stimulus/polar.h"
 
+#include "signal/pattern_kind.h"
 #include "stimulus/decoys.h"
 
 // The centre is sought from the first few features, and judged by some more.
-enum { FEWEST = 6, SEEKERS = 8, JUDGES = 24 };
+enum { FEWEST = 6, MOST_PAIRED = 8, MOST_CHECKED = 24 };
 
 // The place that is as far from a as from b, and as far from c as from d. It is not finite if the
 // two chords are parallel.
@@ -17,7 +18,7 @@ static Feature meeting_of_bisectors(Feature a, Feature b, Feature c, Feature d) 
 typedef struct {
   Feature centre;
   int count;
-  double radii[JUDGES];
+  double radii[MOST_CHECKED];
 } Rings;
 
 static Rings rings_about(Feature centre, FeatureMap view, double within) {
@@ -37,8 +38,9 @@ static bool find_rings(FeatureMap view, Rings *fewest) {
   Spread spread = spread_of(view);
   Feature middle = feature_at(spread.x, spread.y);
   double radius = spread_radius(spread);
-  fewest->count = view.count = MIN(view.count, JUDGES);
-  const Feature *end = view.at + MIN(view.count, SEEKERS);
+  view.count = MIN(view.count, MOST_CHECKED);
+  fewest->count = view.count;
+  const Feature *end = view.at + MIN(view.count, MOST_PAIRED);
   for (const Feature *a = view.at; a < end; a++)
     for (const Feature *b = a + 1; b < end; b++)
       for (const Feature *c = a; c < end; c++)
@@ -55,22 +57,37 @@ static double direction_to(const Rings *rings, const Feature *feature) {
   return atan2(feature->y - rings->centre.y, feature->x - rings->centre.x);
 }
 
+static Feature draw_site(FeatureMap view, const Rings *rings, Random *random) {
+  uint64_t count = (uint64_t)view.count, c = random_below(random, count);
+  const Feature *a = &view.at[(c + 1 + random_below(random, count - 1)) % count];
+  const Feature *b = &view.at[(c + 1 + random_below(random, count - 1)) % count];
+  double angle = direction_to(rings, a) + direction_to(rings, b) - direction_to(rings, &view.at[c]);
+  double radius = rings->radii[random_below(random, (uint64_t)rings->count)];
+  Feature site = *a;
+  site.x = rings->centre.x + radius * cos(angle);
+  site.y = rings->centre.y + radius * sin(angle);
+  return site;
+}
+
+// A figure such as a pinwheel has so many of its grid's sites that any decoy would be a near-copy.
+static bool fills_its_grid(FeatureMap view, const Rings *rings, double apart, Random *random) {
+  enum { DRAWN = 200 };
+  int own = 0;
+  for (int i = 0; i < DRAWN; i++) own += !map_has_room(view, draw_site(view, rings, random), apart);
+  return own > 0.4 * DRAWN;
+}
+
 bool decoy_polar(FeatureMap view, double apart, Random *random, Features *decoy) {
   size_t count = (size_t)view.count;
   Rings rings = {0};
   decoy->count = 0;
-  if (count < FEWEST || count > MOST_RECOMBINED || !find_rings(view, &rings)) return true;
+  if (count < FEWEST || count > MOST_REARRANGED || !find_rings(view, &rings)) return true;
+  // A feature and its mirror image share a ring about any place on the axis.
+  if (rings.count > 1 && pattern_is_symmetric(view)) return true;
+  if (fills_its_grid(view, &rings, apart, random)) return true;
   for (size_t tries = 0; decoy->count < count && tries < TRIES_PER_FEATURE * count; tries++) {
-    const Feature *a = &view.at[random_below(random, count)];
-    const Feature *b = &view.at[random_below(random, count)];
-    const Feature *c = &view.at[random_below(random, count)];
-    if (a == c || b == c) continue;
-    double angle = direction_to(&rings, a) + direction_to(&rings, b) - direction_to(&rings, c);
-    double radius = rings.radii[random_below(random, (uint64_t)rings.count)];
-    Feature moved = *a;
-    moved.x = rings.centre.x + radius * cos(angle);
-    moved.y = rings.centre.y + radius * sin(angle);
-    if (decoy_has_room(decoy, moved, apart) && !list_push(decoy, moved)) return false;
+    Feature site = draw_site(view, &rings, random);
+    if (decoy_has_room(decoy, site, apart) && !list_push(decoy, site)) return false;
   }
   if (decoy->count < count) decoy->count = 0;
   return true;

@@ -7,6 +7,6 @@
 
 // Each feature is on the ring of one of the view's, and in the direction of another, turned by the
 // angle between two more. So it is on any polar grid that they are all on, and at least `apart`
-// from the decoy's other features. If the view has no rings, or there is no room on them, the decoy
-// is empty. Fails only for lack of memory.
+// from the decoy's other features. If the view has no rings, owes them to symmetry, or leaves
+// little room on them, the decoy is empty. Fails only for lack of memory.
 bool decoy_polar(FeatureMap view, double apart, Random *random, Features *decoy);

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "signal/pattern_kind.h"
 #include "stimulus/decoys.h"
-#include "stimulus/warp.h"
 
 enum { FEWEST = 10 };
 
@@ -76,18 +76,29 @@ static Feature place_along(const Feature *path, size_t count, const double *step
   return placed;
 }
 
+// Resizes the path, and stretches it in some direction by at least `least`.
+static void stretch(Feature *path, size_t count, double least, Random *random) {
+  double size = random_between(random, 0.8, 1.2), strain = random_between(random, least, 0.3),
+         turn = random_between(random, 0, 2 * M_PI), c = strain * cos(turn), s = strain * sin(turn);
+  for (Feature *at = path; at < path + count; at++) {
+    double x = at->x, y = at->y;
+    at->x = size * (x + c * x + s * y);
+    at->y = size * (y + s * x - c * y);
+  }
+}
+
 bool decoy_reshape(FeatureMap view, Random *random, Features *decoy) {
-  static const Warping STRETCHING = {.stretch = 0.2};
   size_t count = (size_t)view.count;
   decoy->count = 0;
-  if (count < FEWEST || count > MOST_RECOMBINED) return true;
-  Feature path[MOST_RECOMBINED];
+  if (count < FEWEST || count > MOST_REARRANGED) return true;
+  Feature path[MOST_REARRANGED];
   memcpy(path, view.at, count * sizeof *path);
   thread(path, count);
-  double steps[MOST_RECOMBINED] = {0}, new_steps[MOST_RECOMBINED];
+  double steps[MOST_REARRANGED] = {0}, new_steps[MOST_REARRANGED];
   double length = measure_steps(path, count, steps);
   if (!is_curve(path, count, steps) || is_in_rows(path, count, steps)) return true;
-  warp_features(&STRETCHING, random_bits(random), 1, path, count);
+  // New steps would not keep a regular polygon from being a near-copy of itself.
+  stretch(path, count, pattern_is_symmetric(view) ? 0.06 : 0, random);
   double growth = measure_steps(path, count, new_steps) / length;
   // The features start up to half a step from where they did.
   double along = random_between(random, -0.5, 0.5) * length / (double)count;

@@ -1,5 +1,8 @@
 // The parts of the verdict: kinds of pattern, decoys, and the fit of their tails.
+#include "net/shared_parts.h"
 #include "stimulus/decoys.h"
+#include "stimulus/polar.h"
+#include "stimulus/reshape.h"
 #include "tests/patterns.h"
 #include "tests/support.h"
 #include "verify/outline_error.h"
@@ -61,6 +64,70 @@ Test(verdict, a_recombined_decoy_is_on_the_lattice_and_off_the_view) {
   }
   cr_assert(made >= 45, "%d", made);
   free(decoy.at);
+}
+
+Test(verdict, a_polar_decoy_is_on_the_polar_grid_and_scattered_points_give_none) {
+  Random random = seeded(5);
+  Features decoy = {0};
+  int made = 0, mistaken = 0;
+  for (int trial = 0; trial < 50; trial++) {
+    Pattern view = {0}, dots = {0};
+    for (int spoke = 0; spoke < 12; spoke++) {
+      double radius = 1 + (double)random_below(&random, 4), turn = spoke * M_PI / 6;
+      view.at[view.count++] = feature_at(7 + radius * cos(turn), radius * sin(turn) - 2);
+    }
+    pattern_shuffle(&view, &random);
+    must(decoy_polar(pattern_map(&view), 0.1, &random, &decoy));
+    made += decoy.count == 12;
+    for (const Feature *at = decoy.at; at < decoy.at + decoy.count; at++) {
+      must_be_near(remainder(hypot(at->x - 7, at->y + 2), 1), 0, 0.02);
+      must_be_near(remainder(atan2(at->y + 2, at->x - 7), M_PI / 6), 0, 0.02);
+    }
+    pattern_scatter(&dots, 12, 1, 0, &random);
+    must(decoy_polar(pattern_map(&dots), 0.01, &random, &decoy));
+    mistaken += decoy.count > 0;
+  }
+  cr_assert(made >= 45 && mistaken <= 2, "%d and %d", made, mistaken);
+  free(decoy.at);
+}
+
+Test(verdict, a_reshaped_square_has_straight_sides_and_a_row_gives_no_decoy) {
+  Random random = seeded(6);
+  Features decoy = {0};
+  Pattern square = {0}, row = {0};
+  for (int i = 0; i < 8; i++) {
+    const Feature sides[] = {feature_at(i, 0), feature_at(8, i), feature_at(8 - i, 8),
+                             feature_at(0, 8 - i)};
+    for (size_t side = 0; side < LENGTH(sides); side++) square.at[square.count++] = sides[side];
+    row.at[row.count++] = feature_at(i * i, 0), row.at[row.count++] = feature_at(-1 - i, 0);
+  }
+  must(decoy_reshape(pattern_map(&square), &random, &decoy));
+  cr_assert(decoy.count == 32);
+  int straight = 0;
+  for (const Feature *at = decoy.at + 1; at + 1 < decoy.at + decoy.count; at++)
+    straight += fabs((at->x - at[-1].x) * (at[1].y - at->y) -
+                     (at->y - at[-1].y) * (at[1].x - at->x)) < 1e-6;
+  // Each corner bends the path at one feature or two.
+  cr_assert(straight >= 22 && straight <= 27, "%d", straight);
+  must(decoy_reshape(pattern_map(&row), &random, &decoy));
+  cr_assert(decoy.count == 0);
+  free(decoy.at);
+}
+
+Test(verdict, views_conflict_only_if_each_lacks_a_feature_in_its_midst) {
+  const DendexPose pose = {3, -1, 40, 2};
+  Pattern frame = {0};
+  for (int i = 0; i < 8; i++)
+    frame.at[frame.count++] = feature_at(cos(i * M_PI / 4), sin(i * M_PI / 4));
+  Pattern view = frame, inside = frame, outside = frame;
+  view.at[view.count++] = feature_at(0.2, 0);
+  inside.at[inside.count++] = feature_at(-0.2, 0);
+  outside.at[outside.count++] = feature_at(3, 0);
+  Pattern *scenes[] = {&inside, &outside, &frame};
+  for (size_t i = 0; i < LENGTH(scenes); i++) {
+    pattern_move(scenes[i], pose);
+    cr_expect(views_conflict(pattern_map(&view), pattern_map(scenes[i]), pose, 0.1) == (i == 0));
+  }
 }
 
 // Each decoy's matches fall as a Poisson process with exp(-(evidence - 30) / 5) above any evidence.

@@ -178,4 +178,8 @@ const Matcher rigid_matcher = {
     match,
     describe_plane_pose,
     expect,
-    {true, true, true, true, true, true}};
+    {[DECOY_MIRRORED] = true,
+     [DECOY_ALTERED] = true,
+     [DECOY_POOLED] = true,
+     [DECOY_POLAR] = true,
+     [DECOY_RESHAPED] = true}};

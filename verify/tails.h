@@ -19,7 +19,6 @@ typedef struct {
   Rival rivals[RIVALS];
   bool keeps_shape;  // it may be a near-copy of a view, and so was not matched with its own object
   float own_evidence[RESOLUTIONS];  // for that object, or 0
-  size_t sharers;                   // if it is an unchanged view, the objects that have parts of it
 } Decoy;
 
 // Whether the decoys matched better than the law allows.

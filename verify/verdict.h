@@ -23,12 +23,11 @@
 #include "verify/match.h"
 
 typedef enum {
-  DECOY_MIRRORED,   // stimulus/decoys.h
-  DECOY_ALTERED,    // the same: bent if its view is an outline, and else recombined
-  DECOY_POOLED,     // the same
-  DECOY_POLAR,      // stimulus/polar.h
-  DECOY_RESHAPED,   // stimulus/reshape.h
-  DECOY_UNCHANGED,  // a view, which may share parts with other objects: verify/shared_parts.h
+  DECOY_MIRRORED,  // stimulus/decoys.h
+  DECOY_ALTERED,   // the same: bent if its view is an outline, and else recombined
+  DECOY_POOLED,    // the same
+  DECOY_POLAR,     // stimulus/polar.h
+  DECOY_RESHAPED,  // stimulus/reshape.h
   DECOY_KINDS
 } DecoyKind;
 
@@ -43,19 +42,35 @@ typedef struct {
   float rate, start, scale;  // with a rate of 0, the law is enough
 } Tail;
 
+// So many objects show how much they differ. Fewer are also matched with altered copies of
+// themselves.
+enum { MANY_OBJECTS = 32 };
+
+// Of the views that net/shared_parts.h sampled, those that match a part of another object, and
+// those that also conflict with it, as overlapping patches of one scene would not.
+typedef struct {
+  float views, sharing, conflicting;
+} Sharing;
+
+// Among a few objects a conflict is seldom seen, and wariness costs little.
+static inline bool are_parts_shared(Sharing sharing) {
+  return (sharing.views < MANY_OBJECTS ? sharing.sharing : sharing.conflicting) > 0;
+}
+
+// Whether it has two thirds of its view.
+static inline bool match_is_nearly_whole(const Views *views, const Match *match) {
+  return 3 * match->pair_count >= 2 * (size_t)views_map(views, (size_t)match->view).count;
+}
+
 // What a network has learned of chance. All zeros leaves every verdict to the law.
 typedef struct {
   Tail tails[PATTERN_KINDS][DECOY_KINDS][SIZE_CLASSES][RESOLUTIONS];
-  float sharing[3];  // of the views surveyed, those with parts of no other object, one, and more
+  Sharing sharing;
 } Calibration;
 
 // Whether decoys have matched better than the law allows: some of these kinds, or any.
 bool calibration_has_tail(const Calibration *calibration, PatternKind kind, DecoyKind decoy);
 bool calibration_is_active(const Calibration *calibration);
-
-static inline bool calibration_has_shared_parts(const Calibration *calibration) {
-  return calibration->sharing[1] > 0 || calibration->sharing[2] > 0;
-}
 
 // With no calibration, or where no tail applies, it is the law's number times the caution.
 double verdict_log_false_alarms(const Calibration *calibration, const Views *views,

@@ -85,10 +85,11 @@ def test_rough_copies_of_symmetric_outlines_cost_the_rest_nothing(seed):
     assert hits(rng, library, range(20, 100), noise=0.01) >= 0.97
 
 
-def test_a_few_patterns_on_a_polar_grid_are_told_from_strangers(rng):
-    library = [families.polar(rng) for _ in range(8)]
+@pytest.mark.parametrize("objects", [1, 2, 3, 8])
+def test_a_few_patterns_on_a_polar_grid_are_told_from_strangers(objects, rng):
+    library = [families.polar(rng) for _ in range(objects)]
     train_on(library)
-    assert hits(rng, library, np.arange(80) % 8) >= 0.95
+    assert hits(rng, library, np.arange(80) % objects) >= 0.95
     assert false_alarms(rng, families.polar) <= 0.025
 
 
@@ -98,8 +99,44 @@ def test_a_few_curves_are_told_from_strangers(draw, objects, rng):
     library = [draw(rng) for _ in range(objects)]
     train_on(library)
     assert hits(rng, library, np.arange(40) % objects, "--search", noise=0) >= 0.95
-    # This guards against getting worse. The law alone detects a third or more; the aim is 1%.
-    assert false_alarms(rng, draw, "--search", count=100) <= 0.15
+    assert false_alarms(rng, draw, "--search") <= 0.025
+
+
+def turned(points, times):
+    return np.outer(points, np.exp(2j * np.pi * np.arange(times) / times)).ravel()
+
+
+FIGURES = {
+    "star": turned([1, 0.4 * (-1) ** 0.2], 5),
+    "pinwheel": turned([1, 0.5 * (-1) ** 0.1], 5),
+    "wheel": np.append(turned([1], 6), 0),
+    "decagon": turned([1], 10),
+    "square": turned(1 + 1j * np.arange(-2, 2) / 2, 4),
+}
+
+
+@pytest.mark.parametrize("figure", FIGURES)
+def test_a_lone_figure_is_not_held_to_near_copies_of_itself(figure, rng):
+    train_on([FIGURES[figure]])
+    assert hits(rng, [FIGURES[figure]], [0] * 40) >= 0.95
+
+
+@pytest.mark.parametrize("objects", [10, 60])
+def test_a_search_does_not_stop_at_a_part_that_objects_share(objects, rng):
+    library = [families.assembled(rng, stock=objects, parts=2, each=6) for _ in range(objects)]
+    assert json.loads(dendex("inspect", train_on(library), "--json").stdout)["regular"] is False
+    assert hits(rng, library, np.arange(240) % objects, "--search") == 1
+
+
+def test_a_new_place_is_detected_among_imperfect_patches_of_a_field(rng):
+    field = 4 * families.scattered(rng, 320)
+
+    def patch(centre):
+        return families.shown(rng, field[abs(field - centre) < 1], 0.005)
+
+    net = train_on([patch(centre) for centre in 3 * families.scattered(rng, 60)])
+    scenes = [patch(centre) for centre in 2.5 * families.scattered(rng, 40)]
+    assert detected(answers_to(net, scenes)) >= 0.95
 
 
 def test_patterns_on_a_grid_are_not_held_to_the_tail_of_outlines():
