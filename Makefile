@@ -78,6 +78,8 @@ setup:
 	  $(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $(PACKAGES); }
 
 # Python's tools, for the tests, the linters and the benchmarks.
+# Modules are compiled as they are first used. Without that cache, each process would take seconds.
+unexport PYTHONDONTWRITEBYTECODE
 $(VENV)/ready: tests/requirements.txt
 	/usr/bin/python3 -m venv $(VENV)
 	$(VENV)/bin/pip install --quiet --no-compile -r $<

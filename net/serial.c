@@ -242,9 +242,10 @@ static void note_miss(Activity *activity, Serial *serial, Finding miss) {
 // unexplained waits until all are heard.
 static bool must_wait(const Activity *activity, const Match *match) {
   const MatchState *matcher = activity->matcher;
+  bool is_wary = matcher->regular ||
+                 are_parts_shared(matcher->calibration.sharing, &activity->net->verifier.views);
   return match->is_tentative ||
-         ((matcher->regular || are_parts_shared(matcher->calibration.sharing)) && !match->is_copy &&
-          match->pair_count < (size_t)matcher->sight.count);
+         (is_wary && !match->is_copy && match->pair_count < (size_t)matcher->sight.count);
 }
 
 static void hear(Activity *activity, const Hypothesis *hypothesis, Finding finding) {

@@ -4,7 +4,7 @@
 
 enum { MOST_VIEWS = 64, MOST_CHECKED = 32 };
 static const Query QUERY = {7, 7};
-static const double MOST_WORK = 5e7;  // roughly in nanoseconds
+static const double MOST_WORK = 2e7;  // roughly in nanoseconds
 
 // Whether the map has features in all four quadrants about the feature, but none at it.
 static bool is_in_a_gap_of(FeatureMap map, Feature feature, double apart) {

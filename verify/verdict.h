@@ -52,9 +52,9 @@ typedef struct {
   float views, sharing, conflicting;
 } Sharing;
 
-// Among a few objects a conflict is seldom seen, and wariness costs little.
-static inline bool are_parts_shared(Sharing sharing) {
-  return (sharing.views < MANY_OBJECTS ? sharing.sharing : sharing.conflicting) > 0;
+// Among a few views a conflict is seldom seen, and wariness costs little.
+static inline bool are_parts_shared(Sharing sharing, const Views *views) {
+  return sharing.conflicting > 0 || (sharing.sharing > 0 && views_count(views) < MANY_OBJECTS);
 }
 
 // Whether it has two thirds of its view.
