@@ -2,6 +2,7 @@
 // change them.
 #pragma once
 
+#include <stddef.h>
 #include <stdint.h>
 
 typedef struct {
@@ -34,3 +35,10 @@ static inline uint64_t scramble_pair(uint64_t first, uint64_t second) {
 }
 
 static inline double bits_to_unit(uint64_t bits) { return (double)(bits >> 11) * 0x1p-53; }
+
+// The `number`-th of a sample of the numbers under `count`. A prime stride takes each of them once
+// before any again.
+static inline size_t in_strided_sample(uint64_t start, size_t count, size_t number) {
+  static const uint64_t PRIME = 4294967311;
+  return (start % count + number * (PRIME % count)) % count;
+}

@@ -35,20 +35,13 @@ typedef struct {
   double work[LONGEST_ROUND];  // 0 if there was no decoy
 } Sample;
 
-// A prime stride takes every view once before any again.
-static size_t view_in_sample(const Net *net, size_t first, size_t views, size_t number) {
-  static const uint64_t PRIME = 4294967311;
-  return first +
-         (scramble_pair((uint64_t)net->seed, FOR_DECOYS) % views + number * (PRIME % views)) %
-             views;
-}
-
 // Estimates how many of the views from `first` on are of each kind. `models` may be NULL.
 static void sort_views(const Net *net, size_t first, float *counts, Models *models) {
   const Views *views = &net->verifier.views;
   size_t count = views_count(views) - first, sorted = MIN(count, models ? MOST_SORTED : FEW_DECOYS);
+  uint64_t start = scramble_pair((uint64_t)net->seed, FOR_DECOYS);
   for (size_t i = 0; i < sorted; i++) {
-    size_t view = view_in_sample(net, first, count, i), at = 0;
+    size_t view = first + in_strided_sample(start, count, i), at = 0;
     PatternKind kind = pattern_kind_of(views_map(views, view));
     counts[kind] += (float)count / (float)sorted;
     Models *own = models ? &models[kind] : NULL;
@@ -110,7 +103,7 @@ static Decoy note_findings(const Activity *activity, const Sample *sample, size_
     } else if (match->view >= 0 && !match->is_copy) {
       FeatureMap view = views_map(views, (size_t)match->view);
       Rival *rival = &decoy.rivals[decoy.count++];
-      *rival = (Rival){size_class_of(view), match_is_nearly_whole(views, match),
+      *rival = (Rival){size_class_of(view), 3 * match->pair_count >= 2 * (size_t)view.count,
                        match->log_false_alarms};
       // Past the first, an outline's evidence means something else than any other view's.
       bool comparable = pattern_is_outline(view) == (sample->kind == PATTERN_OUTLINE);
@@ -192,7 +185,8 @@ static bool are_outlines_accidents(const Net *net, const Models *outlines, const
   return rarity * kinds[PATTERN_OUTLINE] < caution * kinds[PATTERN_SCATTERED];
 }
 
-// Polar and reshaped decoys make up for having few mirror images. Outlines are bent, not reshaped.
+// Polar and reshaped decoys make up for a kind that has few mirror images. A curve that is smooth
+// enough to be an outline is bent, and so need not be reshaped.
 static bool is_needed(const Net *net, const Sample *sample, const Chance *chance) {
   const Models *models = &sample->models[sample->kind];
   bool are_few = models->objects < MANY_OBJECTS;

@@ -4,10 +4,10 @@
 
 // A recorder is to see everything, so it turns the shortcuts off.
 void full_pass_start(Activity *activity, size_t top, size_t verified) {
-  if (activity->matcher->regular) verified = MAX(top, DEEPER);
+  if (has_close_rivals(activity)) verified = MAX(top, DEEPER);
   *(FullPass *)search_state(activity) = (FullPass){top, verified};
   if (!activity->recorder && activity->net->memory.params.rule == RULE_MAX_POSTERIOR)
-    activity->objects.top = activity->matcher->regular ? verified + DEEPER : top;
+    activity->objects.top = has_close_rivals(activity) ? verified + DEEPER : top;
 }
 
 static void begin(Activity *activity) {
@@ -49,7 +49,7 @@ void full_pass_hear(Activity *activity, const Hypothesis *hypothesis, Finding fi
     return;
   activity->findings.count =
       keep_best(activity->findings.at, activity->findings.count, SIZE_MAX, finding,
-                (activity->matcher->regular || are_tied(activity->net, &finding, &other)) &&
+                (has_close_rivals(activity) || are_tied(activity->net, &finding, &other)) &&
                     merit_with_prior(activity, &finding) > merit_with_prior(activity, &other));
 }
 
@@ -91,7 +91,7 @@ bool full_pass_proceed(Activity *activity) {
 
 const Search full_pass_search = {{"full pass",
                                   "Takes every fixation, and ranks the objects by their outputs "
-                                  "or, in a regular library, by how well they match.",
+                                  "or, if they are regular or share parts, by how well they match.",
                                   .scratch_size = sizeof(FullPass)},
                                  begin,
                                  full_pass_watch,

@@ -38,6 +38,12 @@ static inline void *search_state(const Activity *activity) {
 // Objects that share a winning unit may all be tried, but no more than this many.
 enum { MOST_RIVALS = 8 };
 
+// Whether a few features fit several objects, so that only MATCH can tell those apart.
+static inline bool has_close_rivals(const Activity *activity) {
+  return activity->matcher->regular ||
+         are_parts_shared(activity->matcher->calibration.sharing, &activity->net->verifier.views);
+}
+
 // Where decoys have shown that objects share far more than chance, a few features often fit several
 // of them, and the outputs cannot tell which is there. MATCH then hears at least this many leaders,
 // and as many of the object units that have had the most input in all.

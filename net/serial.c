@@ -26,6 +26,10 @@ static const size_t MOST_WORK = 1 << 27, MOST_REGULAR_WORK = 1 << 20;
 
 enum { MOST_POSTPONED = 32 };  // fixations; in clutter, steering then saves more than it costs
 
+// Where objects share parts, a partial match waits for a rival until the fixations have grown by
+// this factor, and by this many.
+enum { PATIENCE = 4, LEAST_WAIT = 32 };
+
 enum { FEWEST_CALLS = 16 };  // however much they cost
 
 // An object that shares the winning unit is a rival if it is well supported too, and has this share
@@ -55,7 +59,8 @@ typedef struct {
   Finding accepted;      // or the best of its rivals so far
   LIST(Finding) misses;  // the best that were turned down or held back, one for each object
   bool fixated;
-  int postponing;  // for so many more fixations
+  int last_fixation;  // after which it waits for no rival; 0 if there is no limit
+  int postponing;     // for so many more fixations
   Backlog postponed;
   // MATCH's calls and work up to the end of a failed preview, which the search is not charged for.
   int excused_calls;
@@ -70,6 +75,7 @@ static void start_afresh(Serial *serial) {
   serial->source = FROM_RISEN;
   serial->misses.count = 0;
   serial->fixated = false;
+  serial->last_fixation = 0;
   serial->postponing = 0;
   backlog_clear(&serial->postponed);
 }
@@ -237,15 +243,13 @@ static void note_miss(Activity *activity, Serial *serial, Finding miss) {
   keep_best(serial->misses.at, at, SIZE_MAX, miss, matches_better(&miss, &other));
 }
 
-// In a regular library, or one whose objects share parts, a rival may share no unit with a match
+// A close rival may share no unit with a match
 // and yet explain the scene better. So a match that leaves some of both its view and the scene
-// unexplained waits until all are heard.
+// unexplained waits.
 static bool must_wait(const Activity *activity, const Match *match) {
   const MatchState *matcher = activity->matcher;
-  bool is_wary = matcher->regular ||
-                 are_parts_shared(matcher->calibration.sharing, &activity->net->verifier.views);
-  return match->is_tentative ||
-         (is_wary && !match->is_copy && match->pair_count < (size_t)matcher->sight.count);
+  return match->is_tentative || (has_close_rivals(activity) && !match->is_copy &&
+                                 match->pair_count < (size_t)matcher->sight.count);
 }
 
 static void hear(Activity *activity, const Hypothesis *hypothesis, Finding finding) {
@@ -268,6 +272,9 @@ static void hear(Activity *activity, const Hypothesis *hypothesis, Finding findi
     accept_unless_rivalled(activity, serial, finding);
   } else {
     note_miss(activity, serial, finding);
+    if (holds && !activity->matcher->regular && !finding.match.is_tentative &&
+        !serial->last_fixation)
+      serial->last_fixation = PATIENCE * activity->fixations + LEAST_WAIT;
     object_unit_silence(objects_find(&activity->objects, hypothesis->object));
   }
 }
@@ -287,16 +294,21 @@ static bool propose_primed(Activity *activity, Serial *serial) {
   return true;
 }
 
+static bool fixate(Activity *activity, const Serial *serial) {
+  return (!serial->last_fixation || activity->fixations < serial->last_fixation) &&
+         search_fixate(activity);
+}
+
 // Takes a fixation, or has the object units read a postponed volley. False if neither is left.
 static bool take_in_more(Activity *activity, Serial *serial) {
   if (serial->postponing) {
-    serial->postponing = search_fixate(activity) ? serial->postponing - 1 : 0;
+    serial->postponing = fixate(activity, serial) ? serial->postponing - 1 : 0;
     if (!serial->postponing) activity->dendrites->seeks_agreement = false;
     return true;
   }
-  if (backlog_is_empty(&serial->postponed)) return search_fixate(activity);
+  if (backlog_is_empty(&serial->postponed)) return fixate(activity, serial);
   // If the last volley steered attention, follow that before the next volley steers it elsewhere.
-  if (!(attention_is_steered(&activity->attention) && search_fixate(activity)))
+  if (!(attention_is_steered(&activity->attention) && fixate(activity, serial)))
     learn_drive(&activity->objects, backlog_take(&serial->postponed));
   return true;
 }

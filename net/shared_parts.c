@@ -3,7 +3,7 @@
 #include "net/workers.h"
 
 enum { MOST_VIEWS = 64, MOST_CHECKED = 32 };
-static const Query QUERY = {7, 7};
+static const Query QUERY = {7, 7};    // a view's own object, and six others
 static const double MOST_WORK = 2e7;  // roughly in nanoseconds
 
 // Whether the map has features in all four quadrants about the feature, but none at it.
@@ -40,11 +40,13 @@ static void note_sharers(const Activity *activity, FeatureMap scene, Sharing *sh
   bool shares = false, conflicts = false;
   for (size_t i = 0; i < activity->findings.count; i++) {
     const Match *match = &activity->findings.at[i].match;
-    if (!(match->log_false_alarms < LOG_BEYOND_DOUBT) || match_is_nearly_whole(views, match) ||
+    if (!(match->log_false_alarms < LOG_BEYOND_DOUBT) ||
         !views_has_one_label(views, (size_t)match->view))
       continue;
+    FeatureMap view = views_map(views, (size_t)match->view);
+    if (match->pair_count >= (size_t)MIN(view.count, scene.count)) continue;
     shares = true;
-    conflicts |= views_conflict(views_map(views, (size_t)match->view), scene, match->pose, apart);
+    conflicts |= views_conflict(view, scene, match->pose, apart);
   }
   sharing->views++;
   sharing->sharing += shares;
@@ -59,7 +61,7 @@ static bool survey(void *context, size_t item, Activity *activity, Job *job) {
   activity->matcher->regular = false;
   activity->matcher->log_limit = -INFINITY;
   for (size_t i = 0; i < sampled && work < MOST_WORK; i++) {
-    size_t view = i * count / sampled;
+    size_t view = in_strided_sample(0, count, i);
     if (!views_has_one_label(views, view)) continue;
     FeatureMap scene = views_map(views, view);
     if (!net_recall(activity, (Scene){scene}, &QUERY, trial_of(activity->net, i), job))

@@ -1,15 +1,10 @@
 #include "verify/verdict.h"
 
-bool calibration_has_tail(const Calibration *calibration, PatternKind kind, DecoyKind decoy) {
-  for (int size = 0; size < SIZE_CLASSES; size++)
-    if (calibration->tails[kind][decoy][size]->rate > 0) return true;
-  return false;
-}
-
 bool calibration_is_active(const Calibration *calibration) {
   for (PatternKind kind = 0; kind < PATTERN_KINDS; kind++)
     for (DecoyKind decoy = 0; decoy < DECOY_KINDS; decoy++)
-      if (calibration_has_tail(calibration, kind, decoy)) return true;
+      for (int size = 0; size < SIZE_CLASSES; size++)
+        if (calibration->tails[kind][decoy][size]->rate > 0) return true;
   return false;
 }
 

@@ -52,14 +52,9 @@ typedef struct {
   float views, sharing, conflicting;
 } Sharing;
 
-// Among a few views a conflict is seldom seen, and wariness costs little.
+// Among a few views a conflict is seldom seen, so sharing is enough.
 static inline bool are_parts_shared(Sharing sharing, const Views *views) {
   return sharing.conflicting > 0 || (sharing.sharing > 0 && views_count(views) < MANY_OBJECTS);
-}
-
-// Whether it has two thirds of its view.
-static inline bool match_is_nearly_whole(const Views *views, const Match *match) {
-  return 3 * match->pair_count >= 2 * (size_t)views_map(views, (size_t)match->view).count;
 }
 
 // What a network has learned of chance. All zeros leaves every verdict to the law.
@@ -68,8 +63,7 @@ typedef struct {
   Sharing sharing;
 } Calibration;
 
-// Whether decoys have matched better than the law allows: some of these kinds, or any.
-bool calibration_has_tail(const Calibration *calibration, PatternKind kind, DecoyKind decoy);
+// Whether any decoys have matched better than the law allows.
 bool calibration_is_active(const Calibration *calibration);
 
 // With no calibration, or where no tail applies, it is the law's number times the caution.

@@ -141,5 +141,6 @@ def test_ten_times_the_trials_take_no_more_memory():
     with h5py.File("15000/recording.h5") as file:
         recorded = sum(column.nbytes for column in file["test/units"].values()) / 1024
     Path("15000/recording.h5").unlink()
-    assert recorded > 2 * few
-    assert many < 1.2 * few
+    assert recorded > 5 * few
+    # Peaks vary by a few huge pages, and keeping the trials would take many times as much.
+    assert many < 1.4 * few

@@ -128,6 +128,25 @@ def test_a_search_does_not_stop_at_a_part_that_objects_share(objects, rng):
     assert hits(rng, library, np.arange(240) % objects, "--search") == 1
 
 
+@each_mode
+@pytest.mark.parametrize("pairs", [1, 40])
+def test_objects_that_are_mostly_one_body_are_told_apart(pairs, mode, rng):
+    bodies = np.repeat([families.scattered(rng, 12) for _ in range(pairs)], 2, axis=0)
+    library = [np.append(body, families.scattered(rng, 5)) for body in bodies]
+    train_on(library)
+    assert hits(rng, library, np.arange(160) % len(library), *mode) == 1
+
+
+def test_a_search_waits_only_so_long_for_a_rival(rng):
+    library = [families.scattered(rng, 12) for _ in range(20)]
+    library[1][:7] = library[0][:7]
+    scenes = [np.append(own[1:], 4 * families.scattered(rng, 150)) for own in library[2:]]
+    full, search = (answers_to(train_on(library), scenes, *mode) for mode in ([], ["--search"]))
+    assert [row["object"] for row in search] == [str(i) for i in range(2, 20)]
+    fixations = [sum(int(row["fixations"]) for row in rows) for rows in (full, search)]
+    assert fixations[1] < fixations[0] / 5
+
+
 def test_a_new_place_is_detected_among_imperfect_patches_of_a_field(rng):
     field = 4 * families.scattered(rng, 320)
 
