@@ -15,7 +15,7 @@
 PREFIX ?= /usr/local
 BUILD ?= build
 # Clang 14 crashes in link-time optimisation of kernels that are chosen at run time.
-CFLAGS ?= -O3 -g $(if $(CLANG),,-flto=auto)
+CFLAGS ?= -O3 -g1 $(if $(CLANG),,-flto=auto)
 VECTORS ?= avx512
 VERSION := $(shell sed -n 's/.*DENDEX_VERSION "\(.*\)"/\1/p' include/dendex.h)
 SONAME := libdendex.so.$(firstword $(subst ., ,$(VERSION)))

@@ -104,11 +104,10 @@ def test_learning_only_from_pairs():
     assert headline_of("pairs")["accuracy"] >= 0.99
 
 
-@pytest.mark.parametrize(
-    ("cell", "sets"), [(0, []), (1, ["gate.trials=4000"])], ids=["literal", "default"]
-)
-def test_the_validated_gate_is_within_half_a_point_of_the_best(cell, sets):
-    [chosen] = run(CONFIGS / "gate.yaml", "--job", cell, sets=["test.trials=1", *sets])["gates"]
+@pytest.mark.parametrize("cell", [0, 1], ids=["literal", "default"])
+def test_the_validated_gate_is_within_half_a_point_of_the_best(cell):
+    sets = ["test.trials=1", "gate.trials=4000"]
+    [chosen] = run(CONFIGS / "gate.yaml", "--job", cell, sets=sets)["gates"]
     fixed = yaml.safe_load(Path(f"out/cells/{cell}/config.yaml").read_text())
     fixed["protocol"] = fixed["protocol"][:1]
     run(write_config(yaml.safe_dump(fixed)), out="trained")
