@@ -212,6 +212,8 @@ static int compare_rules(const Dense *dense, Net *net, const Pattern *view,
     for (int gate = 1; gate <= 2; gate++) {
       net_set(net, "learn.rule=%s", RULES[rule]);
       net_set(net, "learn.gate=%d", gate);
+      // Outputs do not depend on the verdict, and learning it for each rule takes most of the time.
+      net_keep_chance(net, &(Chance){.views = views_count(&net->verifier.views)});
       active += compare_outputs(dense, scene, fired, name);
     }
   dendex_scenes_free(scene);

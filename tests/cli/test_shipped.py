@@ -53,6 +53,7 @@ def shrinking(config):
     """Assignments that leave a config its shape, and little of its work."""
     paths = {path for path, _ in settings_in(config["protocol"])}
     sets = {"test": "test.trials=2", "gate": "gate.trials=10", "expose": "expose.presentations=2"}
+    sets["repeat"] = "repeat.times=2"
     return [pair for step, pair in sets.items() if any(f".{step}." in path for path in paths)]
 
 
