@@ -46,6 +46,7 @@ void objects_reset(Objects *objects, Trial trial) {
   max_map_clear(&objects->activations);
   objects->log_floor = -INFINITY;
   objects->top = 0;
+  objects->share = 1;
   if (memory->params.release < 1) {
     Random random = random_stream(trial.seed, FOR_RELEASE, trial.number, 0);
     objects->release_seed = random_bits(&random);
@@ -209,7 +210,9 @@ static void raise_floor(Objects *objects) {
   objects_rank(objects, objects->top);
   if (objects->ranking.count == objects->top)
     objects->log_floor =
-        (float)log(objects->active.at[objects->ranking.at[objects->top - 1]].output) - rounding;
+        (float)log(objects->share *
+                   objects->active.at[objects->ranking.at[objects->top - 1]].output) -
+        rounding;
 }
 
 static void read_pool(Objects *objects, int pool) {

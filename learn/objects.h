@@ -35,9 +35,11 @@ typedef struct {
   const Memory *memory;
   const float *priors;  // a factor for each object, at most 1; NULL for none
   float fineness[MOST_POOLS], log_chance[MOST_POOLS];
-  // Under the maximum, outputs below the best `top` may be left short. 0 keeps them all exact.
+  // Under the maximum, outputs may be left short if they are below this share of each of the best
+  // `top`. A `top` of 0 keeps them all exact.
   size_t top;
-  float log_floor;  // what an output must be to reach them
+  double share;
+  float log_floor;  // what an output must be to reach that
   uint64_t release_seed;
 
   Firings queues[MOST_POOLS];

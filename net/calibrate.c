@@ -1,6 +1,5 @@
 #include "net/calibrate.h"
 
-#include "net/shared_parts.h"
 #include "net/workers.h"
 #include "signal/purposes.h"
 #include "stimulus/decoys.h"
@@ -261,9 +260,6 @@ bool net_calibrate(const Net *net, bool exact, Job *job) {
         ok = learn_tails(intact, sample, &chance.calibration, job);
     }
   if (ok) adopt_strays(&chance);
-  // A search of a regular library is wary of every partial match.
-  if (ok && matcher->takes_decoys[DECOY_POOLED] && !calibration_is_active(&chance.calibration))
-    ok = net_survey_parts(intact, &chance.calibration.sharing, job);
   if (ok) net_keep_chance(net, &chance);
   free(intact);
   free(sample);

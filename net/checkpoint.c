@@ -72,7 +72,7 @@ static bool pack_chance(const Net *net, Array *array, Job *job) {
 static void unpack_chance(const Net *net, const Array *array) {
   if (array->width != sizeof(float) || array->count != sizeof(Calibration) / sizeof(float)) return;
   const Tail *tails = array_whole(array);
-  for (size_t i = 0; i < offsetof(Calibration, sharing) / sizeof *tails; i++)
+  for (size_t i = 0; i < sizeof(Calibration) / sizeof *tails; i++)
     if (tails[i].rate != 0 &&
         !(tails[i].rate > 0 && tails[i].scale >= 1 && isfinite(tails[i].start)))
       return;

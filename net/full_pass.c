@@ -4,10 +4,13 @@
 
 // A recorder is to see everything, so it turns the shortcuts off.
 void full_pass_start(Activity *activity, size_t top, size_t verified) {
-  if (has_close_rivals(activity)) verified = MAX(top, DEEPER);
-  *(FullPass *)search_state(activity) = (FullPass){top, verified};
-  if (!activity->recorder && activity->net->memory.params.rule == RULE_MAX_POSTERIOR)
-    activity->objects.top = has_close_rivals(activity) ? verified + DEEPER : top;
+  bool regular = activity->matcher->regular;
+  if (regular) verified = MAX(top, DEEPER);
+  bool hears_relatives = !regular && verified && may_mistake_relatives(activity->net, 0);
+  *(FullPass *)search_state(activity) = (FullPass){top, verified, hears_relatives, regular};
+  if (activity->recorder || activity->net->memory.params.rule != RULE_MAX_POSTERIOR) return;
+  activity->objects.top = regular ? verified + DEEPER : top;
+  if (hears_relatives) activity->objects.share = RIVAL_SHARE;
 }
 
 static void begin(Activity *activity) {
@@ -43,18 +46,44 @@ static double merit_with_prior(const Activity *activity, const Finding *finding)
   return finding->match.merit + (priors ? logf(priors[finding->object]) : 0);
 }
 
+// Whether both are detected, and most of the second one's features in the scene are the first one's
+// too. Objects that were learned from one view together do not compete for it.
+static bool are_relatives(const Activity *activity, const Finding *a, const Finding *b) {
+  const Views *views = &activity->net->verifier.views;
+  if (!a->detected || !b->detected || !views_has_one_label(views, (size_t)a->match.view) ||
+      !views_has_one_label(views, (size_t)b->match.view))
+    return false;
+  const DendexPair *pairs = activity->matcher->pairs.at;
+  uint64_t taken[MOST_FEATURES / 64 + 1] = {0};
+  for (size_t i = a->match.first_pair; i < a->match.first_pair + a->match.pair_count; i++)
+    taken[pairs[i].scene / 64] |= (uint64_t)1 << pairs[i].scene % 64;
+  size_t shared = 0;
+  for (size_t i = b->match.first_pair; i < b->match.first_pair + b->match.pair_count; i++)
+    shared += taken[pairs[i].scene / 64] >> pairs[i].scene % 64 & 1;
+  return 2 * shared > MIN(a->match.pair_count, b->match.pair_count);
+}
+
+// Moves a finding up, past those before it that match worse and that the outputs cannot put first.
+static void place_finding(Activity *activity, const FullPass *pass, size_t at) {
+  Finding finding = activity->findings.at[at];
+  keep_best(activity->findings.at, at, SIZE_MAX, finding,
+            (pass->by_match || are_tied(activity->net, &finding, &other)) &&
+                merit_with_prior(activity, &finding) > merit_with_prior(activity, &other));
+}
+
 void full_pass_hear(Activity *activity, const Hypothesis *hypothesis, Finding finding) {
   (void)hypothesis;
-  if ((activity->failed |= !list_reserve(&activity->findings, activity->findings.count + 1)))
-    return;
-  activity->findings.count =
-      keep_best(activity->findings.at, activity->findings.count, SIZE_MAX, finding,
-                (has_close_rivals(activity) || are_tied(activity->net, &finding, &other)) &&
-                    merit_with_prior(activity, &finding) > merit_with_prior(activity, &other));
+  FullPass *pass = search_state(activity);
+  size_t count = activity->findings.count, unplaced = count;
+  for (size_t i = 0; pass->hears_relatives && !pass->by_match && i < count; i++)
+    if ((pass->by_match = are_relatives(activity, &activity->findings.at[i], &finding)))
+      unplaced = 0;
+  search_report(activity, finding);
+  while (unplaced < activity->findings.count) place_finding(activity, pass, unplaced++);
 }
 
 // The strict rule sends every candidate to MATCH (section 3). Any other sends as many as the query
-// asks, and those that are tied with the last of them.
+// asks, and those that are tied with the last of them, or that may be its relatives.
 static void propose_leaders(Activity *activity, const FullPass *pass) {
   Objects *objects = &activity->objects;
   bool strict = activity->net->memory.params.rule == RULE_STRICT;
@@ -64,11 +93,12 @@ static void propose_leaders(Activity *activity, const FullPass *pass) {
   for (size_t rank = 0; rank < objects->ranking.count; rank++) {
     Hypothesis hypothesis = hypothesis_of(&objects->active.at[objects->ranking.at[rank]]);
     Finding next = finding_of(&hypothesis);
-    if (!strict && rank >= pass->verified &&
-        !(rank < pass->verified + MOST_RIVALS && are_tied(activity->net, &last, &next)))
+    bool is_close = are_tied(activity->net, &last, &next) ||
+                    (pass->hears_relatives && next.score >= RIVAL_SHARE * last.score);
+    if (!strict && rank >= pass->verified && !(rank < pass->verified + MOST_RIVALS && is_close))
       break;
     search_propose(activity, hypothesis);
-    last = next;
+    if (rank < pass->verified) last = next;
   }
   if (activity->matcher->regular) search_propose_best_fed(activity, 0);
 }
@@ -91,7 +121,7 @@ bool full_pass_proceed(Activity *activity) {
 
 const Search full_pass_search = {{"full pass",
                                   "Takes every fixation, and ranks the objects by their outputs "
-                                  "or, if they are regular or share parts, by how well they match.",
+                                  "or, where they have much in common, by how well they match.",
                                   .scratch_size = sizeof(FullPass)},
                                  begin,
                                  full_pass_watch,

@@ -5,6 +5,8 @@
 
 typedef struct {
   size_t top, verified;  // as in a Query
+  bool hears_relatives;  // so MATCH also judges the runners-up that come close
+  bool by_match;         // the findings are ranked by MATCH alone
   bool ranked;
 } FullPass;
 

@@ -37,11 +37,19 @@ static inline void *search_state(const Activity *activity) {
 
 // Objects that share a winning unit may all be tried, but no more than this many.
 enum { MOST_RIVALS = 8 };
+// A rival has at least this share of the winner's output.
+static const double RIVAL_SHARE = 0.125;
 
-// Whether a few features fit several objects, so that only MATCH can tell those apart.
-static inline bool has_close_rivals(const Activity *activity) {
-  return activity->matcher->regular ||
-         are_parts_shared(activity->matcher->calibration.sharing, &activity->net->verifier.views);
+// Two objects that share a part are *relatives*. Most of the part's units speak for both. But an
+// object with more features than the capacity has not learned its fullest lenses, and a unit there
+// may speak only for a relative that is absent. This says whether that can happen, going by the
+// library's mean view and by a view of so many features.
+static inline bool may_mistake_relatives(const Net *net, int features) {
+  const Views *views = &net->verifier.views;
+  size_t capacity = (size_t)net->shifter.params.capacity;
+  return net_gives(net, POINTS | FREE_FIXATIONS | ALIGNMENT) &&
+         ((size_t)features > capacity ||
+          views->features.items.count > capacity * views_count(views));
 }
 
 // Where decoys have shown that objects share far more than chance, a few features often fit several

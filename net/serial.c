@@ -12,6 +12,9 @@
 // Elsewhere it may postpone reading the units that are too small for MATCH, since most fire by
 // chance. They are read only if the first fixations find nothing without them.
 //
+// A match that leaves some of both its view and the scene unexplained may be of a relative of the
+// object that is there. So attention dwells on it, to give that object its chance.
+//
 // Views are linked (Figure 10): one that is recognised primes its neighbours for the next scene.
 // Their object then goes to MATCH as soon as it is active, however little supports it.
 #include "base/sort.h"
@@ -26,15 +29,7 @@ static const size_t MOST_WORK = 1 << 27, MOST_REGULAR_WORK = 1 << 20;
 
 enum { MOST_POSTPONED = 32 };  // fixations; in clutter, steering then saves more than it costs
 
-// Where objects share parts, a partial match waits for a rival until the fixations have grown by
-// this factor, and by this many.
-enum { PATIENCE = 4, LEAST_WAIT = 32 };
-
 enum { FEWEST_CALLS = 16 };  // however much they cost
-
-// An object that shares the winning unit is a rival if it is well supported too, and has this share
-// of the winner's output.
-static const double RIVAL_SHARE = 0.125;
 
 // A scene has a preview if chance would fire this many units that are large enough for MATCH.
 static const double PREVIEW_ACCIDENTS = 4;
@@ -52,15 +47,14 @@ typedef struct {
 } SerialKeys;
 
 // Where the hypotheses on the agenda came from.
-typedef enum { FROM_RISEN, FROM_PRIMED, FROM_LAST_RESORT, FROM_RIVALS } Agenda;
+typedef enum { FROM_RISEN, FROM_PRIMED, FROM_LAST_RESORT, FROM_RIVALS, FROM_DWELLING } Agenda;
 
 typedef struct {
   Agenda source;
   Finding accepted;      // or the best of its rivals so far
   LIST(Finding) misses;  // the best that were turned down or held back, one for each object
   bool fixated;
-  int last_fixation;  // after which it waits for no rival; 0 if there is no limit
-  int postponing;     // for so many more fixations
+  int postponing;  // for so many more fixations
   Backlog postponed;
   // MATCH's calls and work up to the end of a failed preview, which the search is not charged for.
   int excused_calls;
@@ -75,7 +69,6 @@ static void start_afresh(Serial *serial) {
   serial->source = FROM_RISEN;
   serial->misses.count = 0;
   serial->fixated = false;
-  serial->last_fixation = 0;
   serial->postponing = 0;
   backlog_clear(&serial->postponed);
 }
@@ -184,18 +177,21 @@ static bool is_spent(const Activity *activity) {
 static void watch(Activity *activity) {
   const SerialKeys *keys = search_own(activity);
   const Objects *objects = &activity->objects;
+  const Serial *serial = search_state(activity);
+  bool dwelling = serial->source == FROM_DWELLING;
   if (is_spent(activity)) return;
   const ObjectUnit *leaders[MOST_TRIES + 1];
   size_t count = 0;
   for (size_t i = 0; i < objects->risen.count; i++) {
     const ObjectUnit *risen = &objects->active.at[objects->risen.at[i]];
+    if (dwelling && risen->object == serial->accepted.object) continue;
     count = keep_best(leaders, count, MAX(keys->tries, 2), risen, object_unit_leads(risen, other));
   }
   for (size_t i = 0; i < MIN(count, (size_t)keys->tries); i++)
     if (keys->stop == STOP_THRESHOLD ? leaders[i]->output >= keys->threshold
                                      : leaders[i]->support >= keys->support)
       propose(activity, hypothesis_of(leaders[i]));
-    else if (i == 0 && (count == 1 || leaders[0]->output > leaders[1]->output))
+    else if (!dwelling && i == 0 && (count == 1 || leaders[0]->output > leaders[1]->output))
       steer(activity, leaders[0]);
 }
 
@@ -211,7 +207,7 @@ static void accept(Activity *activity, Serial *serial, Finding finding) {
   serial->accepted = finding;
 }
 
-// A twin shares most of its units, and may match better still.
+// A twin shares most of its units, and may match better still, if it is well supported too.
 static void accept_unless_rivalled(Activity *activity, Serial *serial, Finding found) {
   if (is_holding_back(serial) && matches_better(&serial->misses.at[0], &found))
     found = serial->misses.at[0];
@@ -243,13 +239,13 @@ static void note_miss(Activity *activity, Serial *serial, Finding miss) {
   keep_best(serial->misses.at, at, SIZE_MAX, miss, matches_better(&miss, &other));
 }
 
-// A close rival may share no unit with a match
-// and yet explain the scene better. So a match that leaves some of both its view and the scene
-// unexplained waits.
+static bool is_partial(const Activity *activity, const Match *match) {
+  return !match->is_copy && match->pair_count < (size_t)activity->matcher->sight.count;
+}
+
+// In a regular library, a rival may share no unit with a match and yet explain the scene better.
 static bool must_wait(const Activity *activity, const Match *match) {
-  const MatchState *matcher = activity->matcher;
-  return match->is_tentative || (has_close_rivals(activity) && !match->is_copy &&
-                                 match->pair_count < (size_t)matcher->sight.count);
+  return match->is_tentative || (activity->matcher->regular && is_partial(activity, match));
 }
 
 static void hear(Activity *activity, const Hypothesis *hypothesis, Finding finding) {
@@ -259,8 +255,9 @@ static void hear(Activity *activity, const Hypothesis *hypothesis, Finding findi
       activity->matcher->regular ? finding.log_false_alarms : finding.match.log_false_alarms;
   bool trusted = serial->source == FROM_RISEN && keys->stop == STOP_THRESHOLD,
        holds = finding.detected || uncautious < log(keys->enough);
-  if (serial->source == FROM_RIVALS) {
+  if (serial->source == FROM_RIVALS || serial->source == FROM_DWELLING) {
     if (matches_better(&finding, &serial->accepted)) serial->accepted = finding;
+    object_unit_silence(objects_find(&activity->objects, hypothesis->object));
   } else if (serial->source == FROM_PRIMED) {
     serial->primed_tries = finding.detected ? 0 : serial->primed_tries - 1;
     if (finding.detected) accept(activity, serial, finding);
@@ -272,9 +269,6 @@ static void hear(Activity *activity, const Hypothesis *hypothesis, Finding findi
     accept_unless_rivalled(activity, serial, finding);
   } else {
     note_miss(activity, serial, finding);
-    if (holds && !activity->matcher->regular && !finding.match.is_tentative &&
-        !serial->last_fixation)
-      serial->last_fixation = PATIENCE * activity->fixations + LEAST_WAIT;
     object_unit_silence(objects_find(&activity->objects, hypothesis->object));
   }
 }
@@ -294,21 +288,16 @@ static bool propose_primed(Activity *activity, Serial *serial) {
   return true;
 }
 
-static bool fixate(Activity *activity, const Serial *serial) {
-  return (!serial->last_fixation || activity->fixations < serial->last_fixation) &&
-         search_fixate(activity);
-}
-
 // Takes a fixation, or has the object units read a postponed volley. False if neither is left.
 static bool take_in_more(Activity *activity, Serial *serial) {
   if (serial->postponing) {
-    serial->postponing = fixate(activity, serial) ? serial->postponing - 1 : 0;
+    serial->postponing = search_fixate(activity) ? serial->postponing - 1 : 0;
     if (!serial->postponing) activity->dendrites->seeks_agreement = false;
     return true;
   }
-  if (backlog_is_empty(&serial->postponed)) return fixate(activity, serial);
+  if (backlog_is_empty(&serial->postponed)) return search_fixate(activity);
   // If the last volley steered attention, follow that before the next volley steers it elsewhere.
-  if (!(attention_is_steered(&activity->attention) && fixate(activity, serial)))
+  if (!(attention_is_steered(&activity->attention) && search_fixate(activity)))
     learn_drive(&activity->objects, backlog_take(&serial->postponed));
   return true;
 }
@@ -329,6 +318,24 @@ static void look_further(Activity *activity, Serial *serial) {
     propose(activity, hypothesis_of(&objects->active.at[objects->ranking.at[rank]]));
   if (activity->matcher->regular)
     search_propose_best_fed(activity, log(((const SerialKeys *)search_own(activity))->caution));
+}
+
+// Takes another fixation on the accepted match, if a relative might do better. The object units
+// start from silence, so that one that had risen already can rise again.
+static bool dwell(Activity *activity, Serial *serial) {
+  const Net *net = activity->net;
+  const Match *match = &serial->accepted.match;
+  if (serial->source == FROM_RIVALS) {
+    if (((const SerialKeys *)search_own(activity))->stop != STOP_MATCH || !match->pair_count ||
+        !is_partial(activity, match) ||
+        !may_mistake_relatives(net, views_map(&net->verifier.views, (size_t)match->view).count))
+      return false;
+    attention_dwell(&activity->attention, activity->matcher->pairs.at + match->first_pair,
+                    match->pair_count);
+    objects_reset(&activity->objects, activity->trial);
+    serial->source = FROM_DWELLING;
+  }
+  return search_fixate(activity);
 }
 
 // Returns whether to go on to another object.
@@ -374,8 +381,9 @@ static bool prime_next_scene(const Activity *activity, Serial *serial) {
 
 static bool proceed(Activity *activity) {
   Serial *serial = search_state(activity);
-  if (serial->source == FROM_RIVALS)
-    return report_accepted(activity, serial) || prime_next_scene(activity, serial);
+  if (serial->source == FROM_RIVALS || serial->source == FROM_DWELLING)
+    return dwell(activity, serial) || report_accepted(activity, serial) ||
+           prime_next_scene(activity, serial);
   if (serial->source != FROM_LAST_RESORT) {
     look_further(activity, serial);
   } else if (is_holding_back(serial)) {

@@ -142,6 +142,7 @@ static bool steers_only_lessons(const Net *net, const Key *key) {
 // shown in full passes, without noise or the gate.
 static bool changes_evidence(const Net *net, const Key *key) {
   const void *harmless[] = {&net->fixations,
+                            &net->preview,
                             &net->rate,
                             &net->shifter.priority.salience,
                             &net->shifter.priority.surround,

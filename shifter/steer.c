@@ -51,3 +51,29 @@ bool attention_steer(Attention *attention, const DendexPair *pairs, size_t count
   attention->pending = best;
   return true;
 }
+
+// How far a lens is from the fullest that leaves room for two hidden features, in quarters of a
+// feature. Emptier ones win ties, and an anchor that is not given counts as two features.
+static int misfit_of(const Attention *attention, PlannedFixation planned,
+                     const uint64_t *is_given) {
+  const uint16_t *anchors = planned.fixation.anchors;
+  return abs(4 * (planned.routed + 2 - (int)attention->shifter->params.capacity) + 1) +
+         8 * !(is_given[anchors[0]] && is_given[anchors[1]]);
+}
+
+void attention_dwell(Attention *attention, const DendexPair *pairs, size_t count) {
+  enum { FIXATIONS = 6 };
+  uint64_t *is_given = attention->retina.keys;
+  memset(is_given, 0, (size_t)attention->retina.scene.count * sizeof *is_given);
+  for (size_t i = 0; i < count; i++) is_given[pairs[i].scene] = true;
+  size_t chosen = 0;
+  for (size_t at = attention->next; at < attention->queue.count; at++) {
+    PlannedFixation planned = attention->queue.at[at];
+    if (!is_given[planned.fixation.anchors[0]] && !is_given[planned.fixation.anchors[1]]) continue;
+    int misfit = misfit_of(attention, planned, is_given);
+    chosen = keep_best(attention->queue.at + attention->next, chosen, FIXATIONS, planned,
+                       misfit < misfit_of(attention, other, is_given));
+  }
+  attention->queue.count = attention->next + chosen;
+  attention->pending.steered = false;
+}

@@ -1,5 +1,4 @@
 // The parts of the verdict: kinds of pattern, decoys, and the fit of their tails.
-#include "net/shared_parts.h"
 #include "stimulus/decoys.h"
 #include "stimulus/polar.h"
 #include "stimulus/reshape.h"
@@ -112,22 +111,6 @@ Test(verdict, a_reshaped_square_has_straight_sides_and_a_row_gives_no_decoy) {
   must(decoy_reshape(pattern_map(&row), &random, &decoy));
   cr_assert(decoy.count == 0);
   free(decoy.at);
-}
-
-Test(verdict, views_conflict_only_if_each_lacks_a_feature_in_its_midst) {
-  const DendexPose pose = {3, -1, 40, 2};
-  Pattern frame = {0};
-  for (int i = 0; i < 8; i++)
-    frame.at[frame.count++] = feature_at(cos(i * M_PI / 4), sin(i * M_PI / 4));
-  Pattern view = frame, inside = frame, outside = frame;
-  view.at[view.count++] = feature_at(0.2, 0);
-  inside.at[inside.count++] = feature_at(-0.2, 0);
-  outside.at[outside.count++] = feature_at(3, 0);
-  Pattern *scenes[] = {&inside, &outside, &frame};
-  for (size_t i = 0; i < LENGTH(scenes); i++) {
-    pattern_move(scenes[i], pose);
-    cr_expect(views_conflict(pattern_map(&view), pattern_map(scenes[i]), pose, 0.1) == (i == 0));
-  }
 }
 
 // Each decoy's matches fall as a Poisson process with exp(-(evidence - 30) / 5) above any evidence.

@@ -46,21 +46,9 @@ typedef struct {
 // themselves.
 enum { MANY_OBJECTS = 32 };
 
-// Of the views that net/shared_parts.h sampled, those that match a part of another object, and
-// those that also conflict with it, as overlapping patches of one scene would not.
-typedef struct {
-  float views, sharing, conflicting;
-} Sharing;
-
-// Among a few views a conflict is seldom seen, so sharing is enough.
-static inline bool are_parts_shared(Sharing sharing, const Views *views) {
-  return sharing.conflicting > 0 || (sharing.sharing > 0 && views_count(views) < MANY_OBJECTS);
-}
-
 // What a network has learned of chance. All zeros leaves every verdict to the law.
 typedef struct {
   Tail tails[PATTERN_KINDS][DECOY_KINDS][SIZE_CLASSES][RESOLUTIONS];
-  Sharing sharing;
 } Calibration;
 
 // Whether any decoys have matched better than the law allows.

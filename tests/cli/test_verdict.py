@@ -128,23 +128,46 @@ def test_a_search_does_not_stop_at_a_part_that_objects_share(objects, rng):
     assert hits(rng, library, np.arange(240) % objects, "--search") == 1
 
 
+def relatives(rng, pairs, apart=0):
+    """Each pair has one body, and parts of their own that lie so far to either side."""
+    bodies = [families.scattered(rng, 12) for _ in range(pairs)]
+    return [np.append(b, families.scattered(rng, 5) + at) for b in bodies for at in (apart, -apart)]
+
+
 @each_mode
-@pytest.mark.parametrize("pairs", [1, 40])
-def test_objects_that_are_mostly_one_body_are_told_apart(pairs, mode, rng):
-    bodies = np.repeat([families.scattered(rng, 12) for _ in range(pairs)], 2, axis=0)
-    library = [np.append(body, families.scattered(rng, 5)) for body in bodies]
+@pytest.mark.parametrize("pairs, apart", [(1, 0), (40, 0), (20, 2)])
+def test_objects_that_are_mostly_one_body_are_told_apart(pairs, apart, mode, rng):
+    library = relatives(rng, pairs, apart)
     train_on(library)
     assert hits(rng, library, np.arange(160) % len(library), *mode) == 1
 
 
-def test_a_search_waits_only_so_long_for_a_rival(rng):
-    library = [families.scattered(rng, 12) for _ in range(20)]
-    library[1][:7] = library[0][:7]
-    scenes = [np.append(own[1:], 4 * families.scattered(rng, 150)) for own in library[2:]]
+@each_mode
+def test_two_relatives_are_told_apart_among_many_other_objects(mode, rng):
+    library = [families.scattered(rng, 17) for _ in range(200)]
+    library[101:103] = relatives(rng, 1)
+    train_on(library)
+    assert hits(rng, library, [101, 102] * 40, *mode) == 1
+
+
+@each_mode
+def test_neither_of_two_objects_is_taken_for_its_relative(mode, rng):
+    library = relatives(rng, 10)
+    truths = [(i % 20, (i + 7) % 20) for i in range(100)]
+    show = partial(families.shown, rng, noise=0.006)
+    scenes = [np.append(show(library[a]), 3 + show(library[b])) for a, b in truths]
+    rows = answers_to(train_on(library), scenes, "--top", 2, *mode)
+    named = np.reshape([int(row["object"]) for row in rows], (-1, 2))
+    assert (np.sort(named) == np.sort(truths)).all()
+
+
+def test_a_search_dwells_only_briefly_on_a_match(rng):
+    library = relatives(rng, 10)
+    scenes = [np.append(own[1:], 4 * families.scattered(rng, 150)) for own in library]
     full, search = (answers_to(train_on(library), scenes, *mode) for mode in ([], ["--search"]))
-    assert [row["object"] for row in search] == [str(i) for i in range(2, 20)]
+    assert [row["object"] for row in search] == [str(i) for i in range(20)]
     fixations = [sum(int(row["fixations"]) for row in rows) for rows in (full, search)]
-    assert fixations[1] < fixations[0] / 5
+    assert fixations[1] < fixations[0] / 50
 
 
 def test_a_new_place_is_detected_among_imperfect_patches_of_a_field(rng):
