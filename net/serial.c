@@ -257,7 +257,6 @@ static void hear(Activity *activity, const Hypothesis *hypothesis, Finding findi
        holds = finding.detected || uncautious < log(keys->enough);
   if (serial->source == FROM_RIVALS || serial->source == FROM_DWELLING) {
     if (matches_better(&finding, &serial->accepted)) serial->accepted = finding;
-    object_unit_silence(objects_find(&activity->objects, hypothesis->object));
   } else if (serial->source == FROM_PRIMED) {
     serial->primed_tries = finding.detected ? 0 : serial->primed_tries - 1;
     if (finding.detected) accept(activity, serial, finding);

@@ -62,7 +62,7 @@ static int misfit_of(const Attention *attention, PlannedFixation planned,
 }
 
 void attention_dwell(Attention *attention, const DendexPair *pairs, size_t count) {
-  enum { FIXATIONS = 6 };
+  enum { FIXATIONS = 4 };
   uint64_t *is_given = attention->retina.keys;
   memset(is_given, 0, (size_t)attention->retina.scene.count * sizeof *is_given);
   for (size_t i = 0; i < count; i++) is_given[pairs[i].scene] = true;
