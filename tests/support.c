@@ -9,7 +9,7 @@
 
 Job test_job = {.threads = 1};
 
-#ifdef __SANITIZE_ADDRESS__
+#ifdef SANITIZED
 // HDF5 1.10 leaks an object header whose checksum fails.
 const char *__lsan_default_suppressions(void) { return "leak:libhdf5"; }
 const char *__lsan_default_options(void) { return "print_suppressions=0"; }

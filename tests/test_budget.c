@@ -25,7 +25,7 @@ Test(budget, nothing_is_granted_that_the_machine_lacks) {
 }
 
 // The sanitizer cannot live within a limit on addresses.
-#ifndef __SANITIZE_ADDRESS__
+#ifndef SANITIZED
 static void leave_room_for(double bytes) {
   Text text = bytes_of("/proc/self/statm");
   struct rlimit limit = {(rlim_t)(4096 * strtod(text_string(&text), NULL) + bytes), RLIM_INFINITY};

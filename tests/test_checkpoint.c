@@ -263,7 +263,7 @@ CHECKPOINT(leaves_no_file_open_and_no_pages_mapped) {
   }
   cr_assert(open_files() == files);
   pages = mapped_pages() - pages;
-#ifndef __SANITIZE_ADDRESS__
+#ifndef SANITIZED
   cr_assert(pages < ROUNDS, "%ld more pages", pages);
 #endif
   (void)pages;

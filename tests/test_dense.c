@@ -1,5 +1,6 @@
 // Holds the tuned network to the dense one: for points and for vertices, every frame, tiling and
 // wiring, and under each of those every kind of edge, rule and gate.
+#include <criterion/criterion.h>
 #include <criterion/parameterized.h>
 
 #include "signal/drawing.h"

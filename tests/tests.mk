@@ -3,13 +3,16 @@
 TESTS += test-cli test-c test-sanitized
 LINTS += lint-format lint-python lint-layers lint-kernels $(TIDIED)
 
-PACKAGES += gcovr $(if $(DENDEX_DATA),visp-images-data)
+PACKAGES += clang libclang-rt-dev llvm gcovr $(if $(DENDEX_DATA),visp-images-data)
 
 .PHONY: test-c test-sanitized test-cli survive coverage lint-format lint-python lint-layers \
   lint-kernels
 
-SANITIZED := -O1 -g1 -fno-omit-frame-pointer -fno-sanitize-recover=all \
-  -fsanitize=address,undefined,float-cast-overflow
+# An empty list's end is NULL + 0, which clang counts as an overflow.
+SANITIZED := -O1 -g1 -DSANITIZED -fno-omit-frame-pointer -fno-sanitize-recover=all \
+  -fsanitize=address,undefined,float-cast-overflow -fno-sanitize=pointer-overflow
+WITH_SANITIZERS = CC=clang BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZED)' \
+  VECTORS=$(VECTORS:avx512=avx2)
 
 # Link-time optimisation would drop the tests, which nothing calls, and Criterion would pass.
 $(call objects,tests): override CFLAGS += -fno-lto
@@ -26,10 +29,12 @@ test-c:
 	@$(BUILD)/criterion --list | grep test >/dev/null
 	$(BUILD)/criterion
 
-# On a processor with AVX-512, only this run tests the kernels for AVX2.
+# Only this run tests clang's build and, on a processor with AVX-512, the kernels for AVX2. The fuzz
+# targets share its objects, and try their seeds and a few hundred mutations.
 test-sanitized:
-	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZED)' \
-	  VECTORS=$(VECTORS:avx512=avx2) test-c
+	@$(MAKE) --no-print-directory $(WITH_SANITIZERS) test-c
+	@$(MAKE) --no-print-directory $(WITH_SANITIZERS) FUZZ_SECONDS=3 FUZZ_FLAGS='-seed=1 -runs=300' \
+	  run-fuzzers
 
 # The files are shared out between two processes, and the slowest tests are listed.
 SIDE_BY_SIDE := -n 2 --dist loadfile --durations 8
@@ -49,7 +54,7 @@ coverage: $(VENV)/ready
 	@mkdir -p $(BUILD)/coverage
 	@find $(BUILD)/coverage -name '*.gcda' -delete
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/coverage VENV=$(VENV) CFLAGS='-O2 -g --coverage -fprofile-update=single' \
-	  $(filter-out test-sanitized test-fuzz,$(TESTS))
+	  $(filter-out test-sanitized,$(TESTS))
 	gcovr --root . --exclude tests/ --gcov-ignore-parse-errors --fail-under-line 90 --print-summary \
 	  --html-details $(BUILD)/coverage/index.html --txt $(BUILD)/coverage/lines.txt $(BUILD)/coverage
 

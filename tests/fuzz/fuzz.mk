@@ -2,28 +2,24 @@
 
 FUZZ ?= $(basename $(notdir $(wildcard tests/fuzz/*.c)))
 FUZZ_SECONDS ?= 600
-PACKAGES += clang libclang-rt-dev llvm
-TESTS += test-fuzz
 
-# An empty list's end is NULL + 0, which only clang objects to.
-FUZZED := $(SANITIZED) -fsanitize=fuzzer-no-link -fno-sanitize=pointer-overflow
-
-.PHONY: fuzz test-fuzz
+.PHONY: fuzz run-fuzzers
 
 fuzz:
-	@$(PARALLEL) CC=clang VECTORS=none BUILD=$(BUILD)/fuzz CFLAGS='$(FUZZED)' \
-	  $(FUZZ:%=$(BUILD)/fuzz/%/fuzzer)
+	@$(PARALLEL) CC=clang VECTORS=none BUILD=$(BUILD)/fuzz \
+	  CFLAGS='$(SANITIZED) -fsanitize=fuzzer-no-link' run-fuzzers
+
+run-fuzzers: $(FUZZ:%=$(BUILD)/%/fuzzer)
 	@set -e; for target in $(FUZZ); do \
-	  /usr/bin/python3 tests/fuzz/seeds.py $$target $(BUILD)/fuzz/$$target/corpus; \
-	  (cd $(BUILD)/fuzz/$$target; \
+	  /usr/bin/python3 tests/fuzz/seeds.py $$target $(BUILD)/$$target/corpus; \
+	  (cd $(BUILD)/$$target; \
 	   ./fuzzer -max_total_time=$(FUZZ_SECONDS) -timeout=60 $(FUZZ_FLAGS) corpus >log 2>&1 || \
 	     { tail -n 60 log; exit 1; }; \
 	   echo "fuzz $$target: $$(tail -n 1 log)"); \
 	done
 
-# Enough to keep the targets working.
-test-fuzz:
-	@$(MAKE) --no-print-directory fuzz FUZZ_SECONDS=3 FUZZ_FLAGS='-seed=1 -runs=300'
+# libFuzzer will not start unless some code reports its coverage.
+$(call objects,tests/fuzz): override CFLAGS += -fsanitize=fuzzer-no-link
 
 .PRECIOUS: $(BUILD)/%.o
 $(BUILD)/%/fuzzer: $(BUILD)/tests/fuzz/%.o $(LIBRARY_OBJECTS)
