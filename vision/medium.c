@@ -2,6 +2,8 @@
 // photograph also has shading and texture between its edges. So does a photograph of a page, but
 // there the marks are all darker than their ground, and the ground changes slowly. Smooth objects
 // and tiny photographs show little texture, and are known by their edges (vision/step_edges.h).
+// Dense texture and dense drawing leave little between their edges, and are known by how many of
+// those are faint (vision/faint_edges.h).
 //
 // The limits were set by hand on samples of the public data, and on simulated photographs of pages.
 #include "vision/medium.h"
@@ -9,6 +11,7 @@
 #include "base/sort.h"
 #include "io/pixels.h"
 #include "signal/pyramid.h"
+#include "vision/faint_edges.h"
 #include "vision/step_edges.h"
 
 enum { SAMPLED = 9, LONGEST_SIDE = 200, CELL = 3, BLOCKS = 8 };
@@ -18,6 +21,9 @@ static const float EDGE = 0.35f, SHADING = 0.07f;
 static const double PHOTOGRAPH = 0.15;
 // So many steps and halftones make a photograph, and so few halftones a drawing.
 static const double MANY_STEPS = 0.15, MANY_HALFTONES = 0.17, FEW_HALFTONES = 0.1;
+// So many faint edges for each strong one make a photograph. So few make a drawing, if it is of
+// strokes.
+static const double MANY_FAINT = 0.4, FEW_FAINT = 0.2;
 // In an image that is no larger, a shadow cannot be told from texture.
 enum { TINY = 40 };
 
@@ -115,7 +121,11 @@ static bool count_photograph(const Image *image, Pyramid *pyramid, size_t *count
   if (plainly || edges.halftones < FEW_HALFTONES || MAX(image->width, image->height) <= TINY)
     return true;
   if (!pyramid_build(pyramid, image, LONGEST_SIDE, job)) return false;
-  double shading = pyramid->count ? shading_of(pyramid->octaves) : 0;
+  double faint = pyramid->count ? faint_edges_per_strong(pyramid->octaves) : 0;
+  *count += faint > MANY_FAINT;
+  if (!pyramid->count || faint > MANY_FAINT || (faint < FEW_FAINT && edges.steps <= MANY_STEPS))
+    return true;
+  double shading = shading_of(pyramid->octaves);
   *count += shading > PHOTOGRAPH;
   return !isnan(shading) || fail_memory(job);
 }

@@ -10,6 +10,7 @@ import pytest
 import stimuli
 from harness import dendex, detected, recognize, share
 from PIL import Image, ImageDraw, ImageFont
+from scipy import ndimage
 
 ENTRIES = [f"h{row}{column}" for row in "123" for column in "123"]
 
@@ -224,6 +225,22 @@ def test_a_smooth_object_is_a_photograph():
     y, x = np.mgrid[-100:100, -100:100] / 70
     shaded = np.where(abs(x) ** 3 + abs(y) ** 3 < 1, 90 + 45 * x + 25 * y, 255)
     assert medium_of(Image.fromarray(np.uint8(shaded))) == "photographs"
+
+
+def test_dense_foliage_is_a_photograph(data):
+    with zipfile.ZipFile(data / "pictures" / "backgrounds.zip") as archive:
+        for number in (55073, 76053, 176019):
+            with archive.open(f"backgrounds/{number}.jpg") as file:
+                assert medium_of(Image.open(file)) == "photographs"
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_tangle_of_lines_in_uneven_light_is_a_drawing(seed):
+    rng, page = np.random.default_rng(seed), Image.new("L", (1200, 1200), 255)
+    for line in ndimage.gaussian_filter1d(rng.normal(size=(30, 200, 2)), 18, axis=1):
+        ImageDraw.Draw(page).line(list((600 + 220 * line / line.std()).ravel()), 100, 4)
+    seen = np.asarray(page.reduce(2)) * np.linspace(0.6, 0.9, 600) + rng.normal(0, 3, (600, 600))
+    assert medium_of(Image.fromarray(np.uint8(seen))) == "drawings"
 
 
 def test_tiny_images_are_told_apart(data):
