@@ -61,6 +61,11 @@ struct Activity {
   bool failed;  // memory ran out
 
   // For recall.
+  // Two objects that share a part are *relatives*. Most of the part's units speak for both. But an
+  // object with more features than the capacity has not learned its fullest lenses, and a unit
+  // there may speak only for a relative that is absent. This says whether the library has such an
+  // object.
+  bool may_mistake_relatives;
   const Query *query;
   Objects objects;
   MatchState *matcher;

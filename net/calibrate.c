@@ -241,13 +241,27 @@ static bool has_outgrown(const Net *net, Chance *chance) {
   return false;
 }
 
+// Whether any views were new.
+static bool measure_views(const Views *views, Chance *chance) {
+  size_t first = chance->measured;
+  for (; chance->measured < views_count(views); chance->measured++) {
+    Span features = ragged_row(&views->features, chance->measured);
+    chance->largest = MAX(chance->largest, features.end - features.first);
+  }
+  return chance->measured > first;
+}
+
 bool net_calibrate(const Net *net, bool exact, Job *job) {
   const Matcher *matcher = net_variant(net, SEAM_MATCHER);
   Chance chance = net_chance(net);
   if (!matcher->takes_decoys[DECOY_MIRRORED] && !calibration_is_active(&chance.calibration))
     return true;
-  if (chance.views && (!chance.outdated || (!exact && !has_outgrown(net, &chance)))) return true;
+  if (chance.views && (!chance.outdated || (!exact && !has_outgrown(net, &chance)))) {
+    if (measure_views(&net->verifier.views, &chance)) net_keep_chance(net, &chance);
+    return true;
+  }
   chance = (Chance){.views = views_count(&net->verifier.views)};
+  measure_views(&net->verifier.views, &chance);
   Net *intact = calloc(1, sizeof *intact);
   Sample *sample = calloc(1, sizeof *sample);
   bool ok = (intact && sample) || fail_memory(job);

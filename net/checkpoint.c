@@ -15,8 +15,7 @@ const Saved config_array[] = {
     {"config", 0, KIND_TEXT, "Every parameter, as YAML."},
     {"chance", sizeof(Array), KIND_REAL,
      "What decoys have shown of chance: the rate, start and scale of a tail, by kind of pattern, "
-     "kind of decoy, size of view and resolution. The last row counts the views sampled, those "
-     "that match a part of another object, and those that also conflict with it.",
+     "kind of decoy, size of view and resolution.",
      3, true},
     {0},
 };

@@ -6,7 +6,7 @@
 void full_pass_start(Activity *activity, size_t top, size_t verified) {
   bool regular = activity->matcher->regular;
   if (regular) verified = MAX(top, DEEPER);
-  bool hears_relatives = !regular && verified && may_mistake_relatives(activity->net, 0);
+  bool hears_relatives = !regular && verified && activity->may_mistake_relatives;
   *(FullPass *)search_state(activity) = (FullPass){top, verified, hears_relatives, regular};
   if (activity->recorder || activity->net->memory.params.rule != RULE_MAX_POSTERIOR) return;
   activity->objects.top = regular ? verified + DEEPER : top;
@@ -46,7 +46,7 @@ static double merit_with_prior(const Activity *activity, const Finding *finding)
   return finding->match.merit + (priors ? logf(priors[finding->object]) : 0);
 }
 
-// Whether both are detected, and most of the second one's features in the scene are the first one's
+// Whether both are detected, and most of the smaller match's features in the scene are the other's
 // too. Objects that were learned from one view together do not compete for it.
 static bool are_relatives(const Activity *activity, const Finding *a, const Finding *b) {
   const Views *views = &activity->net->verifier.views;
@@ -103,12 +103,25 @@ static void propose_leaders(Activity *activity, const FullPass *pass) {
   if (activity->matcher->regular) search_propose_best_fed(activity, 0);
 }
 
+// An object that is detected in features of its own goes before any that a relative has beaten.
+static void put_winners_first(Activity *activity) {
+  Finding *findings = activity->findings.at;
+  for (size_t i = 0, winners = 0; i < activity->findings.count; i++) {
+    bool wins = findings[i].detected;
+    for (size_t j = 0; wins && j < winners; j++)
+      wins = !are_relatives(activity, &findings[j], &findings[i]);
+    for (size_t at = i; wins && at > winners; at--) SWAP(findings[at], findings[at - 1]);
+    winners += wins;
+  }
+}
+
 bool full_pass_proceed(Activity *activity) {
   FullPass *pass = search_state(activity);
   if (!pass->ranked) {
     if ((pass->ranked = !search_fixate(activity))) propose_leaders(activity, pass);
     return true;
   }
+  if (pass->hears_relatives && pass->by_match) put_winners_first(activity);
   const Objects *objects = &activity->objects;
   for (size_t rank = activity->findings.count; rank < MIN(pass->top, objects->ranking.count);
        rank++) {

@@ -57,6 +57,7 @@ typedef struct {
   float kinds[PATTERN_KINDS];  // how many of those were of each kind; zeros if it was loaded
   size_t sorted;               // the later views whose kinds have been looked at
   float added[PATTERN_KINDS];  // and how many of those were of each kind
+  size_t measured, largest;    // the views whose features were counted, and the most that one has
   bool outdated;
 } Chance;
 

@@ -30,7 +30,10 @@ Activity *recall_activity(const Net *net, const Query *query, Job *job) {
     activity->objects.fineness[pool] =
         (float)(pool_scale(&net->dendrites, 0) / pool_scale(&net->dendrites, pool));
   activity->matcher->traces = traces;
-  activity->matcher->calibration = net_chance(net).calibration;
+  Chance chance = net_chance(net);
+  activity->may_mistake_relatives = net_gives(net, POINTS | FREE_FIXATIONS | ALIGNMENT) &&
+                                    chance.largest > (size_t)net->shifter.params.capacity;
+  activity->matcher->calibration = chance.calibration;
   activity->matcher->regular = calibration_is_active(&activity->matcher->calibration);
   return activity;
 }

@@ -40,18 +40,6 @@ enum { MOST_RIVALS = 8 };
 // A rival has at least this share of the winner's output.
 static const double RIVAL_SHARE = 0.125;
 
-// Two objects that share a part are *relatives*. Most of the part's units speak for both. But an
-// object with more features than the capacity has not learned its fullest lenses, and a unit there
-// may speak only for a relative that is absent. This says whether that can happen, going by the
-// library's mean view and by a view of so many features.
-static inline bool may_mistake_relatives(const Net *net, int features) {
-  const Views *views = &net->verifier.views;
-  size_t capacity = (size_t)net->shifter.params.capacity;
-  return net_gives(net, POINTS | FREE_FIXATIONS | ALIGNMENT) &&
-         ((size_t)features > capacity ||
-          views->features.items.count > capacity * views_count(views));
-}
-
 // Where decoys have shown that objects share far more than chance, a few features often fit several
 // of them, and the outputs cannot tell which is there. MATCH then hears at least this many leaders,
 // and as many of the object units that have had the most input in all.

@@ -29,6 +29,10 @@ static const size_t MOST_WORK = 1 << 27, MOST_REGULAR_WORK = 1 << 20;
 
 enum { MOST_POSTPONED = 32 };  // fixations; in clutter, steering then saves more than it costs
 
+// In fixations. A relative is as hard to see as the match was, so a longer search dwells for
+// longer.
+enum { SHORTEST_DWELL = 4, LONGEST_DWELL = 64, FIXATIONS_PER_DWELT = 4 };
+
 enum { FEWEST_CALLS = 16 };  // however much they cost
 
 // A scene has a preview if chance would fire this many units that are large enough for MATCH.
@@ -322,15 +326,15 @@ static void look_further(Activity *activity, Serial *serial) {
 // Takes another fixation on the accepted match, if a relative might do better. The object units
 // start from silence, so that one that had risen already can rise again.
 static bool dwell(Activity *activity, Serial *serial) {
-  const Net *net = activity->net;
+  const SerialKeys *keys = search_own(activity);
   const Match *match = &serial->accepted.match;
   if (serial->source == FROM_RIVALS) {
-    if (((const SerialKeys *)search_own(activity))->stop != STOP_MATCH || !match->pair_count ||
-        !is_partial(activity, match) ||
-        !may_mistake_relatives(net, views_map(&net->verifier.views, (size_t)match->view).count))
+    if (!activity->may_mistake_relatives || keys->stop != STOP_MATCH || !match->pair_count ||
+        !is_partial(activity, match) || damage_kills(&keys->top_down, serial->accepted.object))
       return false;
-    attention_dwell(&activity->attention, activity->matcher->pairs.at + match->first_pair,
-                    match->pair_count);
+    attention_dwell(
+        &activity->attention, activity->matcher->pairs.at + match->first_pair, match->pair_count,
+        CLAMP(activity->fixations / FIXATIONS_PER_DWELT, SHORTEST_DWELL, LONGEST_DWELL));
     objects_reset(&activity->objects, activity->trial);
     serial->source = FROM_DWELLING;
   }

@@ -71,9 +71,9 @@ const PlannedFixation *attention_next(Attention *attention);
 // routes the most of them. Fails only for lack of memory.
 bool attention_steer(Attention *attention, const DendexPair *pairs, size_t count);
 
-// Top-down: of the fixations that are left, keeps only a few on these features. Their lenses are
+// Top-down: of the fixations that are left, keeps only so many on these features. Their lenses are
 // within the capacity if possible, so that whatever object is there will have learned them.
-void attention_dwell(Attention *attention, const DendexPair *pairs, size_t count);
+void attention_dwell(Attention *attention, const DendexPair *pairs, size_t count, int fixations);
 
 static inline bool attention_is_steered(const Attention *attention) {
   return attention->pending.steered;

@@ -52,17 +52,16 @@ bool attention_steer(Attention *attention, const DendexPair *pairs, size_t count
   return true;
 }
 
-// How far a lens is from the fullest that leaves room for two hidden features, in quarters of a
-// feature. Emptier ones win ties, and an anchor that is not given counts as two features.
-static int misfit_of(const Attention *attention, PlannedFixation planned,
-                     const uint64_t *is_given) {
+// The best lens is the fullest that leaves room for two hidden features, and emptier ones win ties.
+// The longer the dwelling, the more it prefers that both anchors are given, whatever lies between.
+static int misfit_of(const Attention *attention, PlannedFixation planned, const uint64_t *is_given,
+                     int fixations) {
   const uint16_t *anchors = planned.fixation.anchors;
   return abs(4 * (planned.routed + 2 - (int)attention->shifter->params.capacity) + 1) +
-         8 * !(is_given[anchors[0]] && is_given[anchors[1]]);
+         2 * fixations * !(is_given[anchors[0]] && is_given[anchors[1]]);
 }
 
-void attention_dwell(Attention *attention, const DendexPair *pairs, size_t count) {
-  enum { FIXATIONS = 4 };
+void attention_dwell(Attention *attention, const DendexPair *pairs, size_t count, int fixations) {
   uint64_t *is_given = attention->retina.keys;
   memset(is_given, 0, (size_t)attention->retina.scene.count * sizeof *is_given);
   for (size_t i = 0; i < count; i++) is_given[pairs[i].scene] = true;
@@ -70,9 +69,10 @@ void attention_dwell(Attention *attention, const DendexPair *pairs, size_t count
   for (size_t at = attention->next; at < attention->queue.count; at++) {
     PlannedFixation planned = attention->queue.at[at];
     if (!is_given[planned.fixation.anchors[0]] && !is_given[planned.fixation.anchors[1]]) continue;
-    int misfit = misfit_of(attention, planned, is_given);
-    chosen = keep_best(attention->queue.at + attention->next, chosen, FIXATIONS, planned,
-                       misfit < misfit_of(attention, other, is_given));
+    int misfit = misfit_of(attention, planned, is_given, fixations);
+    planned.steered = true;
+    chosen = keep_best(attention->queue.at + attention->next, chosen, fixations, planned,
+                       misfit < misfit_of(attention, other, is_given, fixations));
   }
   attention->queue.count = attention->next + chosen;
   attention->pending.steered = false;

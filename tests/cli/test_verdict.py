@@ -151,6 +151,21 @@ def test_two_relatives_are_told_apart_among_many_other_objects(mode, rng):
 
 
 @each_mode
+def test_relatives_are_told_apart_among_small_objects(mode, rng):
+    library = relatives(rng, 10, 2) + [families.scattered(rng, 7) for _ in range(80)]
+    train_on(library)
+    assert hits(rng, library, np.arange(200) % 20, *mode) == 1
+
+
+def test_a_beaten_relative_comes_after_an_object_that_is_a_third_hidden(rng):
+    library = relatives(rng, 1) + [families.scattered(rng, 17)]
+    show = partial(families.shown, rng, noise=0.002)
+    scenes = [np.append(show(library[0]), 4 + show(library[2], hidden=0.35)) for _ in range(40)]
+    rows = answers_to(train_on(library), scenes, "--top", 2)
+    assert share(row["object"] == "2" for row in rows[1::2]) >= 0.9
+
+
+@each_mode
 def test_neither_of_two_objects_is_taken_for_its_relative(mode, rng):
     library = relatives(rng, 10)
     truths = [(i % 20, (i + 7) % 20) for i in range(100)]
@@ -168,6 +183,20 @@ def test_a_search_dwells_only_briefly_on_a_match(rng):
     assert [row["object"] for row in search] == [str(i) for i in range(20)]
     fixations = [sum(int(row["fixations"]) for row in rows) for rows in (full, search)]
     assert fixations[1] < fixations[0] / 50
+
+
+def test_a_lesion_of_top_down_attention_stops_the_dwelling():
+    config = """
+        world: {objects: 20, points: 17}
+        learn: {gate: 1}
+        protocol:
+          - expose: {presentations: 1}
+          - test: &task {name: intact, trials: 50, search: true, visible: 14, clutter: 5}
+          - lesion: {top_down: 1}
+          - test: {<<: *task, name: lesioned}
+    """
+    intact, lesioned = run(write_config(config))["tests"]
+    assert intact["fixations"] > lesioned["fixations"] + 2
 
 
 def test_a_new_place_is_detected_among_imperfect_patches_of_a_field(rng):

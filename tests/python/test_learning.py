@@ -127,3 +127,14 @@ def test_types_count_though_the_first_object_to_recur_has_only_the_type_0(shapes
     scene = np.repeat(range(4), 10)
     frame = pd.DataFrame({"scene": scene, "x": x, "y": y, "type": scene // 2})
     assert len(dendex.train(frame, config=DISCOVERY).objects) == 2
+
+
+def test_relatives_that_are_learned_online_are_told_apart_at_once(shapes, names):
+    rng = np.random.default_rng(5)
+    body = rng.uniform(-1, 1, (12, 2))
+    relatives = [np.vstack([body, rng.uniform(-1, 1, (5, 2))]) for _ in "ab"]
+    net = dendex.train(shapes, names)
+    net.recognize(shapes[:1])
+    net.expose(relatives, ["a", "b"])
+    scenes = [rng.permutation(own)[2:] + rng.normal(0, 0.004, (15, 2)) for own in relatives * 40]
+    assert list(net.recognize(scenes, search=True)["object"]) == ["a", "b"] * 40
