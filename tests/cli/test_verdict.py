@@ -158,7 +158,7 @@ def test_relatives_are_told_apart_among_small_objects(mode, rng):
 
 
 def test_a_beaten_relative_comes_after_an_object_that_is_a_third_hidden(rng):
-    library = relatives(rng, 1) + [families.scattered(rng, 17)]
+    library = [*relatives(rng, 1), families.scattered(rng, 17)]
     show = partial(families.shown, rng, noise=0.002)
     scenes = [np.append(show(library[0]), 4 + show(library[2], hidden=0.35)) for _ in range(40)]
     rows = answers_to(train_on(library), scenes, "--top", 2)
