@@ -2,6 +2,10 @@
 
 #include "base/sort.h"
 
+// A match may be of the wrong relative if it lacks more than this share of its view. The right one
+// then has at least this share of its output.
+static const double MOST_LACKED = 0.125, RELATIVE_SHARE = 0.6;
+
 // A recorder is to see everything, so it turns the shortcuts off.
 void full_pass_start(Activity *activity, size_t top, size_t verified) {
   bool regular = activity->matcher->regular;
@@ -10,7 +14,6 @@ void full_pass_start(Activity *activity, size_t top, size_t verified) {
   *(FullPass *)search_state(activity) = (FullPass){top, verified, hears_relatives, regular};
   if (activity->recorder || activity->net->memory.params.rule != RULE_MAX_POSTERIOR) return;
   activity->objects.top = regular ? verified + DEEPER : top;
-  if (hears_relatives) activity->objects.share = RIVAL_SHARE;
 }
 
 static void begin(Activity *activity) {
@@ -19,10 +22,10 @@ static void begin(Activity *activity) {
 
 // Tells the dendrites which branches can no longer reach the top. Adding a feature never raises an
 // activation, unless features are stronger than 1 or tiles are noisy.
-void full_pass_watch(Activity *activity) {
+static void raise_thresholds(Activity *activity) {
   const Dendrites *dendrites = &activity->net->dendrites;
   DendriteState *state = activity->dendrites;
-  if (!activity->objects.top || activity->percept.grouped || !activity->objects.risen.count ||
+  if (!activity->objects.top || activity->percept.grouped ||
       activity->attention.log_strongest > 0 || dendrites->params.noise > 0)
     return;
   state->useful_size = dendrites->largest;
@@ -33,6 +36,10 @@ void full_pass_watch(Activity *activity) {
     state->useful_size = MIN(state->useful_size, pool_size(dendrites, pool));
     state->log_faintest = MIN(state->log_faintest, faintest);
   }
+}
+
+void full_pass_watch(Activity *activity) {
+  if (activity->objects.risen.count) raise_thresholds(activity);
 }
 
 // Whether the network has no way to choose between two findings, so that MATCH must.
@@ -94,10 +101,11 @@ static void propose_leaders(Activity *activity, const FullPass *pass) {
     Hypothesis hypothesis = hypothesis_of(&objects->active.at[objects->ranking.at[rank]]);
     Finding next = finding_of(&hypothesis);
     bool is_close = are_tied(activity->net, &last, &next) ||
-                    (pass->hears_relatives && next.score >= RIVAL_SHARE * last.score);
+                    (pass->widened && next.score >= RELATIVE_SHARE * last.score);
     if (!strict && rank >= pass->verified && !(rank < pass->verified + MOST_RIVALS && is_close))
       break;
-    search_propose(activity, hypothesis);
+    if (!pass->widened || !search_has_reported(activity, next.object))
+      search_propose(activity, hypothesis);
     if (rank < pass->verified) last = next;
   }
   if (activity->matcher->regular) search_propose_best_fed(activity, 0);
@@ -115,12 +123,41 @@ static void put_winners_first(Activity *activity) {
   }
 }
 
+static bool may_be_wrong_relative(const Activity *activity, const Finding *finding) {
+  const Views *views = &activity->net->verifier.views;
+  const Match *match = &finding->match;
+  return finding->detected && views_has_one_label(views, (size_t)match->view) &&
+         match->pair_count < (size_t)activity->matcher->sight.count &&
+         (double)match->pair_count <
+             (1 - MOST_LACKED) * views_map(views, (size_t)match->view).count;
+}
+
+// Has MATCH judge the close runners-up too, if a finding may be the wrong relative. Where their
+// outputs were left short, the same fixations are first taken again, with a lower floor.
+static bool widen(Activity *activity, FullPass *pass) {
+  for (size_t i = 0; !pass->widened && i < activity->findings.count; i++)
+    pass->widened = may_be_wrong_relative(activity, &activity->findings.at[i]);
+  if (!pass->widened) return false;
+  if (!activity->objects.top) {
+    propose_leaders(activity, pass);
+    return true;
+  }
+  activity->objects.share = RELATIVE_SHARE;
+  activity->objects.log_floor += (float)log(RELATIVE_SHARE);
+  raise_thresholds(activity);
+  attention_rewind(&activity->attention);
+  activity->fixations = 0;
+  pass->ranked = false;
+  return true;
+}
+
 bool full_pass_proceed(Activity *activity) {
   FullPass *pass = search_state(activity);
   if (!pass->ranked) {
     if ((pass->ranked = !search_fixate(activity))) propose_leaders(activity, pass);
     return true;
   }
+  if (pass->hears_relatives && !pass->widened && widen(activity, pass)) return true;
   if (pass->hears_relatives && pass->by_match) put_winners_first(activity);
   const Objects *objects = &activity->objects;
   for (size_t rank = activity->findings.count; rank < MIN(pass->top, objects->ranking.count);

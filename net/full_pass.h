@@ -5,8 +5,9 @@
 
 typedef struct {
   size_t top, verified;  // as in a Query
-  bool hears_relatives;  // so MATCH also judges the runners-up that come close
+  bool hears_relatives;  // as Activity.may_mistake_relatives explains
   bool by_match;         // the findings are ranked by MATCH alone
+  bool widened;          // MATCH judges the runners-up that come close too
   bool ranked;
 } FullPass;
 

@@ -37,8 +37,6 @@ static inline void *search_state(const Activity *activity) {
 
 // Objects that share a winning unit may all be tried, but no more than this many.
 enum { MOST_RIVALS = 8 };
-// A rival has at least this share of the winner's output.
-static const double RIVAL_SHARE = 0.125;
 
 // Where decoys have shown that objects share far more than chance, a few features often fit several
 // of them, and the outputs cannot tell which is there. MATCH then hears at least this many leaders,

@@ -35,6 +35,9 @@ enum { SHORTEST_DWELL = 4, LONGEST_DWELL = 64, FIXATIONS_PER_DWELT = 4 };
 
 enum { FEWEST_CALLS = 16 };  // however much they cost
 
+// A rival has at least this share of the winner's output.
+static const double RIVAL_SHARE = 0.125;
+
 // A scene has a preview if chance would fire this many units that are large enough for MATCH.
 static const double PREVIEW_ACCIDENTS = 4;
 // A preview may miss an object and find its near twin, so it trusts only a fit whose RMS error is

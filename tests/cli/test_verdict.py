@@ -185,6 +185,25 @@ def test_a_search_dwells_only_briefly_on_a_match(rng):
     assert fixations[1] < fixations[0] / 50
 
 
+@pytest.mark.parametrize("top", [1, 3])
+def test_a_recorder_changes_no_trial_among_relatives(top, rng):
+    write_points("objects.csv", "object", relatives(rng, 10))
+    config = """
+        world: {kind: table, file: objects.csv}
+        shifter: {noise: 0.05}
+        learn: {gate: 1}
+        protocol:
+          - expose: {presentations: 1}
+          - %s
+          - test: {trials: 200, top: %d, visible: 14, clutter: 4, noise: 0.006}
+    """
+    for out, step in ("plain", "set: {}"), ("recorded", "record: {probes: [objects]}"):
+        run(write_config(config % (step, top)), out=out)
+    plain = read_rows("plain/trials.csv")
+    assert share(int(row["match_calls"]) > 1 for row in plain) > 0.1
+    assert plain == read_rows("recorded/trials.csv")
+
+
 def test_a_lesion_of_top_down_attention_stops_the_dwelling():
     config = """
         world: {objects: 20, points: 17}
