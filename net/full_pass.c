@@ -127,7 +127,7 @@ static bool may_be_wrong_relative(const Activity *activity, const Finding *findi
   const Views *views = &activity->net->verifier.views;
   const Match *match = &finding->match;
   return finding->detected && views_has_one_label(views, (size_t)match->view) &&
-         match->pair_count < (size_t)activity->matcher->sight.count &&
+         search_is_partial(activity, match) &&
          (double)match->pair_count <
              (1 - MOST_LACKED) * views_map(views, (size_t)match->view).count;
 }

@@ -38,6 +38,12 @@ static inline void *search_state(const Activity *activity) {
 // Objects that share a winning unit may all be tried, but no more than this many.
 enum { MOST_RIVALS = 8 };
 
+// Whether a match leaves some of both its view and the scene unexplained, so that a rival may do
+// better.
+static inline bool search_is_partial(const Activity *activity, const Match *match) {
+  return !match->is_copy && match->pair_count < (size_t)activity->matcher->sight.count;
+}
+
 // Where decoys have shown that objects share far more than chance, a few features often fit several
 // of them, and the outputs cannot tell which is there. MATCH then hears at least this many leaders,
 // and as many of the object units that have had the most input in all.

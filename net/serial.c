@@ -246,13 +246,9 @@ static void note_miss(Activity *activity, Serial *serial, Finding miss) {
   keep_best(serial->misses.at, at, SIZE_MAX, miss, matches_better(&miss, &other));
 }
 
-static bool is_partial(const Activity *activity, const Match *match) {
-  return !match->is_copy && match->pair_count < (size_t)activity->matcher->sight.count;
-}
-
 // In a regular library, a rival may share no unit with a match and yet explain the scene better.
 static bool must_wait(const Activity *activity, const Match *match) {
-  return match->is_tentative || (activity->matcher->regular && is_partial(activity, match));
+  return match->is_tentative || (activity->matcher->regular && search_is_partial(activity, match));
 }
 
 static void hear(Activity *activity, const Hypothesis *hypothesis, Finding finding) {
@@ -333,7 +329,8 @@ static bool dwell(Activity *activity, Serial *serial) {
   const Match *match = &serial->accepted.match;
   if (serial->source == FROM_RIVALS) {
     if (!activity->may_mistake_relatives || keys->stop != STOP_MATCH || !match->pair_count ||
-        !is_partial(activity, match) || damage_kills(&keys->top_down, serial->accepted.object))
+        !search_is_partial(activity, match) ||
+        damage_kills(&keys->top_down, serial->accepted.object))
       return false;
     attention_dwell(
         &activity->attention, activity->matcher->pairs.at + match->first_pair, match->pair_count,

@@ -3,10 +3,6 @@
 // As shares of an image's typical edge: a strong one, and the least that is not the paper's grain.
 static const double STRONG = 0.5, FAINT = 0.3;
 
-static float gradient_at(const float *at, int width) {
-  return hypotf(at[1] - at[-1], at[width] - at[-width]);
-}
-
 // The gradient's size where it peaks across an edge, and elsewhere 0.
 static double edge_at(const Octave *octave, int x, int y) {
   int width = octave->width;

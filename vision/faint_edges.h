@@ -4,5 +4,10 @@
 
 #include "signal/pyramid.h"
 
+// The gradient's size at a pixel that is not on the border of an image so wide.
+static inline float gradient_at(const float *at, int width) {
+  return hypotf(at[1] - at[-1], at[width] - at[-width]);
+}
+
 // Measured in the octave's first level.
 double faint_edges_per_strong(const Octave *octave);

@@ -34,7 +34,7 @@ static float find_gradients(const Octave *octave, int columns, int rows, float *
     for (int x = 1; x < MIN(columns * CELL, octave->width - 1); x++) {
       const float *at = octave->levels[0] + (ptrdiff_t)y * octave->width + x;
       float *cell = &cells[y / CELL * columns + x / CELL];
-      *cell = fmaxf(*cell, hypotf(at[1] - at[-1], at[octave->width] - at[-octave->width]));
+      *cell = fmaxf(*cell, gradient_at(at, octave->width));
       strongest = fmaxf(strongest, *cell);
     }
   return strongest;
@@ -121,10 +121,10 @@ static bool count_photograph(const Image *image, Pyramid *pyramid, size_t *count
   if (plainly || edges.halftones < FEW_HALFTONES || MAX(image->width, image->height) <= TINY)
     return true;
   if (!pyramid_build(pyramid, image, LONGEST_SIDE, job)) return false;
-  double faint = pyramid->count ? faint_edges_per_strong(pyramid->octaves) : 0;
+  if (!pyramid->count) return true;
+  double faint = faint_edges_per_strong(pyramid->octaves);
   *count += faint > MANY_FAINT;
-  if (!pyramid->count || faint > MANY_FAINT || (faint < FEW_FAINT && edges.steps <= MANY_STEPS))
-    return true;
+  if (faint > MANY_FAINT || (faint < FEW_FAINT && edges.steps <= MANY_STEPS)) return true;
   double shading = shading_of(pyramid->octaves);
   *count += shading > PHOTOGRAPH;
   return !isnan(shading) || fail_memory(job);
